@@ -1,0 +1,55 @@
+project(
+  'vcfast', 'c', 'cython',
+  meson_version: '>=1.4',
+  default_options: ['c_std=c11', 'buildtype=release'],
+)
+py = import('python').find_installation(pure: false)
+cc = meson.get_compiler('c')
+
+# Fused multiply-add would give other bits on other processors.
+add_project_arguments(
+  cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno'),
+  language: 'c',
+)
+add_project_arguments(
+  '-Xboundscheck=False', '-Xwraparound=False', '-Xcdivision=True',
+  '-Xinitializedcheck=False', '-Xautotestdict=False',
+  language: 'cython',
+)
+
+# The inner loops are compiled once for any processor and once for AVX2.
+loops = files(
+  'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/features.c',
+  'src/simd/householder.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
+)
+variants = [static_library('portable', loops)]
+dispatch = []
+if host_machine.cpu_family() == 'x86_64' and cc.get_argument_syntax() == 'gcc'
+  variants += static_library('avx2', loops, c_args: ['-DBUILD_AVX2', '-mavx2'])
+  dispatch += '-DHAVE_AVX2'
+endif
+
+foreach kernel : [
+  'svm', 'least_squares', 'gibbs', 'perceptron', 'draws', 'sampling',
+  'scoring', 'features', 'area', 'volume',
+]
+  py.extension_module(
+    kernel, 'src' / kernel + '.pyx',
+    c_args: dispatch,
+    link_with: variants,
+    include_directories: 'src',
+    dependencies: cc.find_library('m', required: false),
+    subdir: 'vcfast/_kernels',
+    install: true,
+  )
+endforeach
+
+install_subdir(
+  'vcfast',
+  install_dir: py.get_install_dir(),
+  exclude_directories: [
+    '__pycache__', '_kernels/__pycache__', 'bounds/__pycache__', 'data/__pycache__',
+    'experiments/__pycache__', 'learners/__pycache__', 'problems/__pycache__',
+    'report/__pycache__', 'workers/__pycache__',
+  ],
+)

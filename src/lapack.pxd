@@ -1,0 +1,60 @@
+# SciPy's BLAS and LAPACK for row-major matrices. Fortran sees each one transposed.
+from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsv
+from scipy.linalg.cython_lapack cimport dgelsd, dgeqrt, dpotrf
+
+
+cdef inline void row_products(
+    double* A, int a_rows, double* B, int b_rows, int width, double* out
+) noexcept nogil:
+    """out = A B'."""
+    cdef double one = 1, zero = 0
+    dgemm("T", "N", &b_rows, &a_rows, &width, &one, B, &width, A, &width, &zero, out, &b_rows)
+
+
+cdef inline void add_gram(double* A, int rows, int width, int stride, double* G) noexcept nogil:
+    """Add A'A to the upper triangle of G, which has the same stride."""
+    cdef double one = 1
+    dsyrk("L", "N", &width, &rows, &one, A, &stride, &one, G, &stride)
+
+
+cdef inline bint cholesky(double* G, int width, int stride) noexcept nogil:
+    """Replace the upper triangle of G by R with R'R = G, if G is positive definite."""
+    cdef int info
+    dpotrf("L", &width, G, &stride, &info)
+    return info == 0
+
+
+cdef inline void solve_triangle(
+    double* T, int width, int stride, bint upper, bint transposed, double* x
+) noexcept nogil:
+    """Replace x by the solution of T z = x, or of T'z = x."""
+    cdef int step = 1
+    cdef char* part = "L"
+    cdef char* form = "N"
+    if not upper:
+        part = "U"
+    if not transposed:
+        form = "T"
+    dtrsv(part, form, "N", &width, T, &stride, x, &step)
+
+
+cdef inline void factor_lq(
+    double* A, int rows, int width, int stride, double* tau, double* work
+) noexcept nogil:
+    """A = L Q, with Householder vectors right of the diagonal. `work` has 64 cells a row."""
+    cdef int info, i, block = min(rows, 32 if rows > 256 else 8)
+    dgeqrt(&width, &rows, &block, A, &stride, work, &block, work + block * rows, &info)
+    for i in range(rows):
+        tau[i] = work[i * block + i % block]
+
+
+cdef inline int solve_by_svd(
+    double* columns, int rows, int width, double* x, double cutoff, double* singular,
+    double* work, int work_size, int* integers,
+) noexcept nogil:
+    """Replace x by pinv(A) x for a column-major A. A work_size of -1 asks for the work's sizes."""
+    cdef int one = 1, longer = max(rows, width), rank, info
+    dgelsd(
+        &rows, &width, &one, columns, &rows, x, &longer, singular, &cutoff, &rank, work,
+        &work_size, integers, &info)
+    return info

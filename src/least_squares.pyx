@@ -1,0 +1,278 @@
+"""Minimum-norm least squares for every prefix of a trial.
+
+With fewer distinct rows than weights, one LQ factorization serves all prefixes. From there on,
+new rows update the triangle R of a QR factorization. A prefix whose least singular value may be
+near the pseudoinverse's cut-off goes to an SVD instead.
+"""
+cimport cython
+from lapack cimport add_gram, cholesky, factor_lq, solve_by_svd, solve_triangle
+from libc.float cimport DBL_EPSILON
+from libc.math cimport sin, sqrt
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy, memset
+from loops cimport absorb_rows
+from runtime cimport add_scaled, dot, scratch, spend
+
+
+cdef enum:
+    QR_ROWS = 32  # the most that absorb_rows takes
+    GRAM_ROWS = 256
+
+# The normal equations square the condition number; below this one they keep nine digits or more.
+cdef double GRAM_CONDITION = 2e3
+
+
+@cython.final
+cdef class Solver:
+    cdef list memory
+    cdef Py_ssize_t width, stride  # a row is 1, the features, the label and padding
+    cdef double ridge, work
+    cdef const double* matrix
+    cdef const Py_ssize_t* rows
+    cdef const uint8_t* labels
+    cdef double* T  # L and its Householder vectors, and later R with Q'y beside it
+    cdef double* spare  # a row larger than T
+    cdef double* block
+    cdef double* probe
+    cdef double* x
+    # By distinct row: its first place in the trial, its copies so far and their labels' sum.
+    cdef Py_ssize_t* first
+    cdef double* copies
+    cdef double* label_sums
+    cdef double* fingerprints
+    cdef double* tau
+    cdef Py_ssize_t* distinct_of  # by place in the trial
+    cdef double* svd_work
+    cdef int* svd_integers
+    cdef int svd_size
+
+    def __init__(self, Py_ssize_t n, Py_ssize_t width, double ridge):
+        cdef Py_ssize_t k, height = width if ridge > 0 else min(n, width)
+        self.memory = []
+        self.width, self.ridge = width, ridge
+        self.stride = (width + 8) // 8 * 8 | 8  # an odd number of cache lines
+        self.T = <double*>scratch(self.memory, (2 * height + 1) * self.stride)
+        self.spare = self.T + height * self.stride
+        self.block = <double*>scratch(self.memory, min(n, GRAM_ROWS) * self.stride + 64 * height)
+        self.probe = <double*>scratch(self.memory, 7 * width + n)
+        self.x = self.probe + width
+        self.copies = self.x + width
+        self.label_sums = self.copies + width
+        self.fingerprints = self.label_sums + width
+        self.tau = self.fingerprints + width
+        self.first = <Py_ssize_t*>(self.tau + width)
+        self.distinct_of = self.first + width
+        for k in range(width):
+            self.probe[k] = sin(1.0 + k * k)  # no pattern that data could share
+
+    cdef inline const double* features(self, Py_ssize_t i) noexcept nogil:
+        return self.matrix + self.rows[i] * (self.width - 1)
+
+    cdef inline void copy_row(self, Py_ssize_t i, double* to) noexcept nogil:
+        cdef Py_ssize_t k
+        to[0] = 1
+        memcpy(to + 1, self.features(i), (self.width - 1) * sizeof(double))
+        to[self.width] = self.labels[i]
+        for k in range(self.width + 1, (self.width + 4) & -4):
+            to[k] = 0
+
+    cdef double least_singular(self, double* T, Py_ssize_t size, bint upper) noexcept nogil:
+        """Estimate a triangle's least singular value by inverse iteration; 0 or NaN if singular."""
+        cdef Py_ssize_t step, k
+        cdef double shrink = 1
+        memcpy(self.x, self.probe, size * sizeof(double))
+        for step in range(6):
+            solve_triangle(T, size, self.stride, upper, step & 1, self.x)
+            shrink = 1 / sqrt(dot(self.x, self.x, size))
+            for k in range(size):
+                self.x[k] *= shrink
+        return shrink
+
+    cdef inline double cutoff(self, Py_ssize_t n) noexcept nogil:
+        return DBL_EPSILON * max(n, self.width)
+
+    cdef inline bint is_regular(self, double least, double squares, Py_ssize_t n) noexcept nogil:
+        return least > 4 * self.cutoff(n) * sqrt(squares)
+
+    cdef int use_svd(self, Py_ssize_t height, Py_ssize_t n, double* w) except -1 nogil:
+        """Solve the column-major system in `spare`, whose right-hand side is in `w`."""
+        cdef double size
+        cdef int integers
+        solve_by_svd(self.spare, height, self.width, w, 0, self.x, &size, -1, &integers)
+        if size > self.svd_size:
+            with gil:
+                self.svd_size = 2 * <int>size
+                self.svd_work = <double*>scratch(self.memory, self.svd_size)
+                self.svd_integers = <int*>scratch(self.memory, 128 * self.width)
+        if solve_by_svd(
+            self.spare, height, self.width, w, self.cutoff(n), self.x, self.svd_work, <int>size,
+            self.svd_integers,
+        ):
+            raise ValueError("least squares: the singular value decomposition did not converge")
+        return spend(&self.work, 20.0 * height * height * self.width)
+
+    cdef Py_ssize_t find_distinct(self, Py_ssize_t n) noexcept nogil:
+        """Number the distinct rows; return the longest prefix with fewer of them than weights."""
+        cdef Py_ssize_t i, j, k, count = 0, inputs = self.width - 1
+        cdef double fingerprint
+        for i in range(n):
+            fingerprint = dot(self.features(i), self.probe, inputs)
+            for j in range(count):
+                if self.fingerprints[j] == fingerprint:
+                    for k in range(inputs):
+                        if self.features(i)[k] != self.features(self.first[j])[k]:
+                            break
+                    else:
+                        break
+            else:
+                if count == inputs:
+                    return i
+                j, count = count, count + 1
+                self.first[j], self.fingerprints[j] = i, fingerprint
+                self.copies[j] = self.label_sums[j] = 0
+            self.distinct_of[i] = j
+        return n
+
+    cdef Py_ssize_t solve_wide(
+        self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
+    ) except -1 nogil:
+        """Solve the prefixes with fewer distinct rows than weights; return their number."""
+        cdef Py_ssize_t limit = self.find_distinct(sizes[size_count - 1]), width = self.width
+        cdef Py_ssize_t s, i, j, k, m = 0, total = 0, wide = 0, done = 0
+        cdef double squares = 0, part, least
+        cdef double* w
+        while wide < size_count and sizes[wide] <= limit:
+            wide += 1
+        if wide == 0:
+            return 0
+        for i in range(sizes[wide - 1]):
+            if self.distinct_of[i] == total:
+                self.copy_row(i, self.T + total * self.stride)
+                total += 1
+        factor_lq(self.T, total, width, self.stride, self.tau, self.block)
+        least = self.least_singular(self.T, total, False)  # no shorter prefix has a smaller one
+        for s in range(wide):
+            w = weights + s * width
+            for i in range(done, sizes[s]):
+                j = self.distinct_of[i]
+                m = max(m, j + 1)
+                self.copies[j] += 1
+                self.label_sums[j] += self.labels[i]
+                squares += 1 + dot(self.features(i), self.features(i), width - 1)
+            done = sizes[s]
+            for j in range(width):
+                w[j] = self.label_sums[j] / self.copies[j] if j < m else 0
+            if self.is_regular(least, squares, done) or self.is_regular(
+                self.least_singular(self.T, m, False), squares, done
+            ):
+                solve_triangle(self.T, m, self.stride, False, False, w)
+                for j in range(m - 1, -1, -1):
+                    k = j * self.stride + j + 1
+                    part = self.tau[j] * (w[j] + dot(self.T + k, w + j + 1, width - j - 1))
+                    w[j] -= part
+                    add_scaled(w + j + 1, -part, self.T + k, width - j - 1)
+            else:
+                for j in range(m):
+                    part = sqrt(self.copies[j])
+                    w[j] *= part
+                    self.spare[j] = part
+                    for k in range(1, width):
+                        self.spare[k * m + j] = part * self.features(self.first[j])[k - 1]
+                self.use_svd(m, done, w)
+            spend(&self.work, 8.0 * m * width)
+        return wide
+
+    cdef double squared_norm(self, double* R) noexcept nogil:
+        cdef Py_ssize_t j
+        cdef double total = 0
+        for j in range(self.width):
+            total += dot(R + j * (self.stride + 1), R + j * (self.stride + 1), self.width - j)
+        return total
+
+    cdef int add_by_gram(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        """Add many rows at half the cost; return False, with R as it was, if that loses digits."""
+        cdef Py_ssize_t i, count, width = self.width, stride = self.stride
+        memset(self.spare, 0, (width + 1) * stride * sizeof(double))
+        add_gram(self.T, width, width + 1, stride, self.spare)
+        while start < stop:
+            count = min(GRAM_ROWS, stop - start)
+            for i in range(count):
+                self.copy_row(start + i, self.block + i * stride)
+            add_gram(self.block, count, width + 1, stride, self.spare)
+            spend(&self.work, 0.2 * count * width * (width + 50))
+            start += count
+        if not (
+            cholesky(self.spare, width, stride)
+            and self.least_singular(self.spare, width, True) * GRAM_CONDITION
+            > sqrt(self.squared_norm(self.spare))
+        ):
+            return False
+        for i in range(width):
+            self.x[i] = self.spare[i * stride + width]
+        solve_triangle(self.spare, width, stride, True, True, self.x)
+        for i in range(width):
+            self.spare[i * stride + width] = self.x[i]
+        memcpy(self.T, self.spare, width * stride * sizeof(double))
+        return True
+
+    cdef int add_by_qr(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        cdef Py_ssize_t i, count
+        while start < stop:
+            count = (stop - start) // ((stop - start + QR_ROWS - 1) // QR_ROWS)
+            for i in range(count):
+                self.copy_row(start + i, self.block + i * self.stride)
+            absorb_rows(self.T, self.block, count, self.width, self.stride)
+            spend(&self.work, 0.4 * count * self.width * (self.width + 50))
+            start += count
+        return 0
+
+    cdef int solve_tall(
+        self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
+    ) except -1 nogil:
+        cdef Py_ssize_t s, j, k, n, done = 0, width = self.width, stride = self.stride
+        cdef double least = 0, squares = self.ridge * (width - 1)
+        cdef bint try_gram = True
+        cdef double* w
+        memset(self.T, 0, width * stride * sizeof(double))
+        for j in range(1, width):
+            self.T[j * stride + j] = sqrt(self.ridge)
+        for s in range(size_count):
+            n, w = sizes[s], weights + s * width
+            if try_gram and n - done >= 2 * width + QR_ROWS and self.add_by_gram(done, n):
+                squares = self.squared_norm(self.T)
+            else:
+                try_gram &= n - done < 2 * width + QR_ROWS
+                for j in range(done, n):
+                    squares += 1 + dot(self.features(j), self.features(j), width - 1)
+                self.add_by_qr(done, n)
+            done = n
+            for j in range(width):
+                w[j] = self.T[j * stride + width]
+            if not self.is_regular(least, squares, n):  # new rows never lower it
+                least = self.least_singular(self.T, width, True)
+            if self.is_regular(least, squares, n):
+                solve_triangle(self.T, width, stride, True, False, w)
+            else:
+                for k in range(width):
+                    for j in range(width):
+                        self.spare[k * width + j] = self.T[j * stride + k]
+                self.use_svd(width, n, w)
+        return 0
+
+
+def train(
+    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
+    const Py_ssize_t[::1] sizes, double ridge, double[:, :, ::1] weights,
+):
+    """Fit the 0/1 labels of each prefix of each trial's rows, then take 1/2 off the bias."""
+    cdef Py_ssize_t trial, s, count = sizes.shape[0]
+    cdef Solver solver = Solver(sizes[count - 1], matrix.shape[1] + 1, ridge)
+    solver.matrix = &matrix[0, 0]
+    with nogil:
+        for trial in range(rows.shape[0]):
+            solver.rows, solver.labels = &rows[trial, 0], &labels[trial, 0]
+            s = 0 if ridge > 0 else solver.solve_wide(&sizes[0], count, &weights[trial, 0, 0])
+            if s < count:
+                solver.solve_tall(&sizes[s], count - s, &weights[trial, s, 0])
+            for s in range(count):
+                weights[trial, s, 0] -= 0.5

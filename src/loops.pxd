@@ -1,0 +1,55 @@
+# The vector loops of simd/, and the panels in which they read rows.
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int64_t
+
+
+cdef extern from "simd/loops.h" nogil:
+    enum: PANEL
+
+    ctypedef struct Lowest:
+        double value
+        ptrdiff_t place
+
+    ctypedef struct Edge:
+        double x0, y0, x1, y1
+        int label
+
+    ctypedef enum Outcome:
+        SEPARATED, PAUSED, STRAYED
+
+    ctypedef struct Progress:
+        ptrdiff_t next_row
+        int64_t updates, panels_read
+
+    bint use_avx2()
+    double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
+    void monomial_rows "FASTEST(monomial_rows)"(
+        const double* X, ptrdiff_t rows, ptrdiff_t inputs, const ptrdiff_t* parent,
+        const ptrdiff_t* factor, ptrdiff_t width, double* scratch, double* out)
+    void imq_rows "FASTEST(imq_rows)"(
+        const double* X, ptrdiff_t rows, ptrdiff_t inputs, const double* panels,
+        ptrdiff_t centres, double* out)
+    void error_areas "FASTEST(error_areas)"(
+        const double* weights, ptrdiff_t count, const Edge* edges, int edge_count, double* out)
+    Lowest score_panels "FASTEST(score_panels)"(
+        const double* panels, ptrdiff_t start, ptrdiff_t stop, ptrdiff_t width, const double* w,
+        double* scores)
+    ptrdiff_t count_at_most "FASTEST(count_at_most)"(
+        const double* scores, ptrdiff_t count, double limit)
+    Outcome perceptron_passes "FASTEST(perceptron_passes)"(
+        const double* panels, ptrdiff_t rows, ptrdiff_t width, double* w, const double* anchor,
+        double radius, int64_t update_limit, Progress* progress)
+    void absorb_rows "FASTEST(absorb_rows)"(
+        double* R, double* block, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride)
+    Lowest glide "FASTEST(glide)"(
+        double* height, double* speed, const double* overlap, ptrdiff_t walls, double cosine,
+        double sine, double kick)
+
+
+cdef inline Py_ssize_t whole_panels(Py_ssize_t rows) noexcept nogil:
+    return (rows + PANEL - 1) & -PANEL
+
+
+cdef inline double* panel_row(double* panels, Py_ssize_t row, Py_ssize_t width) noexcept nogil:
+    """The row's first entry; the others follow at steps of PANEL."""
+    return panels + (row & -PANEL) * width + (row & (PANEL - 1))

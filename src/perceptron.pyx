@@ -1,0 +1,129 @@
+"""The textbook perceptron, which skips only rows that provably cannot be mistakes.
+
+While the weights stay within `radius` of an anchor, a row whose score at the anchor exceeds
+`radius` times its length is classified correctly. Long runs therefore go round a short list of
+the other rows, and make the same updates in the same order.
+"""
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
+from loops cimport (
+    PANEL, SEPARATED, STRAYED, Outcome, Progress, panel_row, perceptron_passes, score_panels,
+    whole_panels,
+)
+from runtime cimport dot, scratch, spend
+
+
+@cython.final
+cdef class Trainer:
+    cdef list memory
+    cdef Py_ssize_t width
+    cdef double* panels  # the signed rows s * (1, x)
+    cdef double* lengths
+    cdef double* scores
+    cdef double* anchor
+    cdef double* near  # the short list, as panels
+    cdef Py_ssize_t* near_rows
+    cdef Progress progress
+    cdef double work
+
+    def __init__(self, Py_ssize_t rows, Py_ssize_t width):
+        rows = whole_panels(rows)
+        self.memory = []
+        self.width = width
+        self.panels = <double*>scratch(self.memory, rows * (2 * width + 3) + width)
+        self.near = self.panels + rows * width
+        self.lengths = self.near + rows * width
+        self.scores = self.lengths + rows
+        self.near_rows = <Py_ssize_t*>(self.scores + rows)
+        self.anchor = self.scores + 2 * rows
+
+    cdef inline void set_row(self, Py_ssize_t row, const double* x, double sign) noexcept nogil:
+        cdef double* to = panel_row(self.panels, row, self.width)
+        cdef Py_ssize_t k
+        to[0] = sign
+        for k in range(1, self.width):
+            to[k * PANEL] = sign * x[k - 1]
+        self.lengths[row] = sqrt(1 + dot(x, x, self.width - 1))
+
+    cdef Py_ssize_t shortlist(self, Py_ssize_t n, const double* w, double radius) noexcept nogil:
+        """Anchor at `w` and list the rows that could turn wrong; 0 if that saves too little."""
+        cdef Py_ssize_t i, k, count = 0, width = self.width
+        cdef double* source
+        cdef double* to
+        # The second term is far more than the rounding of any score or distance.
+        cdef double reach = radius + 1e-14 * width * (radius + sqrt(dot(w, w, width)))
+        memcpy(self.anchor, w, width * sizeof(double))
+        score_panels(self.panels, 0, n, width, w, self.scores)
+        for i in range(n):
+            self.near_rows[count] = i
+            count += self.scores[i] <= reach * self.lengths[i]
+        if 2 * count > n:
+            return 0
+        for i in range(count):
+            source = panel_row(self.panels, self.near_rows[i], width)
+            to = panel_row(self.near, i, width)
+            for k in range(width):
+                to[k * PANEL] = source[k * PANEL]
+        return count
+
+    cdef Outcome pass_near(
+        self, Py_ssize_t count, double* w, double radius, int64_t limit
+    ) noexcept nogil:
+        cdef Py_ssize_t i, behind = 0
+        for i in range(count):
+            behind += self.near_rows[i] < self.progress.next_row
+        self.progress.next_row = behind
+        cdef Outcome outcome = perceptron_passes(
+            self.near, count, self.width, w, self.anchor, radius, limit, &self.progress)
+        behind = min(self.progress.next_row, count)
+        self.progress.next_row = self.near_rows[behind - 1] + 1 if behind else 0
+        return outcome
+
+    cdef int train(self, Py_ssize_t n, double* w, int64_t max_updates) except -1 nogil:
+        """Run on the first n rows, and say whether they were separated."""
+        cdef int64_t longest = 1 + 200000000 // ((n + 32) * self.width)  # between two polls
+        cdef int64_t patience = min(64, longest)
+        cdef double radius = 2 * self.lengths[0]
+        cdef Py_ssize_t count = 0
+        cdef Outcome outcome
+        self.progress = Progress(0, 0, 0)
+        while True:
+            if count:
+                outcome = self.pass_near(
+                    count, w, radius, min(max_updates, self.progress.updates + longest))
+                # Aim for lists that last a few times as long as they take to make.
+                if outcome == STRAYED:
+                    radius *= 1.3 if self.progress.panels_read * PANEL < 6 * n else 0.9
+            else:
+                outcome = perceptron_passes(
+                    self.panels, n, self.width, w, NULL, 0,
+                    min(max_updates, self.progress.updates + patience), &self.progress)
+                patience = min(patience + patience // 2, longest)
+            spend(&self.work, (self.progress.panels_read * PANEL + n) * (self.width + 4))
+            if outcome == SEPARATED:
+                return True
+            if outcome != STRAYED and self.progress.updates == max_updates:
+                return False
+            count = self.shortlist(n, w, radius) if n > 2 * PANEL else 0
+            if not count:
+                radius = max(0.8 * radius, 2 * self.lengths[0])
+
+
+def train(
+    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
+    const Py_ssize_t[::1] sizes, int64_t max_updates, double[:, :, ::1] weights,
+    int64_t[:, ::1] updates, uint8_t[:, ::1] unfinished,
+):
+    """Train on each prefix of each trial's rows, starting from the `weights` given."""
+    cdef Py_ssize_t trial, i, s, n = sizes[sizes.shape[0] - 1]
+    cdef Trainer trainer = Trainer(n, matrix.shape[1] + 1)
+    with nogil:
+        for trial in range(rows.shape[0]):
+            for i in range(n):
+                trainer.set_row(i, &matrix[rows[trial, i], 0], 2.0 * labels[trial, i] - 1)
+            for s in range(sizes.shape[0]):
+                unfinished[trial, s] = not trainer.train(
+                    sizes[s], &weights[trial, s, 0], max_updates)
+                updates[trial, s] = trainer.progress.updates

@@ -1,0 +1,70 @@
+/* Philox4x64-10 (Salmon, Moraes, Dror and Shaw, "Parallel Random Numbers: As Easy as 1, 2, 3").
+ * It gives the bits of numpy.random.Philox, but a stream costs nothing to open. */
+#pragma once
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#define high_product __umulh
+#else
+#define high_product(a, b) ((uint64_t)((unsigned __int128)(a) * (b) >> 64))
+#endif
+
+typedef struct {
+    uint64_t key[2], counter[4], words[4];
+    int used;
+} Stream;
+
+/* `address` is (key, key, first trial, purpose, draw). */
+static inline Stream open_stream(const uint64_t *address, uint64_t trial) {
+    return (Stream){{address[0], address[1]},
+                    {0, address[2] + trial, address[3], address[4]}, {0}, 4};
+}
+
+static inline void refill(Stream *s) {
+    const uint64_t m0 = 0xD2E7470EE14C6C93u, m1 = 0xCA5A826395121157u;
+    uint64_t a = ++s->counter[0], b = s->counter[1], c = s->counter[2], d = s->counter[3];
+    uint64_t k0 = s->key[0], k1 = s->key[1];
+    for (int round = 0; round < 10; round++) {
+        uint64_t next_a = high_product(m1, c) ^ b ^ k0, next_c = high_product(m0, a) ^ d ^ k1;
+        b = m1 * c, d = m0 * a, a = next_a, c = next_c;
+        k0 += 0x9E3779B97F4A7C15u, k1 += 0xBB67AE8584CAA73Bu;
+    }
+    s->words[0] = a, s->words[1] = b, s->words[2] = c, s->words[3] = d;
+}
+
+static inline uint64_t next_word(Stream *s) {
+    if (s->used == 4) refill(s), s->used = 0;
+    return s->words[s->used++];
+}
+
+static inline double to_unit(uint64_t word) { return (double)(int64_t)(word >> 11) * 0x1p-53; }
+static inline double next_uniform(Stream *s) { return to_unit(next_word(s)); }
+
+/* Uniform on [0, count), to within count / 2^64. */
+static inline ptrdiff_t next_below(Stream *s, ptrdiff_t count) {
+    return (ptrdiff_t)high_product(next_word(s), (uint64_t)count);
+}
+
+/* The first `count` uniform numbers of a stream that was just opened. */
+static inline void fill_uniform(Stream s, double *out, ptrdiff_t count) {
+    ptrdiff_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        refill(&s);
+        for (int k = 0; k < 4; k++) out[i + k] = to_unit(s.words[k]);
+    }
+    for (; i < count; i++) out[i] = next_uniform(&s);
+}
+
+/* Marsaglia's polar method. */
+static inline void fill_normal(Stream *s, double *out, ptrdiff_t count) {
+    for (ptrdiff_t i = 0; i < count;) {
+        double x = 2 * next_uniform(s) - 1, y = 2 * next_uniform(s) - 1, r = x * x + y * y;
+        if (r >= 1 || r == 0) continue;
+        r = sqrt(-2 * log(r) / r);
+        out[i++] = x * r;
+        if (i < count) out[i++] = y * r;
+    }
+}

@@ -1,0 +1,104 @@
+"""Choose a table's rows for a block of trials, in time that follows the rows drawn."""
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
+from philox cimport Stream, next_below, open_stream
+from runtime cimport scratch, spend
+
+
+@cython.final
+cdef class Urns:
+    """Items in up to two urns. A draw swaps its item to the front; `refill` undoes the swaps."""
+
+    cdef list memory
+    cdef Py_ssize_t* items
+    cdef Py_ssize_t* came_from
+    cdef Py_ssize_t[3] edges
+    cdef Py_ssize_t[2] front
+
+    def __init__(self, const Py_ssize_t[::1] items, Py_ssize_t split):
+        cdef Py_ssize_t i, count = items.shape[0]
+        self.memory = []
+        self.items = <Py_ssize_t*>scratch(self.memory, count)
+        self.came_from = <Py_ssize_t*>scratch(self.memory, count)
+        self.edges[:] = [0, split, count]
+        self.front[:] = [0, split]
+        with nogil:
+            for i in range(count):
+                self.items[i] = items[i]
+
+    cdef inline Py_ssize_t take(self, Stream* stream, int urn, bint replace) except -1 nogil:
+        cdef Py_ssize_t front = self.front[urn]
+        if front == self.edges[urn + 1]:
+            raise ValueError("more rows were asked for than the table holds")
+        cdef Py_ssize_t place = front + next_below(stream, self.edges[urn + 1] - front)
+        cdef Py_ssize_t item = self.items[place]
+        if not replace:
+            self.items[place] = self.items[front]
+            self.came_from[front] = place
+            self.items[front] = item
+            self.front[urn] += 1
+        return item
+
+    cdef inline void refill(self) noexcept nogil:
+        cdef Py_ssize_t urn, front, place
+        for urn in range(2):
+            for front in range(self.front[urn] - 1, self.edges[urn] - 1, -1):
+                place = self.came_from[front]
+                self.items[front], self.items[place] = self.items[place], self.items[front]
+            self.front[urn] = self.edges[urn]
+
+
+def draw_rows(
+    const uint64_t[::1] address, const Py_ssize_t[::1] members, Py_ssize_t split,
+    const uint8_t[::1] turns, bint replace, const Py_ssize_t[:, ::1] barred,
+    Py_ssize_t[:, ::1] out,
+):
+    """Draw row i of each trial from `members[:split]` or `members[split:]`, as `turns[i]` says.
+
+    A trial never gets one of its `barred` rows, among which -1 is padding.
+    """
+    cdef Urns urns = Urns(members, split)
+    cdef list memory = []
+    cdef uint8_t* is_barred = <uint8_t*>scratch(memory, members.shape[0] // 8 + 2) + 1
+    cdef Py_ssize_t trial, i, row
+    cdef Stream stream
+    cdef double work = 0
+    with nogil:
+        for trial in range(out.shape[0]):
+            stream = open_stream(&address[0], trial)
+            for i in range(barred.shape[1]):
+                is_barred[barred[trial, i]] = True
+            i = 0
+            while i < out.shape[1]:
+                row = urns.take(&stream, turns[i], replace)
+                out[trial, i] = row
+                i += not is_barred[row]
+                spend(&work, 30)
+            for i in range(barred.shape[1]):
+                is_barred[barred[trial, i]] = False
+            urns.refill()
+
+
+def draw_groups(
+    const uint64_t[::1] address, const Py_ssize_t[::1] groups, const Py_ssize_t[::1] members,
+    const Py_ssize_t[::1] starts, Py_ssize_t wanted, Py_ssize_t[:, ::1] out,
+):
+    """Write the rows of whole `groups` until each trial has `wanted`, and pad with -1.
+
+    Group g is `members[starts[g]:starts[g + 1]]`.
+    """
+    cdef Urns urns = Urns(groups, groups.shape[0])
+    cdef Py_ssize_t trial, group, i, count
+    cdef Stream stream
+    with nogil:
+        for trial in range(out.shape[0]):
+            stream = open_stream(&address[0], trial)
+            count = 0
+            while count < wanted:
+                group = urns.take(&stream, 0, False)
+                for i in range(starts[group], starts[group + 1]):
+                    out[trial, count] = members[i]
+                    count += 1
+            for i in range(count, out.shape[1]):
+                out[trial, i] = -1
+            urns.refill()

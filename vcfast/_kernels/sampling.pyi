@@ -1,0 +1,20 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def draw_rows(
+    address: NDArray[np.uint64],
+    members: NDArray[np.intp],
+    split: int,
+    turns: NDArray[np.uint8],
+    replace: bool,
+    barred: NDArray[np.intp],
+    out: NDArray[np.intp],
+) -> None: ...
+def draw_groups(
+    address: NDArray[np.uint64],
+    groups: NDArray[np.intp],
+    members: NDArray[np.intp],
+    starts: NDArray[np.intp],
+    wanted: int,
+    out: NDArray[np.intp],
+) -> None: ...

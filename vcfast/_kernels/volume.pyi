@@ -1,0 +1,8 @@
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_DIMENSION: int
+
+def disagreement(
+    weights: NDArray[np.float64], targets: NDArray[np.float64], out: NDArray[np.float64]
+) -> None: ...
