@@ -1,0 +1,14 @@
+"""Short names for the arrays that pass between modules."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Labels: TypeAlias = NDArray[np.uint8]
+Flags: TypeAlias = NDArray[np.bool_]
+Counts: TypeAlias = NDArray[np.integer[Any]]
+#: What identifies a run, as JSON values under flat names.
+Settings: TypeAlias = dict[str, Any]

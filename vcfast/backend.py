@@ -1,0 +1,299 @@
+"""Checked array functions over the kernels.
+
+Weights are bias first, and say class 1 where ``w[0] + x @ w[1:] >= 0``. Labels are 0/1, booleans
+or -1/+1. No function changes its input.
+"""
+
+import math
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vcfast import _checks, blocks
+from vcfast._kernels import features, interrupts
+from vcfast._types import Floats, Indices
+from vcfast.samples import Examples
+
+MAX_DEGREE = 1000
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class PerceptronFit:
+    """A trained perceptron.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (inputs + 1,)
+    converged : bool
+        Whether the weights separate the sample.
+    updates : int
+    """
+
+    weights: Floats
+    converged: bool
+    updates: int
+
+
+@dataclass(frozen=True)
+class SVMFit:
+    """A trained hard-margin SVM.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (inputs + 1,)
+    support : ndarray of int
+        The rows on the margin, in order; empty where the sample has one class.
+    """
+
+    weights: Floats
+    support: Indices
+
+
+@dataclass(frozen=True)
+class LeastSquaresFit:
+    """A trained least-squares classifier.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (inputs + 1,)
+    """
+
+    weights: Floats
+
+
+def polynomial_features(X: ArrayLike, degree: int) -> Floats:
+    """Expand each row into its monomials of degree 1 to `degree`.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    degree : int
+
+    Returns
+    -------
+    ndarray of shape (rows, comb(inputs + degree, degree) - 1)
+        Columns in the order of scikit-learn's ``PolynomialFeatures(include_bias=False)``.
+
+    Examples
+    --------
+    >>> polynomial_features([[2, 3]], 2)
+    array([[2., 3., 4., 6., 9.]])
+    """
+    X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
+    width = math.comb(X.shape[1] + degree, degree) - 1
+    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * (len(X) + 6))
+    largest = features.magnitude(X.reshape(-1))
+    if math.isinf(math.prod([largest] * degree)):
+        raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
+    out = np.empty((len(X), width))
+    features.polynomial(X, out)
+    return out
+
+
+def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
+    """Expand each row into inverse multiquadrics, ``1 / sqrt(|x - c|**2 + 1)``.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    centres : array-like of shape (m, inputs)
+
+    Returns
+    -------
+    ndarray of shape (rows, m)
+
+    Examples
+    --------
+    >>> imq_features([[1, 1, 1]], [[1, 1, 1], [0, 0, 0]])
+    array([[1. , 0.5]])
+    """
+    X = _checks.matrix("X", X)
+    centres = _checks.matrix("centres", centres, X.shape[1])
+    _checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
+    out = np.empty((len(X), len(centres)))
+    features.inverse_multiquadric(X[None], centres[None], out[None])
+    return out
+
+
+def train_perceptron(
+    X: ArrayLike, y: ArrayLike, *, init: ArrayLike | None = None, max_updates: int = 1_000_000
+) -> PerceptronFit:
+    """Train the textbook perceptron.
+
+    It visits the rows in order, again and again. With s = +1 or -1 for the label, it adds
+    ``s * (1, x)`` wherever ``s * w . (1, x) <= 0``.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    y : array-like of shape (rows,)
+    init : array-like of shape (inputs + 1,), optional
+        The starting weights; zero by default.
+    max_updates : int
+        The cap, at which training stops with a warning.
+
+    Returns
+    -------
+    PerceptronFit
+        With `weights`, `converged` and `updates`.
+
+    Examples
+    --------
+    >>> train_perceptron([[0], [1]], [0, 1])
+    PerceptronFit(weights=array([-1.,  2.]), converged=True, updates=5)
+    """
+    train, size = _one_trial(X, y)
+    start: Floats | float = 0.0
+    if init is not None:
+        start = _checks.trainable("init", _checks.weights("init", init, train.matrix.shape[1]))
+    max_updates = _checks.whole("max_updates", max_updates, 0)
+    fits = blocks.fit_perceptrons(train, size, start, max_updates)
+    assert fits.compression is not None
+    if fits.unfinished.item():
+        warnings.warn(
+            f"the perceptron reached max_updates={max_updates:,} without separating the sample",
+            stacklevel=2,
+        )
+    return PerceptronFit(fits.voters.ravel(), not fits.unfinished.item(), fits.compression.item())
+
+
+def train_svm(X: ArrayLike, y: ArrayLike) -> SVMFit:
+    """Find the exact hard-margin SVM, with an unpenalized bias.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    y : array-like of shape (rows,)
+
+    Returns
+    -------
+    SVMFit
+        With `weights`, under which the nearest rows score +1 and -1, and those rows' indices as
+        `support`. One class gives the constant classifier.
+
+    Raises
+    ------
+    NotSeparableError
+        If no hyperplane separates the classes.
+
+    Examples
+    --------
+    >>> train_svm([[0], [1], [3]], [0, 0, 1])
+    SVMFit(weights=array([-2.,  1.]), support=array([1, 2]))
+    """
+    train, size = _one_trial(X, y)
+    on_margin = np.zeros(size[0], dtype=np.uint8)
+    weights = blocks.fit_svms(train, size, None, on_margin).voters.ravel()
+    if not np.isfinite(weights).all():
+        raise ValueError("the weights overflow because X is so small: scale the inputs")
+    return SVMFit(weights, np.flatnonzero(on_margin))
+
+
+def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> LeastSquaresFit:
+    """Fit 0/1 targets by ``pinv([1 X]) @ y``, then take 1/2 off the bias.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    y : array-like of shape (rows,)
+    ridge : float
+        The penalty on the squared weights, apart from the bias.
+
+    Returns
+    -------
+    LeastSquaresFit
+        With `weights`: the minimum-norm solution. Singular values below ``eps * max(shape)`` of
+        the largest count as zero.
+
+    Examples
+    --------
+    >>> train_least_squares([[0], [2]], [0, 1]).weights.round(12)
+    array([-0.5,  0.5])
+    """
+    train, size = _one_trial(X, y)
+    ridge = _checks.real("ridge", ridge, 0, _checks.LARGEST_FEATURE)
+    cells = blocks.least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
+    _checks.reserve("least squares on X", 8 * cells)
+
+    def solve() -> LeastSquaresFit:
+        return LeastSquaresFit(blocks.fit_least_squares(train, size, ridge).voters.ravel())
+
+    return _aside(solve) if cells > 10**6 else solve()
+
+
+def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Floats:
+    """Measure the part of the unit square on which two linear classifiers differ.
+
+    Parameters
+    ----------
+    weights : array-like of shape (3,) or (m, 3)
+    target : array-like of shape (3,)
+        By default class 1 is where x2 >= x1.
+
+    Returns
+    -------
+    float or ndarray of shape (m,)
+        Exact to 1e-14.
+
+    Examples
+    --------
+    >>> error_area([-0.5, 0, 1])
+    0.25
+    """
+    return error_volume(weights, _checks.weights("target", target, 2))
+
+
+def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
+    """Measure the part of the unit cube on which two linear classifiers differ.
+
+    Parameters
+    ----------
+    weights : array-like of shape (d + 1,) or (m, d + 1)
+    target : array-like of shape (d + 1,)
+        The dimension d is at most 12.
+
+    Returns
+    -------
+    float or ndarray of shape (m,)
+        Exact to 1e-12.
+
+    Examples
+    --------
+    >>> error_volume([-0.5, 1, 0, 0], [-0.75, 1, 0, 0])
+    0.25
+    """
+    weights, target = _checks.floats("weights", weights), _checks.floats("target", target)
+    if target.ndim != 1 or not 2 <= target.size <= blocks.MAX_CUBE_DIMENSION + 1:
+        raise ValueError(
+            f"target must be a bias and a weight for each of 1 to {blocks.MAX_CUBE_DIMENSION} "
+            f"dimensions, not of shape {target.shape}"
+        )
+    width = target.size
+    if weights.ndim not in (1, 2) or weights.shape[-1] != width:
+        raise ValueError(f"weights must have shape ({width},) or (m, {width}), not {weights.shape}")
+    result: Floats = blocks.cube_disagreement(weights.reshape(1, -1, width), target[None])[0]
+    return result if weights.ndim == 2 else result.item()
+
+
+def _one_trial(X: ArrayLike, y: ArrayLike) -> tuple[Examples, Indices]:
+    X = _checks.trainable("X", _checks.matrix("X", X))
+    labels = _checks.binary_labels(y, len(X))
+    return Examples.stacked(X[None], labels[None]), np.array([len(X)], dtype=np.intp)
+
+
+def _aside(work: Callable[[], _T]) -> _T:
+    """Wait for `work` from outside its thread, so that Ctrl-C need not wait for LAPACK."""
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(1, initializer=interrupts.obey, initargs=(stop,))
+    try:
+        return pool.submit(work).result()
+    finally:
+        stop.set()
+        pool.shutdown(wait=False)

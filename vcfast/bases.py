@@ -1,0 +1,97 @@
+"""Bases: fixed expansions of the inputs, in which a learner is linear."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+
+from vcfast import _checks, backend
+from vcfast._kernels import features
+from vcfast._types import Floats
+
+#: Draws m centres for each trial of a block: (trials, m, inputs).
+DrawCentres: TypeAlias = Callable[[int], Floats]
+
+
+class Basis(ABC):
+    """An expansion of the inputs."""
+
+    #: Whether every halfspace of the inputs is a halfspace of the features.
+    keeps_halfspaces: ClassVar[bool]
+    #: Whether each trial has its own expansion.
+    fresh: bool = False
+
+    @abstractmethod
+    def width(self, inputs: int) -> int:
+        """Count the features."""
+
+    @abstractmethod
+    def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
+        """Expand points of shape (trials, n, inputs)."""
+
+
+@dataclass(frozen=True)
+class Polynomial(Basis):
+    """All monomials up to a degree.
+
+    Parameters
+    ----------
+    degree : int
+    """
+
+    degree: int
+    keeps_halfspaces = True
+
+    def __post_init__(self) -> None:
+        degree = _checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
+        object.__setattr__(self, "degree", degree)
+
+    def width(self, inputs: int) -> int:
+        """Count the features."""
+        return math.comb(inputs + self.degree, inputs) - 1
+
+    def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
+        """Expand points of shape (trials, n, inputs)."""
+        flat = backend.polynomial_features(points.reshape(-1, points.shape[2]), self.degree)
+        return flat.reshape(*points.shape[:2], -1)
+
+
+@dataclass(frozen=True)
+class InverseMultiquadric(Basis):
+    """Radial functions ``1 / sqrt(|x - c|**2 + 1)`` about random centres.
+
+    The centres are uniform in the box that the inputs occupy, or come from the inputs' own
+    distribution where there is no box. They depend on the sweep's seed alone.
+
+    Parameters
+    ----------
+    m : int
+        The number of centres. With the bias there are m + 1 weights.
+    fresh : bool
+        Draw new centres for each trial.
+    """
+
+    m: int
+    _: KW_ONLY
+    fresh: bool = False
+    keeps_halfspaces = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "m", _checks.whole("m, the number of centres,", self.m))
+
+    def width(self, inputs: int) -> int:
+        """Count the features."""
+        return self.m
+
+    def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
+        """Expand points of shape (trials, n, inputs)."""
+        centres = draw_centres(self.m)
+        out = np.empty((*points.shape[:2], self.m))
+        sets = len(centres)  # one for all the trials, or one each
+        features.inverse_multiquadric(
+            points.reshape(sets, -1, points.shape[2]), centres, out.reshape(sets, -1, self.m)
+        )
+        return out

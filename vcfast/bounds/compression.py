@@ -1,0 +1,101 @@
+"""Upper bounds on a quantile of the error, from the number of examples that fix the model."""
+
+import numpy as np
+
+from vcfast.bounds.averages import REALIZABLE
+from vcfast.bounds.bound import Bound
+from vcfast.bounds.numerics import (
+    Floats,
+    binomial_limit,
+    log_binomial_sum,
+    log_choose,
+    solve,
+    whole_mistakes,
+)
+
+_CONSISTENT = (*REALIZABLE, "consistent")
+
+
+def _floyd_warmuth(n: Floats, delta: Floats, max_compression_size: Floats) -> Floats:
+    s = max_compression_size
+    return solve(lambda e: log_binomial_sum(s, n, 0.0, np.log1p(-e)) <= np.log(delta), 0, 1.0, n)
+
+
+def _sample_compression(
+    n: Floats, delta: Floats, mistakes: Floats, compression_size: Floats
+) -> Floats:
+    s = np.minimum(compression_size, n)
+    log_delta = np.log(delta) - np.log(n) - log_choose(n, s)
+    return np.where(s < n, binomial_limit(whole_mistakes(mistakes), n - s, log_delta), 1)
+
+
+def _stable(n: Floats, s: Floats, log_delta: Floats) -> Floats:
+    return np.where(n <= 2 * s, 1, 2 * (s * np.log(4) - log_delta) / (n - 2 * s))
+
+
+def _stable_observed(n: Floats, delta: Floats, compression_size: Floats) -> Floats:
+    s = compression_size
+    return _stable(n, s, np.log(delta) - np.log((s + 1) * (s + 2)))
+
+
+def _wait_and_judge(n: Floats, delta: Floats, compression_size: Floats) -> Floats:
+    s = np.minimum(compression_size, n - 1)
+    scale = np.log(n) + log_choose(n, s) - np.log(delta)
+
+    def holds(e: Floats) -> np.ndarray:
+        beyond = np.log(-np.expm1(log_binomial_sum(s, n, np.log(e), np.log1p(-e))))
+        return np.asarray(beyond >= scale + (s + 1) * np.log(e) + (n - s) * np.log1p(-e))
+
+    return np.where(
+        compression_size >= n, 1, solve(holds, np.maximum(s, 1e-3 * (1 - delta)) / n, 1.0, n)
+    )
+
+
+floyd_warmuth = Bound(
+    "floyd_warmuth",
+    _floyd_warmuth,
+    statistic="quantile",
+    assumptions=(*_CONSISTENT, "order_free"),
+    source="Floyd and Warmuth 1995",
+)
+sample_compression = Bound(
+    "sample_compression",
+    _sample_compression,
+    statistic="quantile",
+    assumptions=("independent", "order_free"),
+    source="as in the code of Leboeuf, LeBlanc and Marchand 2021",
+)
+stable_compression = Bound(
+    "stable_compression",
+    lambda n, delta, max_compression_size: _stable(n, max_compression_size, np.log(delta)),
+    statistic="quantile",
+    assumptions=(*_CONSISTENT, "stable"),
+    source="Bousquet, Hanneke, Moran and Zhivotovskiy 2020",
+)
+stable_compression_observed = Bound(
+    "stable_compression_observed",
+    _stable_observed,
+    statistic="quantile",
+    assumptions=(*_CONSISTENT, "stable"),
+    source="Hanneke and Kontorovich 2021",
+)
+scenario = Bound(
+    "scenario",
+    lambda n, delta, max_compression_size: binomial_limit(
+        max_compression_size - 1, n, np.log(delta)
+    ),
+    statistic="quantile",
+    assumptions=(*_CONSISTENT, "convex"),
+    source="Campi and Garatti 2008",
+    domain=(
+        "max_compression_size >= 1",
+        lambda max_compression_size, **_: max_compression_size >= 1,
+    ),
+)
+wait_and_judge = Bound(
+    "wait_and_judge",
+    _wait_and_judge,
+    statistic="quantile",
+    assumptions=(*_CONSISTENT, "stable", "order_free"),
+    source="Campi and Garatti 2023",
+)

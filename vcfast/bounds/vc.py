@@ -1,0 +1,116 @@
+"""Upper bounds on a quantile of the error, from the VC dimension."""
+
+import numpy as np
+
+from vcfast.bounds.averages import REALIZABLE
+from vcfast.bounds.bound import Bound
+from vcfast.bounds.numerics import (
+    Floats,
+    log_choose,
+    log_falling_series,
+    log_growth,
+    solve,
+    whole_mistakes,
+)
+
+_CONSISTENT = (*REALIZABLE, "in_class", "consistent")
+_ANY_MEMBER = ("independent", "in_class")
+#: The ghost sample of `hypergeometric`, as a multiple of n. It must be fixed before the data.
+GHOSTS = 4
+
+
+def _blumer(n: Floats, vc_dim: Floats, delta: Floats) -> Floats:
+    confidence = 4 * (1 - np.log2(delta))
+    return solve(lambda e: n * e >= np.maximum(confidence, 8 * vc_dim * np.log2(13 / e)), 0, 1.0, n)
+
+
+def _realizable(n: Floats, vc_dim: Floats, delta: Floats) -> Floats:
+    return np.asarray(2 / n * (1 + (log_growth(2 * n, vc_dim) - np.log(delta)) / np.log(2)))
+
+
+def _shawe_taylor(n: Floats, vc_dim: Floats, delta: Floats) -> Floats:
+    def cost(e: Floats) -> Floats:
+        return np.asarray(
+            np.log(vc_dim / (vc_dim - 1)) - np.log(delta) + 2 * vc_dim * np.log(6 / e)
+        )
+
+    def enough(e: Floats) -> np.ndarray:
+        return np.asarray(n * e * (1 - np.sqrt(e)) >= cost(e))
+
+    # The examples needed fall and then rise again; this is where their derivative is zero.
+    best = solve(
+        lambda e: cost(e) * (1.5 * np.sqrt(e) - 1) >= 2 * vc_dim * (1 - np.sqrt(e)), 4 / 9, 0.75, n
+    )
+    return np.where(enough(best), solve(enough, 0, best, n), 1)
+
+
+def _capacity(n: Floats, vc_dim: Floats, delta: Floats) -> Floats:
+    return np.asarray((log_growth(2 * n, vc_dim) + np.log(4) - np.log(delta)) / n)
+
+
+def _additive(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Floats:
+    return (mistakes + 1) / n + np.sqrt(_capacity(n, vc_dim, delta))
+
+
+def _relative(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Floats:
+    c, r = _capacity(n, vc_dim, delta), mistakes / n
+    return r + 2 * c + 2 * np.sqrt(c * c + r * c)
+
+
+def _tail_ratio(j: Floats, K: Floats, n: Floats) -> Floats:
+    """P[j - 1] / P[j] for the errors among n of the examples, when all of them hold K."""
+    return j * (GHOSTS * n - K + j) / ((K - j + 1) * (n - j + 1))
+
+
+def _hypergeometric(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Floats:
+    k, g = whole_mistakes(mistakes), GHOSTS * n
+    limit = np.log(delta) - np.log(4) - log_growth(n + g, vc_dim)
+    fails, passes = k, g + k + 1
+    while (passes - fails > 1).any():
+        K = fails + np.floor((passes - fails) / 2)
+        top = log_choose(n, k) + log_choose(g, K - k) - log_choose(n + g, K)
+        ratio = _tail_ratio(k, K, n)
+        # The tail lies between its top term and the geometric series from it.
+        small = top - np.log1p(-ratio) <= limit
+        close = (top <= limit) & (ratio < 1) & ~small
+        tail = top[close] + log_falling_series(_tail_ratio, k[close], K[close], n[close])
+        small[close] = tail <= limit[close]
+        fails, passes = np.where(small, fails, K), np.where(small, K, passes)
+    return np.where(k >= n, 1, np.maximum(1, passes - 1 - k) / g)
+
+
+blumer_upper = Bound(
+    "blumer_upper",
+    _blumer,
+    statistic="quantile",
+    assumptions=_CONSISTENT,
+    source="Blumer, Ehrenfeucht, Haussler and Warmuth",
+)
+vc_realizable = Bound(
+    "vc_realizable",
+    _realizable,
+    statistic="quantile",
+    assumptions=_CONSISTENT,
+    source="Kearns and Vazirani",
+)
+shawe_taylor = Bound(
+    "shawe_taylor",
+    _shawe_taylor,
+    statistic="quantile",
+    assumptions=_CONSISTENT,
+    source="Shawe-Taylor",
+    domain=("vc_dim >= 2", lambda vc_dim, **_: vc_dim >= 2),
+)
+vapnik_additive = Bound(
+    "vapnik_additive", _additive, statistic="quantile", assumptions=_ANY_MEMBER, source="Vapnik"
+)
+vapnik_relative = Bound(
+    "vapnik_relative", _relative, statistic="quantile", assumptions=_ANY_MEMBER, source="Vapnik"
+)
+hypergeometric = Bound(
+    "hypergeometric",
+    _hypergeometric,
+    statistic="quantile",
+    assumptions=_ANY_MEMBER,
+    source="Leboeuf, LeBlanc and Marchand 2021",
+)

@@ -1,0 +1,24 @@
+"""Learners: they turn examples into classifiers, and know their VC dimension."""
+
+from vcfast.learners.base import Learner
+from vcfast.learners.bayes import BayesOptimal, Gibbs
+from vcfast.learners.least_squares import LeastSquares
+from vcfast.learners.perceptron import Perceptron
+from vcfast.learners.svm import SVM
+
+__all__ = ["SVM", "BayesOptimal", "Gibbs", "Learner", "LeastSquares", "Perceptron", "as_learner"]
+
+
+def as_learner(learner: object) -> Learner:
+    """Return a built-in learner as it is, and wrap a scikit-learn classifier."""
+    if isinstance(learner, Learner):
+        return learner
+    if isinstance(learner, type):
+        raise ValueError(f"learner must be an instance: write {learner.__name__}()")
+    if not all(hasattr(learner, method) for method in ("fit", "predict", "get_params")):
+        raise ValueError(
+            f"learner must be a vcfast learner or a scikit-learn classifier, not {learner!r}"
+        )
+    from vcfast.learners.estimator import Estimator
+
+    return Estimator(learner)

@@ -1,0 +1,44 @@
+"""Least squares as a learner."""
+
+from dataclasses import dataclass
+
+from vcfast import _checks, blocks
+from vcfast._types import Indices
+from vcfast.learners.base import Learner
+from vcfast.samples import Examples, Fits
+from vcfast.streams import Streams
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquares(Learner):
+    """Least squares on 0/1 targets, by the pseudoinverse.
+
+    Its error peaks where the number of examples is near the number of weights.
+
+    Parameters
+    ----------
+    basis : Polynomial or InverseMultiquadric, optional
+    ridge : float
+        The penalty on the squared weights, apart from the bias; it flattens the peak. With fewer
+        rows than weights a tiny ridge differs from none, whose minimum norm counts the bias.
+    """
+
+    ridge: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        ridge = _checks.real("ridge", self.ridge, 0, _checks.LARGEST_FEATURE)
+        object.__setattr__(self, "ridge", ridge)
+
+    @property
+    def facts(self) -> frozenset[str]:
+        """Without a ridge, the curve has a peak."""
+        return super().facts if self.ridge else super().facts | {"peaks"}
+
+    def scratch_cells(self, features: int, n: int) -> int:
+        """Count the triangles."""
+        return blocks.least_squares_cells(n, features + 1, self.ridge)
+
+    def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
+        """Train on each prefix of each trial's features."""
+        return blocks.fit_least_squares(train, sizes, self.ridge)

@@ -1,0 +1,49 @@
+"""What a sweep asks of a problem."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from vcfast._types import Floats, Settings
+from vcfast.samples import Fits, Sample
+from vcfast.streams import Streams
+
+
+class Problem(ABC):
+    """A source of labelled examples."""
+
+    #: The number of inputs.
+    d: int
+    #: The most test examples that a trial has.
+    test_rows: int
+    #: What holds here, in the words of `vcfast.bounds.assumptions`.
+    facts: frozenset[str]
+    #: Whether a halfspace can be scored without test examples.
+    exact = False
+    #: The rows that all trials draw from, if they are finite.
+    matrix: Floats | None = None
+    #: The largest training sample, if there is one.
+    max_size: int | None = None
+
+    def prepare(self, wants_scaling: bool) -> "Problem":
+        """Return the problem as a learner will see it."""
+        return self
+
+    @abstractmethod
+    def settings(self) -> Settings:
+        """Say what sets this problem apart from others of its class."""
+
+    @abstractmethod
+    def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
+        """Draw n training examples for each trial; a smaller n gives a prefix of them."""
+
+    @abstractmethod
+    def draw_centres(self, streams: Streams, m: int) -> Floats:
+        """Draw m points for each trial that spread over the inputs."""
+
+    def score(self, sample: Sample, fits: Fits) -> Floats:
+        """Give each fit's error rate."""
+        assert sample.test is not None
+        counts = np.count_nonzero(sample.test.rows >= 0, axis=1, keepdims=True)
+        wrong = fits.count_errors(sample.test, np.broadcast_to(counts, fits.unfinished.shape))
+        return np.asarray(wrong / counts)

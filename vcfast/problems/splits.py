@@ -1,0 +1,95 @@
+"""Ways to split a table's rows into a test set and a growing training sample."""
+
+import numpy as np
+
+from vcfast._kernels import sampling
+from vcfast._types import Indices, Labels
+from vcfast.streams import Streams, Use
+
+SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement")
+
+
+class RowSplit:
+    """Test rows and then training rows, drawn one at a time from all rows or class by class."""
+
+    def __init__(self, labels: Labels, how: str, test_rows: int) -> None:
+        self.how, self.test_rows = how, test_rows
+        by_class = how in ("balanced", "stratified")
+        self.members = np.argsort(labels, kind="stable") if by_class else np.arange(len(labels))
+        ones = int(np.count_nonzero(labels)) if by_class else 0
+        self.split = len(labels) - ones
+        self.test_share = 0.5 if how == "balanced" else ones / len(labels)
+        ones -= int(np.count_nonzero(_turns(self.test_share, test_rows)))
+        pool = len(labels) - test_rows
+        self.training_share = 0.5 if how == "balanced" else ones / pool
+        self.max_size: int | None = None if how == "replacement" else pool
+        if how == "balanced":  # class 1 goes first
+            self.max_size = min(2 * ones, 2 * (pool - ones) + 1)
+            if self.max_size < 1:
+                raise ValueError(
+                    f"test_size: a balanced test set of {test_rows:,} rows uses up a class"
+                )
+
+    def test(self, streams: Streams) -> Indices:
+        """Draw each trial's test rows."""
+        nothing = np.empty((len(streams.trials), 0), dtype=np.intp)
+        return self._draw(streams, Use.TEST, _turns(self.test_share, self.test_rows), nothing)
+
+    def training(self, streams: Streams, n: int, test: Indices) -> Indices:
+        """Draw n rows for each trial, none of them among its test rows."""
+        return self._draw(streams, Use.TRAINING, _turns(self.training_share, n), test)
+
+    def _draw(self, streams: Streams, use: Use, turns: Labels, barred: Indices) -> Indices:
+        out = np.empty((len(barred), len(turns)), dtype=np.intp)
+        replace = self.how == "replacement"
+        sampling.draw_rows(
+            streams.address(use), self.members, self.split, turns, replace, barred, out
+        )
+        return out
+
+
+class GroupSplit(RowSplit):
+    """Whole groups held out until the test set is full; the other rows shuffled."""
+
+    def __init__(self, labels: Labels, groups: Indices, wanted: int) -> None:
+        super().__init__(labels, "shuffle", wanted)
+        sizes = np.bincount(groups)
+        self.wanted = wanted
+        self.by_group = np.argsort(groups, kind="stable")
+        self.starts = np.concatenate([[0], np.cumsum(sizes)])
+        self.test_rows = _largest_test_set(sizes, wanted)
+        self.max_size = len(labels) - self.test_rows
+        if self.max_size < 1:
+            raise ValueError(
+                f"groups: holding out whole groups for {wanted:,} test rows can leave none to "
+                f"train on (there are {len(sizes):,} groups, the largest of {sizes.max():,} rows)"
+            )
+
+    def test(self, streams: Streams) -> Indices:
+        """Draw each trial's test rows, padded with -1."""
+        out = np.empty((len(streams.trials), self.test_rows), dtype=np.intp)
+        groups = np.arange(len(self.starts) - 1)
+        sampling.draw_groups(
+            streams.address(Use.TEST), groups, self.by_group, self.starts, self.wanted, out
+        )
+        return out
+
+
+def _turns(share: float, count: int) -> Labels:
+    """Order the classes so that class 1 has its share, rounded, of every prefix."""
+    return np.diff(np.floor(share * np.arange(count + 1) + 0.5)).astype(np.uint8)
+
+
+def _largest_test_set(sizes: Indices, wanted: int) -> int:
+    """Find the most rows held out: groups that fall just short, and then one at least as large."""
+    short = (1 << wanted) - 1
+    sums, most = 1, 0  # bit i says that the groups so far can total i rows
+    for size, count in np.column_stack(np.unique(sizes, return_counts=True)).tolist():
+        others, batch = count - 1, 1
+        while others:
+            batch = min(batch, others)
+            sums = (sums | sums << size * batch) & short
+            others, batch = others - batch, 2 * batch
+        most = max(most, sums.bit_length() - 1 + size)
+        sums = (sums | sums << size) & short
+    return most

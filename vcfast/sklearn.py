@@ -1,0 +1,178 @@
+"""The kernels as scikit-learn transformers and classifiers. This module needs scikit-learn."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn import preprocessing
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model._base import LinearClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from vcfast import _checks, backend
+from vcfast._types import Floats, Indices
+
+__all__ = [
+    "HardMarginSVC",
+    "InverseMultiquadricFeatures",
+    "LeastSquaresClassifier",
+    "PerceptronClassifier",
+    "PolynomialFeatures",
+]
+
+
+class PolynomialFeatures(TransformerMixin, BaseEstimator):
+    """Monomials up to a degree, as scikit-learn's with ``include_bias=False``.
+
+    Parameters
+    ----------
+    degree : int
+    """
+
+    def __init__(self, degree: int = 2) -> None:
+        self.degree = degree
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Note the number of inputs."""
+        _checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
+        validate_data(self, X)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Expand each row."""
+        check_is_fitted(self)
+        return backend.polynomial_features(validate_data(self, X, reset=False), self.degree)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Any:
+        """Name the monomials."""
+        check_is_fitted(self)
+        twin = preprocessing.PolynomialFeatures(self.degree, include_bias=False)
+        twin.fit(np.zeros((1, self.n_features_in_)))
+        if hasattr(self, "feature_names_in_"):
+            twin.feature_names_in_ = self.feature_names_in_
+        return twin.get_feature_names_out(input_features)
+
+
+class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Radial functions about centres that are uniform in the box of the training inputs.
+
+    Parameters
+    ----------
+    n_centres : int
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    centres_ : ndarray of shape (n_centres, inputs)
+    """
+
+    def __init__(self, n_centres: int = 100, random_state: Any = None) -> None:
+        self.n_centres = n_centres
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Draw the centres."""
+        inputs = validate_data(self, X, dtype=np.float64)
+        self._n_features_out = _checks.whole("n_centres", self.n_centres)
+        shape = (self._n_features_out, inputs.shape[1])
+        _checks.reserve("n_centres", 8 * shape[0] * shape[1])
+        random = check_random_state(self.random_state)
+        self.centres_ = random.uniform(inputs.min(axis=0), inputs.max(axis=0), shape)
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Expand each row."""
+        check_is_fitted(self)
+        return backend.imq_features(validate_data(self, X, reset=False), self.centres_)
+
+
+class _Halfspace(LinearClassifierMixin, BaseEstimator):
+    """A two-class linear classifier, with `coef_`, `intercept_` and `classes_`."""
+
+    def _train(self, X: Floats, y: Indices) -> Floats:
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on two classes; the one that sorts last is class 1."""
+        inputs, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has {len(self.classes_)} classes: "
+                "wrap this in OneVsRestClassifier"
+            )
+        weights = self._train(inputs, codes)
+        self.intercept_, self.coef_ = weights[:1], weights[None, 1:]
+        return self
+
+    def predict(self, X: ArrayLike) -> Any:
+        """Label each row. A score of 0 goes to class 1, as everywhere in vcfast."""
+        positive = self.decision_function(X) >= 0
+        return self.classes_.take(positive.astype(np.intp), mode="clip")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class PerceptronClassifier(_Halfspace):
+    """The textbook perceptron, from zero weights.
+
+    Parameters
+    ----------
+    max_updates : int
+
+    Attributes
+    ----------
+    converged_ : bool
+    n_updates_ : int
+    """
+
+    def __init__(self, max_updates: int = 1_000_000) -> None:
+        self.max_updates = max_updates
+
+    def _train(self, X: Floats, y: Indices) -> Floats:
+        with warnings.catch_warnings(action="ignore"):
+            fit = backend.train_perceptron(X, y, max_updates=self.max_updates)
+        self.converged_, self.n_updates_ = fit.converged, fit.updates
+        if not fit.converged:
+            message = f"the perceptron reached max_updates={self.max_updates:,}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return fit.weights
+
+
+class HardMarginSVC(_Halfspace):
+    """The exact hard-margin SVM. `fit` raises `NotSeparableError` where there is none.
+
+    Attributes
+    ----------
+    support_ : ndarray of int
+        The rows on the margin.
+    """
+
+    def _train(self, X: Floats, y: Indices) -> Floats:
+        fit = backend.train_svm(X, y)
+        self.support_ = fit.support
+        return fit.weights
+
+
+class LeastSquaresClassifier(_Halfspace):
+    """Minimum-norm least squares on 0/1 targets.
+
+    Parameters
+    ----------
+    ridge : float
+        The penalty on the squared weights, apart from the bias.
+    """
+
+    def __init__(self, ridge: float = 0.0) -> None:
+        self.ridge = ridge
+
+    def _train(self, X: Floats, y: Indices) -> Floats:
+        return backend.train_least_squares(X, y, ridge=self.ridge).weights

@@ -1,0 +1,56 @@
+"""Random streams that belong to (seed, trial), whatever block or worker runs the trial."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vcfast._kernels import draws
+from vcfast._types import Floats
+
+
+class Use(IntEnum):
+    """What a stream is for. Each use has its own, so a learner never disturbs the sample."""
+
+    TRAINING = 0
+    TRAINING_NOISE = 1
+    TEST = 2
+    TEST_NOISE = 3
+    TARGET = 4
+    CENTRES = 5
+    LEARNER = 6
+    COIN_FLIPS = 7
+
+
+@dataclass(frozen=True)
+class Streams:
+    """The streams of a block of trials. `draw` tells apart a trial's fresh samples."""
+
+    key: tuple[int, int]
+    trials: range
+    draw: int = 0
+
+    @staticmethod
+    def key_for(seed: int) -> tuple[int, int]:
+        """Spread a seed over the generator's 128-bit key."""
+        low, high = np.random.SeedSequence(seed).generate_state(2, np.uint64).tolist()
+        return low, high
+
+    def address(self, use: Use) -> NDArray[np.uint64]:
+        """Say where a kernel finds the block's first stream."""
+        # A trial keeps its target, test set and centres over its fresh samples.
+        draw = 0 if Use.TEST <= use <= Use.CENTRES else self.draw
+        return np.array([*self.key, self.trials.start, use, draw], dtype=np.uint64)
+
+    def uniform(self, use: Use, *shape: int) -> Floats:
+        """Draw an array of `shape` for each trial, uniform on [0, 1)."""
+        out = np.empty((len(self.trials), *shape))
+        draws.uniform(self.address(use), out.reshape(len(out), -1))
+        return out
+
+    def normal(self, use: Use, *shape: int) -> Floats:
+        """Draw a standard normal array of `shape` for each trial."""
+        out = np.empty((len(self.trials), *shape))
+        draws.normal(self.address(use), out.reshape(len(out), -1))
+        return out
