@@ -1,0 +1,248 @@
+"""Each race gives vcfast and a peer the same work, and checks that their answers agree."""
+
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import learning_curve
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.svm import SVC
+
+import vcfast
+
+from . import rivals, workloads
+from .workloads import SQUARE_SIZES, VOWEL_SIZES, largest_samples, normal, square_sweep
+
+
+class Race(NamedTuple):
+    work: str
+    peer: str
+    ours: Callable
+    theirs: Callable
+    check: Callable = assert_array_equal
+    share: float = 1.0  #: of the work that a slow peer does; its time is scaled up
+
+
+def _ones(X):
+    return np.column_stack([np.ones(len(X)), X])
+
+
+def _signed(X, y):
+    return _ones(X) * (2 * y - 1)[:, None]
+
+
+def _near(tolerance):
+    return partial(assert_allclose, rtol=0, atol=tolerance)
+
+
+def vowels(scale):
+    trials = scale(40)
+    samples = [
+        (_ones(fit.features(fit.X)), 1.0 * fit.y, _ones(fit.features(fit.X_test)), fit.y_test)
+        for curve in workloads.vowel_sweeps(trials)
+        for fit in largest_samples(curve)
+    ]
+
+    def check(ours, theirs):
+        rows_off = np.abs(ours - theirs) * 350
+        assert np.mean(rows_off > 0.5) <= 0.001 and rows_off.max() < 2.5
+
+    yield Race(
+        f"twelve vowel sweeps, {len(samples) * len(VOWEL_SIZES):,} fits",
+        "SciPy gelsy loop",
+        lambda: np.vstack([curve.errors for curve in workloads.vowel_sweeps(trials)]),
+        lambda: [rivals.gelsy_errors(*sample, VOWEL_SIZES) for sample in samples],
+        check,
+    )
+
+
+def square(scale):
+    trials = scale(2000)
+    fits = largest_samples(square_sweep(vcfast.SVM(), trials))
+    signed = np.array([_signed(fit.X, fit.y) for fit in fits])
+    yield Race(
+        f"perceptron sweep on the square, {trials:,} trials",
+        "Numba loop, training only",
+        lambda: square_sweep(vcfast.Perceptron(), trials).errors.ravel(),
+        lambda: rivals.plane_perceptrons(signed, np.array(SQUARE_SIZES), 10**6).reshape(-1, 3),
+        lambda errors, weights: assert_array_equal(errors, vcfast.error_area(weights)),
+    )
+
+    few = [fit for fit in fits[: scale(200)] if 0 < fit.y[:10].sum() < 10]
+    kept = [t for t, fit in enumerate(fits) if any(fit is other for other in few)]
+
+    def check(errors, models):  # libsvm stops at a tolerance
+        areas = vcfast.error_area([[*m.intercept_, *m.coef_[0]] for m in models])
+        assert np.median(np.abs(errors[kept].ravel() - areas)) < 1e-4
+
+    many = scale(100_000)
+    yield Race(
+        f"SVM sweep on the square, {many:,} trials",
+        "SVC, training only",
+        lambda: square_sweep(vcfast.SVM(), many).errors,
+        lambda: [_svc(fit.X[:n], fit.y[:n]) for fit in few for n in SQUARE_SIZES],
+        check,
+        len(few) / many,
+    )
+
+
+def _svc(X, y):
+    return SVC(kernel="linear", C=1e8).fit(X, y)
+
+
+def features(scale):
+    centres = normal(125, 4, seed=1)
+    for rows in (1216, scale(100_000)):
+        X = normal(rows, 4)
+        ours = partial(vcfast.polynomial_features, X, 5)
+        work = f"degree-5 features of 4 inputs, {rows:,} rows"
+        expand = PolynomialFeatures(5, include_bias=False, order="F").fit(X).transform
+        yield Race(work, "PolynomialFeatures, order F", ours, partial(expand, np.asfortranarray(X)))
+        yield Race(
+            work,
+            "np.full of the output",
+            ours,
+            partial(np.full, (rows, 125), 1.0),
+            lambda ours, theirs: assert_array_equal(ours.shape, theirs.shape),
+        )
+        yield Race(
+            f"125 inverse multiquadrics, {rows:,} rows",
+            "cdist, then NumPy in place",
+            partial(vcfast.imq_features, X, centres),
+            partial(rivals.inverse_multiquadrics, X, centres),
+            _near(1e-15),
+        )
+
+
+def geometry(scale):
+    lines, few = normal(scale(10**6), 3), scale(50_000)
+    yield Race(
+        f"error_area, {len(lines):,} lines",
+        "Shapely, vectorized",
+        lambda: vcfast.error_area(lines)[:few],
+        lambda: rivals.shapely_areas(lines[:few]),
+        _near(1e-12),
+        few / len(lines),
+    )
+    target = np.array([-2.5, 1, 1, 1, 1, 1])
+    planes = target + 0.2 * normal(scale(100), 6)
+    planes[:, 0] = -planes[:, 1:].sum(axis=1) / 2 + 0.02
+    yield Race(
+        f"error_volume at d = 5, {len(planes)} planes",
+        "Qhull",
+        lambda: vcfast.error_volume(planes, target),
+        lambda: [rivals.qhull_volume(w, target) for w in planes],
+        _near(1e-6),
+    )
+
+
+def large(scale):
+    X, y = workloads.separable(scale(10_000), 50)
+    signed = _signed(X, y)
+    yield Race(
+        f"perceptron, {len(X):,} rows of 50 inputs",
+        "Numba loop, fastmath",
+        lambda: vcfast.train_perceptron(X, y).weights,
+        lambda: rivals.perceptron(signed),
+        _near(1e-8),
+    )
+    yield Race(
+        f"SVM, {len(X):,} rows of 50 inputs",
+        "SVC",
+        lambda: vcfast.train_svm(X, y).weights[1:],
+        lambda: _svc(X, y).coef_[0],
+        lambda ours, theirs: _near(0.01 * np.abs(ours).max())(ours, theirs),
+    )
+
+    table = workloads.noisy_table(scale(100_000), 200)
+    sizes = np.geomspace(500, table.max_size, 12).astype(int)
+    run = partial(vcfast.sweep, table, vcfast.LeastSquares(), sizes, 10, n_jobs=1)
+    fits = largest_samples(run())
+    A = _ones(np.vstack([fits[0].X, fits[0].X_test]))
+    labels, order = 1.0 * np.concatenate([fits[0].y, fits[0].y_test]), np.argsort(A[:, 1])
+    splits = [
+        [order[np.searchsorted(A[order, 1], part[:, 0])] for part in (fit.X, fit.X_test)]
+        for fit in fits
+    ]
+    yield Race(
+        f"least-squares sweep, {len(A):,} rows of 200 features",
+        "NumPy growing normal equations, test errors only",
+        lambda: run().errors,
+        lambda: [rivals.gram_errors(A, labels, *split, sizes.tolist()) for split in splits],
+    )
+
+
+def estimators(scale):
+    table = vcfast.Table(*vcfast.load_vowels())
+    sizes, trials = np.linspace(50, 900, 10).astype(int), scale(100)
+    quadratic = vcfast.LeastSquares(basis=vcfast.Polynomial(2))
+    fits = largest_samples(vcfast.sweep(table, quadratic, sizes, trials))
+    X = np.vstack([part for fit in fits for part in (fit.X, fit.X_test)])
+    y = np.concatenate([part for fit in fits for part in (fit.y, fit.y_test)])
+    splits = [np.split(rows, [900]) for rows in np.arange(len(y)).reshape(trials, -1)]
+
+    def error(model, X, y):
+        return np.mean((model.predict(X) >= 0.5) != y)
+
+    pipeline = make_pipeline(PolynomialFeatures(2), LinearRegression(fit_intercept=False))
+    yield Race(
+        f"LeastSquares with Polynomial(2) on the vowels, {trials * 10:,} fits",
+        "learning_curve",
+        lambda: vcfast.sweep(table, quadratic, sizes, trials, n_jobs=1).errors,
+        lambda: learning_curve(pipeline, X, y, train_sizes=sizes, cv=splits, scoring=error)[2].T,
+    )
+
+    def bare_loop():
+        errors = np.empty((trials, len(sizes)))
+        for t, s in np.ndindex(errors.shape):
+            fit, n = fits[t], sizes[s]
+            model = LogisticRegression().fit(fit.X[:n], fit.y[:n])
+            model.predict(fit.X[:n])
+            errors[t, s] = np.mean(model.predict(fit.X_test) != fit.y_test)
+        return errors
+
+    scaled = vcfast.Table(*vcfast.load_vowels(), scale="standard")
+    yield Race(
+        f"LogisticRegression on the vowels, {trials * 10:,} fits",
+        "a bare loop of fit and predict",
+        lambda: vcfast.sweep(scaled, LogisticRegression(), sizes, trials, n_jobs=1).errors,
+        bare_loop,
+    )
+
+
+def _sweeps(scale):
+    def on_square(learner, trials, **options):
+        return square_sweep(learner, trials, **options).errors
+
+    return {
+        "SVM sweep": partial(on_square, vcfast.SVM(), scale(300_000)),
+        "perceptron sweep": partial(on_square, vcfast.Perceptron(), scale(10_000)),
+        "vowel sweeps": lambda n_jobs: [
+            curve.errors for curve in workloads.vowel_sweeps(scale(200), n_jobs)
+        ],
+    }
+
+
+def threads(scale):
+    for name, run in _sweeps(scale).items():
+        yield Race(
+            f"{name} on two threads", "one thread", partial(run, n_jobs=2), partial(run, n_jobs=1)
+        )
+
+
+def checkpoints(scale):
+    for name, run in list(_sweeps(scale).items())[:2]:
+
+        def kept(run=run):
+            with tempfile.TemporaryDirectory() as folder:
+                return run(checkpoint=folder)
+
+        yield Race(f"{name} with a checkpoint", "none", kept, run)
+
+
+GROUPS = (vowels, square, features, geometry, large, estimators, threads, checkpoints)

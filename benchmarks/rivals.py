@@ -1,0 +1,92 @@
+"""What someone would write with the usual tools, each at its best settings."""
+
+import numba
+import numpy as np
+import shapely
+from scipy import linalg, optimize, spatial
+
+
+def gelsy_errors(A, y, A_test, y_test, sizes):
+    errors = []
+    for n in sizes:
+        cutoff = np.finfo(float).eps * max(n, A.shape[1])
+        w = linalg.lstsq(A[:n], y[:n], cutoff, check_finite=False, lapack_driver="gelsy")[0]
+        errors.append(np.count_nonzero((A_test @ w >= 0.5) != y_test) / len(y_test))
+    return errors
+
+
+def gram_errors(A, y, rows, test_rows, sizes):
+    """Grow the normal equations from size to size, and score all sizes in one product."""
+    gram, moment, weights = 0.0, 0.0, []
+    for start, stop in zip([0, *sizes], sizes, strict=False):
+        part = A[rows[start:stop]]
+        gram, moment = gram + part.T @ part, moment + y[rows[start:stop]] @ part
+        weights.append(linalg.cho_solve(linalg.cho_factor(gram, check_finite=False), moment))
+    return np.mean((A[test_rows] @ np.transpose(weights) >= 0.5) != y[test_rows, None], axis=0)
+
+
+@numba.njit
+def plane_perceptrons(signed, sizes, cap):
+    weights = np.empty((len(signed), len(sizes), 3))
+    for t in range(len(signed)):
+        z = signed[t]
+        for s in range(len(sizes)):
+            a = b = c = 0.0
+            updates, before = 0, -1
+            while before < updates < cap:
+                before = updates
+                for i in range(sizes[s]):
+                    if a * z[i, 0] + b * z[i, 1] + c * z[i, 2] <= 0 and updates < cap:
+                        a, b, c = a + z[i, 0], b + z[i, 1], c + z[i, 2]
+                        updates += 1
+            weights[t, s] = a, b, c
+    return weights
+
+
+@numba.njit(fastmath=True)
+def perceptron(signed):
+    w = np.zeros(signed.shape[1])
+    changed = True
+    while changed:
+        changed = False
+        for i in range(len(signed)):
+            score = 0.0
+            for k in range(len(w)):
+                score += w[k] * signed[i, k]
+            if score <= 0:
+                changed = True
+                for k in range(len(w)):
+                    w[k] += signed[i, k]
+    return w
+
+
+def inverse_multiquadrics(X, centres):
+    out = spatial.distance.cdist(X, centres, "sqeuclidean")
+    out += 1
+    return np.reciprocal(np.sqrt(out, out=out), out=out)
+
+
+def shapely_areas(weights):
+    """Intersect a large box on each line's positive side with the diagonal's two triangles."""
+    length = np.hypot(weights[:, 1], weights[:, 2])[:, None]
+    normal = weights[:, 1:] / length
+    along = normal[:, ::-1] * [-1, 1]
+    foot = -np.clip(weights[:, :1] / length, -2, 2) * normal
+    corners = [foot + 5 * (u * along + v * normal) for u, v in [(-1, 0), (1, 0), (1, 1), (-1, 1)]]
+    sides = shapely.polygons(np.stack(corners, axis=1))
+    above, below = shapely.polygons([[(0, 0), (1, 1), (0, 1)], [(0, 0), (1, 0), (1, 1)]])
+    shared = [shapely.area(shapely.intersection(sides, half)) for half in (above, below)]
+    return 0.5 - shared[0] + shared[1]
+
+
+def qhull_volume(w, target):
+    """Add the two polytopes on which the planes disagree, each from a point well inside it."""
+    d, total = len(w) - 1, 0.0
+    cube = np.block([[-np.eye(d), np.zeros((d, 1))], [np.eye(d), -np.ones((d, 1))]])
+    for sign in (1, -1):
+        faces = np.vstack([cube, np.roll([-sign * w, sign * target], -1, axis=1)])
+        room = np.column_stack([faces[:, :-1], np.linalg.norm(faces[:, :-1], axis=1)])
+        inside = optimize.linprog(-np.eye(d + 1)[d], room, -faces[:, -1]).x
+        corners = spatial.HalfspaceIntersection(faces, inside[:-1]).intersections
+        total += spatial.ConvexHull(corners, qhull_options="QJ").volume
+    return total

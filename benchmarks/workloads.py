@@ -1,0 +1,50 @@
+"""Seeded inputs that the benchmarks share."""
+
+import numpy as np
+
+import vcfast
+
+SQUARE_SIZES = range(10, 151, 10)
+VOWEL_SIZES = range(50, 791, 20)
+NETWORKS = (
+    *(vcfast.Polynomial(degree) for degree in (2, 4, 5)),
+    *(vcfast.InverseMultiquadric(m) for m in (14, 69, 125)),
+)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape)
+
+
+def separable(rows, inputs, margin=0.02):
+    """Make Gaussian rows, none nearer than `margin` to a random plane."""
+    X, w = normal(2 * rows, inputs), normal(inputs, seed=1)
+    distance = X @ w / np.linalg.norm(w) + 0.1
+    keep = np.flatnonzero(np.abs(distance) > margin)[:rows]
+    return X[keep], (distance[keep] > 0).astype(int)
+
+
+def noisy_table(rows, inputs):
+    X = normal(rows, inputs)
+    return vcfast.Table(X, X[:, :5].sum(axis=1) + normal(rows, seed=1) > 0)
+
+
+def square_sweep(learner, trials, n_jobs=1, **options):
+    return vcfast.sweep(
+        vcfast.UnitSquare(), learner, SQUARE_SIZES, trials, n_jobs=n_jobs, **options
+    )
+
+
+def vowel_sweeps(trials, n_jobs=1):
+    X, y = vcfast.load_vowels()
+    tables = [vcfast.Table(X, y, test_size=350, sampling=s) for s in ("balanced", "replacement")]
+    return [
+        vcfast.sweep(table, vcfast.LeastSquares(basis=basis), VOWEL_SIZES, trials, n_jobs=n_jobs)
+        for table in tables
+        for basis in NETWORKS
+    ]
+
+
+def largest_samples(curve, trials=None):
+    """Replay each trial at the largest size, whose prefixes are its other samples."""
+    return [curve.replay(trial, curve.sizes[-1]) for trial in range(trials or len(curve.errors))]
