@@ -1,7 +1,6 @@
 """Polynomial and inverse-multiquadric expansions."""
-from libc.stddef cimport ptrdiff_t
 from loops cimport (
-    PANEL, imq_rows, largest_magnitude, monomial_rows, panel_row, use_avx2, whole_panels,
+    PANEL, Run, imq_rows, largest_magnitude, monomial_rows, panel_row, use_avx2, whole_panels,
 )
 from runtime cimport scratch, spend
 
@@ -19,31 +18,24 @@ def magnitude(const double[::1] values):
     return largest
 
 
-def polynomial(const double[:, ::1] X, double[:, ::1] out):
+def polynomial(const double[:, ::1] X, Py_ssize_t degree, double[:, ::1] out):
     """Fill `out` with monomials by rising degree, each an earlier one times an input."""
-    cdef Py_ssize_t inputs = X.shape[1], width = out.shape[1]
+    cdef Py_ssize_t inputs = X.shape[1], width = out.shape[1], run_count = (degree - 1) * inputs
     cdef list memory = []
-    cdef double* four_rows = <double*>scratch(memory, 6 * width)
-    cdef ptrdiff_t* parent = <ptrdiff_t*>(four_rows + 4 * width)
-    cdef ptrdiff_t* factor = parent + width
-    cdef Py_ssize_t k, source, start = 0, stop = inputs, column = inputs, row = 0, count
+    cdef Run* runs = <Run*>scratch(memory, 4 * run_count)
+    cdef Py_ssize_t r, source, stop = inputs, column = inputs, row = 0, count
     cdef double work = 0
     with nogil:
-        for k in range(inputs):
-            factor[k] = k
-        while column < width:
-            # [start, stop) holds the last degree, in order of each monomial's lowest input.
-            for k in range(inputs):
-                while factor[start] < k:
-                    start += 1
-                for source in range(start, stop):
-                    parent[column] = source
-                    factor[column] = k
-                    column += 1
-            start, stop = stop, column
+        for r in range(run_count):
+            # Input k multiplies the last degree's monomials that have no earlier input.
+            if r % inputs == 0:
+                stop = column
+            source = r if r < inputs else runs[r - inputs].column
+            runs[r] = Run(column, source, r % inputs, stop - source)
+            column += stop - source
         while row < X.shape[0]:
-            count = min(4 + 4 * (250000 // width), X.shape[0] - row)
-            monomial_rows(&X[row, 0], count, inputs, parent, factor, width, four_rows, &out[row, 0])
+            count = min(1 + 1000000 // width, X.shape[0] - row)
+            monomial_rows(&X[row, 0], count, inputs, runs, run_count, width, &out[row, 0])
             spend(&work, 4 * count * width)
             row += count
 

@@ -11,11 +11,11 @@ from libc.math cimport sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 from loops cimport absorb_rows
-from runtime cimport add_scaled, dot, scratch, spend
+from runtime cimport add_scaled, dot, prefetch, scratch, spend
 
 
 cdef enum:
-    QR_ROWS = 32  # the most that absorb_rows takes
+    QR_ROWS = 32  # at a time, so that they stay in the nearest cache
     GRAM_ROWS = 256
 
 # The normal equations square the condition number; below this one they keep nine digits or more.
@@ -197,6 +197,7 @@ cdef class Solver:
         while start < stop:
             count = min(GRAM_ROWS, stop - start)
             for i in range(count):
+                prefetch(self.features(min(start + i + 2, stop - 1)), width - 1)
                 self.copy_row(start + i, self.block + i * stride)
             add_gram(self.block, count, width + 1, stride, self.spare)
             spend(&self.work, 0.2 * count * width * (width + 50))

@@ -10,6 +10,9 @@ cdef extern from "simd/loops.h" nogil:
         double value
         ptrdiff_t place
 
+    ctypedef struct Run:
+        ptrdiff_t column, source, input, length
+
     ctypedef struct Edge:
         double x0, y0, x1, y1
         int label
@@ -19,13 +22,13 @@ cdef extern from "simd/loops.h" nogil:
 
     ctypedef struct Progress:
         ptrdiff_t next_row
-        int64_t updates, panels_read
+        int64_t updates, rows_read
 
     bint use_avx2()
     double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
     void monomial_rows "FASTEST(monomial_rows)"(
-        const double* X, ptrdiff_t rows, ptrdiff_t inputs, const ptrdiff_t* parent,
-        const ptrdiff_t* factor, ptrdiff_t width, double* scratch, double* out)
+        const double* X, ptrdiff_t rows, ptrdiff_t inputs, const Run* runs, ptrdiff_t run_count,
+        ptrdiff_t width, double* out)
     void imq_rows "FASTEST(imq_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t inputs, const double* panels,
         ptrdiff_t centres, double* out)

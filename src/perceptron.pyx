@@ -84,8 +84,8 @@ cdef class Trainer:
     cdef int train(self, Py_ssize_t n, double* w, int64_t max_updates) except -1 nogil:
         """Run on the first n rows, and say whether they were separated."""
         cdef int64_t longest = 1 + 200000000 // ((n + 32) * self.width)  # between two polls
-        cdef int64_t patience = min(64, longest)
-        cdef double radius = 2 * self.lengths[0]
+        cdef int64_t patience = min(24, longest)
+        cdef double radius = 1.5 * self.lengths[0]
         cdef Py_ssize_t count = 0
         cdef Outcome outcome
         self.progress = Progress(0, 0, 0)
@@ -95,20 +95,20 @@ cdef class Trainer:
                     count, w, radius, min(max_updates, self.progress.updates + longest))
                 # Aim for lists that last a few times as long as they take to make.
                 if outcome == STRAYED:
-                    radius *= 1.3 if self.progress.panels_read * PANEL < 6 * n else 0.9
+                    radius *= 1.3 if self.progress.rows_read < 3 * n else 0.9
             else:
                 outcome = perceptron_passes(
                     self.panels, n, self.width, w, NULL, 0,
                     min(max_updates, self.progress.updates + patience), &self.progress)
                 patience = min(patience + patience // 2, longest)
-            spend(&self.work, (self.progress.panels_read * PANEL + n) * (self.width + 4))
+            spend(&self.work, (self.progress.rows_read + n) * (self.width + 4))
             if outcome == SEPARATED:
                 return True
             if outcome != STRAYED and self.progress.updates == max_updates:
                 return False
-            count = self.shortlist(n, w, radius) if n > 2 * PANEL else 0
+            count = self.shortlist(n, w, radius) if n > PANEL else 0
             if not count:
-                radius = max(0.8 * radius, 2 * self.lengths[0])
+                radius = max(0.8 * radius, 1.5 * self.lengths[0])
 
 
 def train(

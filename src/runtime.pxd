@@ -3,6 +3,22 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.module cimport PyImport_ImportModule
 
 
+cdef extern from * nogil:
+    """
+    #ifndef __GNUC__
+    #define __builtin_prefetch(address)
+    #endif
+    """
+    void __builtin_prefetch(const void* address)
+
+
+cdef inline void prefetch(const double* row, Py_ssize_t count) noexcept nogil:
+    """Start to fetch a row of a table that is too large for the caches."""
+    cdef Py_ssize_t i
+    for i in range(0, count, 8):
+        __builtin_prefetch(row + i)
+
+
 cdef inline void* scratch(list owner, Py_ssize_t count) except NULL:
     """`count` zeroed 8-byte cells on a cache line, which live as long as `owner`."""
     cdef unsigned char[::1] memory = PyImport_ImportModule("numpy").zeros(8 * count + 64, "u1")

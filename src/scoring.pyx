@@ -2,7 +2,7 @@
 from lapack cimport row_products
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
-from runtime cimport scratch, spend
+from runtime cimport prefetch, scratch, spend
 
 
 cdef enum:
@@ -57,6 +57,7 @@ def count_errors(
                 while limits[trial, first] <= start:
                     first += 1
                 for i in range(count):
+                    prefetch(&matrix[rows[trial, min(start + i + 2, longest - 1)], 0], width - 1)
                     chunk[i * width] = 1
                     memcpy(chunk + i * width + 1, &matrix[rows[trial, start + i], 0], 8 * width - 8)
                 row_products(

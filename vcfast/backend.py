@@ -88,12 +88,12 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     """
     X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
     width = math.comb(X.shape[1] + degree, degree) - 1
-    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * (len(X) + 6))
+    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * len(X))
     largest = features.magnitude(X.reshape(-1))
     if math.isinf(math.prod([largest] * degree)):
         raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
     out = np.empty((len(X), width))
-    features.polynomial(X, out)
+    features.polynomial(X, degree, out)
     return out
 
 

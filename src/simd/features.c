@@ -17,25 +17,29 @@ double VARIANT(largest_magnitude)(const double *values, ptrdiff_t count) {
     return first(poison) - first(least(smaller(low, sub(splat(0), high))));
 }
 
-/* Column c is column parent[c] times input factor[c]. `scratch` holds four rows. */
-void VARIANT(monomial_rows)(const double *X, ptrdiff_t rows, ptrdiff_t inputs,
-                            const ptrdiff_t *parent, const ptrdiff_t *factor, ptrdiff_t width,
-                            double *scratch, double *out) {
-    for (ptrdiff_t row = 0; row < rows; row += 4) {
-        ptrdiff_t count = rows - row < 4 ? rows - row : 4, c;
-        double *to = out + row * width;
-        for (ptrdiff_t i = 0; i < count; i++)
-            for (c = 0; c < inputs; c++) scratch[4 * c + i] = X[(row + i) * inputs + c];
-        for (c = inputs; c < width; c++)
-            store(scratch + 4 * c,
-                  mul(load(scratch + 4 * parent[c]), load(scratch + 4 * factor[c])));
-        for (c = 0; count == 4 && c + 4 <= width; c += 4) {
-            const double *from = scratch + 4 * c;
-            lanes tile[4] = {load(from), load(from + 4), load(from + 8), load(from + 12)};
-            store_transposed(to + c, width, tile);
+/* Each run of columns is an earlier run times one input. A few rows go together, so that no
+ * load follows hard on the stores that it overlaps. */
+void VARIANT(monomial_rows)(const double *X, ptrdiff_t rows, ptrdiff_t inputs, const Run *runs,
+                            ptrdiff_t run_count, ptrdiff_t width, double *out) {
+    for (ptrdiff_t done = 0; done < rows; done += 8) {
+        double *begin = out + done * width, *end = out + (done + 8 < rows ? done + 8 : rows) * width;
+        for (double *row = begin; row < end; row += width)
+            for (ptrdiff_t k = 0; k < inputs; k++) row[k] = *X++;
+        for (const Run *r = runs; r < runs + run_count; r++) {
+            const Run run = *r;
+            for (double *row = begin; row < end; row += width) {
+                double *from = row + run.source, *to = row + run.column, x = row[run.input];
+                if (run.length < 4) {
+                    to[0] = x * from[0];
+                    to[run.length / 2] = x * from[run.length / 2];
+                    to[run.length - 1] = x * from[run.length - 1];
+                    continue;
+                }
+                for (ptrdiff_t c = 0; c < run.length - 4; c += 4)
+                    store(to + c, mul(splat(x), load(from + c)));
+                store(to + run.length - 4, mul(splat(x), load(from + run.length - 4)));
+            }
         }
-        for (; c < width; c++)
-            for (ptrdiff_t i = 0; i < count; i++) to[i * width + c] = scratch[4 * c + i];
     }
 }
 

@@ -36,14 +36,6 @@ INLINE unsigned bits_at_most(lanes a, lanes b) {
 INLINE lanes swap_pairs(lanes a) { return _mm256_permute_pd(a, 5); }
 INLINE lanes swap_halves(lanes a) { return _mm256_permute2f128_pd(a, a, 1); }
 INLINE double first(lanes a) { return _mm256_cvtsd_f64(a); }
-INLINE void store_transposed(double *to, ptrdiff_t stride, const lanes v[4]) {
-    lanes a = _mm256_unpacklo_pd(v[0], v[1]), b = _mm256_unpackhi_pd(v[0], v[1]);
-    lanes c = _mm256_unpacklo_pd(v[2], v[3]), d = _mm256_unpackhi_pd(v[2], v[3]);
-    store(to, _mm256_permute2f128_pd(a, c, 0x20));
-    store(to + stride, _mm256_permute2f128_pd(b, d, 0x20));
-    store(to + 2 * stride, _mm256_permute2f128_pd(a, c, 0x31));
-    store(to + 3 * stride, _mm256_permute2f128_pd(b, d, 0x31));
-}
 
 #else
 #define VARIANT(name) name##_portable
@@ -72,10 +64,6 @@ INLINE unsigned bits_at_most(lanes a, lanes b) {
 INLINE lanes swap_pairs(lanes a) { EACH(a.at[i ^ 1]); }
 INLINE lanes swap_halves(lanes a) { EACH(a.at[i ^ 2]); }
 INLINE double first(lanes a) { return a.at[0]; }
-INLINE void store_transposed(double *to, ptrdiff_t stride, const lanes v[4]) {
-    for (int i = 0; i < 4; i++)
-        for (int j = 0; j < 4; j++) to[i * stride + j] = v[j].at[i];
-}
 #endif
 
 INLINE lanes magnitude(lanes a) { return larger(a, sub(splat(0), a)); }

@@ -9,18 +9,20 @@
 
 typedef struct { double value; ptrdiff_t place; } Lowest;
 
+/* `length` monomials from `column` on: those from `source` on, times one input. */
+typedef struct { ptrdiff_t column, source, input, length; } Run;
+
 /* A directed edge of one of the two polygons into which a target cuts the square. */
 typedef struct { double x0, y0, x1, y1; int label; } Edge;
 
 typedef enum { SEPARATED, PAUSED, STRAYED } Outcome;
-typedef struct { ptrdiff_t next_row; int64_t updates, panels_read; } Progress;
+typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 
 #define LOOP(type, name, ...) type name##_portable(__VA_ARGS__); type name##_avx2(__VA_ARGS__)
 
 LOOP(double, largest_magnitude, const double *values, ptrdiff_t count);
-LOOP(void, monomial_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs,
-     const ptrdiff_t *parent, const ptrdiff_t *factor, ptrdiff_t width, double *scratch,
-     double *out);
+LOOP(void, monomial_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const Run *runs,
+     ptrdiff_t run_count, ptrdiff_t width, double *out);
 LOOP(void, imq_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const double *panels,
      ptrdiff_t centres, double *out);
 LOOP(void, error_areas, const double *weights, ptrdiff_t count, const Edge *edges,

@@ -1,62 +1,48 @@
 /* The perceptron's passes over signed rows s * (1, x). */
 #include "lanes.h"
 
-INLINE int lowest_bit(unsigned bits) {
-#ifdef __GNUC__
-    return __builtin_ctz(bits);
-#else
-    int place = 0;
-    while (!(bits >> place & 1)) place++;
-    return place;
-#endif
+/* A bit for each row of the panel that w gets wrong. */
+INLINE unsigned mistakes(const double *panel, ptrdiff_t width, const double *w) {
+    lanes dots[2];
+    panel_dot(panel, width, w, dots);
+    return bits_at_most(dots[0], splat(0)) | bits_at_most(dots[1], splat(0)) << 4;
+}
+
+INLINE int strayed(const double *w, const double *anchor, ptrdiff_t width, double radius) {
+    double drift = (w[0] - anchor[0]) * (w[0] - anchor[0]);
+    for (ptrdiff_t k = 1; k < width; k++) drift += (w[k] - anchor[k]) * (w[k] - anchor[k]);
+    return drift > radius * radius;
 }
 
 INLINE Outcome passes(const double *restrict panels, ptrdiff_t rows, ptrdiff_t width,
                       double *restrict w, const double *restrict anchor, double radius,
                       int64_t update_limit, Progress *progress) {
-    const ptrdiff_t last = (rows - 1) & -PANEL;
-    const unsigned all = (1u << PANEL) - 1, in_last = (1u << (rows - last)) - 1;
-    ptrdiff_t row = progress->next_row & -PANEL, clean = 0;
-    unsigned pending = all << (progress->next_row - row);
-    int64_t updates = progress->updates, read = 0;
-    int lane = 0;
-    Outcome outcome = SEPARATED;
-    if (row > last) row = 0;
-
-    /* A whole cycle without a mistake reads its first panel twice. */
-    while (clean <= last + PANEL) {
-        const double *panel = panels + row * width;
-        lanes dots[2];
-        panel_dot(panel, width, w, dots);
-        read++;
-        unsigned wrong = bits_at_most(dots[0], splat(0)) | bits_at_most(dots[1], splat(0)) << 4;
-        wrong &= pending & (row == last ? in_last : all);
-        if (!wrong) {
-            row = row == last ? 0 : row + PANEL;
-            pending = all;
-            clean += PANEL;
-            continue;
-        }
-        lane = lowest_bit(wrong);
-        if (updates == update_limit) {
-            outcome = PAUSED;
-            break;
-        }
-        for (ptrdiff_t k = 0; k < width; k++) w[k] += panel[k * PANEL + lane];
-        updates++;
-        clean = 0;
-        pending = all << ++lane;
-        if (anchor) {
-            double drift = 0;
-            for (ptrdiff_t k = 0; k < width; k++) drift += (w[k] - anchor[k]) * (w[k] - anchor[k]);
-            if (drift > radius * radius) {
-                outcome = STRAYED;
-                break;
+    ptrdiff_t row = progress->next_row & -PANEL;
+    unsigned pending = ~0u << (progress->next_row - row);
+    int64_t updates = progress->updates, before = -1, read = 0;
+    for (; updates != before; row = 0, pending = ~0u) {
+        before = row == 0 && pending & 1 ? updates : -1; /* only a whole pass can be the last */
+        read += rows - row;
+        for (; row < rows; row += PANEL, pending = ~0u) {
+            const double *panel = panels + row * width;
+            unsigned real = rows - row < PANEL ? (1u << (rows - row)) - 1 : ~0u;
+            unsigned wrong = mistakes(panel, width, w) & real & pending;
+            if (!wrong) continue;
+            /* A branch for each row lets the processor foresee the cycles of a long run. */
+#pragma GCC unroll 8
+            for (int lane = 0; lane < PANEL; lane++) {
+                if (!(wrong >> lane & 1)) continue;
+                if (updates == update_limit)
+                    return *progress = (Progress){row + lane, updates, read}, PAUSED;
+                for (ptrdiff_t k = 0; k < width; k++) w[k] += panel[k * PANEL + lane];
+                updates++;
+                if (anchor && strayed(w, anchor, width, radius))
+                    return *progress = (Progress){row + lane + 1, updates, read}, STRAYED;
+                wrong = mistakes(panel, width, w) & real;
             }
         }
     }
-    *progress = (Progress){row + lane, updates, read};
-    return outcome;
+    return *progress = (Progress){0, updates, read}, SEPARATED;
 }
 
 /* Go round from progress->next_row until no row is wrong (SEPARATED), a mistake would pass
@@ -66,7 +52,8 @@ Outcome VARIANT(perceptron_passes)(const double *panels, ptrdiff_t rows, ptrdiff
                                    int64_t update_limit, Progress *progress) {
     if (width != 3) return passes(panels, rows, width, w, anchor, radius, update_limit, progress);
     double held[3] = {w[0], w[1], w[2]}; /* in the plane, the weights stay in registers */
-    Outcome outcome = passes(panels, rows, 3, held, anchor, radius, update_limit, progress);
+    Outcome outcome = anchor ? passes(panels, rows, 3, held, anchor, radius, update_limit, progress)
+                             : passes(panels, rows, 3, held, NULL, 0, update_limit, progress);
     for (int k = 0; k < 3; k++) w[k] = held[k];
     return outcome;
 }
