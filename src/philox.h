@@ -7,9 +7,13 @@
 
 #ifdef _MSC_VER
 #include <intrin.h>
-#define high_product __umulh
+#define multiply _umul128
 #else
-#define high_product(a, b) ((uint64_t)((unsigned __int128)(a) * (b) >> 64))
+static inline uint64_t multiply(uint64_t a, uint64_t b, uint64_t *high) {
+    unsigned __int128 product = (unsigned __int128)a * b;
+    *high = (uint64_t)(product >> 64);
+    return (uint64_t)product;
+}
 #endif
 
 typedef struct {
@@ -28,8 +32,8 @@ static inline void refill(Stream *s) {
     uint64_t a = ++s->counter[0], b = s->counter[1], c = s->counter[2], d = s->counter[3];
     uint64_t k0 = s->key[0], k1 = s->key[1];
     for (int round = 0; round < 10; round++) {
-        uint64_t next_a = high_product(m1, c) ^ b ^ k0, next_c = high_product(m0, a) ^ d ^ k1;
-        b = m1 * c, d = m0 * a, a = next_a, c = next_c;
+        uint64_t high0, high1, low0 = multiply(m0, a, &high0), low1 = multiply(m1, c, &high1);
+        a = high1 ^ b ^ k0, b = low1, c = high0 ^ d ^ k1, d = low0;
         k0 += 0x9E3779B97F4A7C15u, k1 += 0xBB67AE8584CAA73Bu;
     }
     s->words[0] = a, s->words[1] = b, s->words[2] = c, s->words[3] = d;
@@ -45,7 +49,9 @@ static inline double next_uniform(Stream *s) { return to_unit(next_word(s)); }
 
 /* Uniform on [0, count), to within count / 2^64. */
 static inline ptrdiff_t next_below(Stream *s, ptrdiff_t count) {
-    return (ptrdiff_t)high_product(next_word(s), (uint64_t)count);
+    uint64_t high;
+    multiply(next_word(s), (uint64_t)count, &high);
+    return (ptrdiff_t)high;
 }
 
 /* The first `count` uniform numbers of a stream that was just opened. */

@@ -19,17 +19,16 @@ ctypedef struct ActiveSet:
     double* N
     double* Q
     double* R  # column j starts at j * capacity
+    double* inverses  # of R's diagonal
     double* multipliers
     double* shift  # scratch, a cell for each pair
     double* v
     double reach  # the largest sum of |v_k N_jk|, which sets the rounding of a score
 
 
-cdef inline void solve_upper(ActiveSet* a, double* x) noexcept nogil:
-    cdef Py_ssize_t j
-    for j in range(a.count - 1, -1, -1):
-        x[j] /= a.R[j * a.capacity + j]
-        add_scaled(x, -x[j], a.R + j * a.capacity, j)
+cdef inline Py_ssize_t pairs(ActiveSet* a, Py_ssize_t d) noexcept nogil:
+    """The count. Saying that it is at most d lets the compiler unroll the plane's loops."""
+    return min(a.count, d)
 
 
 cdef inline double orthogonalize(ActiveSet* a, Py_ssize_t d) noexcept nogil:
@@ -40,17 +39,17 @@ cdef inline double orthogonalize(ActiveSet* a, Py_ssize_t d) noexcept nogil:
     cdef double part, before, after
     for j in range(d):
         rest[j] = a.N[a.count * d + j]
-    for j in range(a.count):
+    for j in range(pairs(a, d)):
         column[j] = 0
     after = dot(rest, rest, d)
     for _ in range(6):  # columns on very different scales can need more than two rounds
-        for j in range(a.count):
+        for j in range(pairs(a, d)):
             part = dot(a.Q + j * d, rest, d)
             column[j] += part
             add_scaled(rest, -part, a.Q + j * d, d)
-        before, after = after, dot(rest, rest, d)
         if a.count == d:
             return 0
+        before, after = after, dot(rest, rest, d)
         if after >= 0.01 * before:
             return after
     return 0
@@ -64,17 +63,17 @@ cdef inline void drop(ActiveSet* a, Py_ssize_t d, Py_ssize_t gone) noexcept nogi
     """Remove a pair, move the later ones and the candidate up, and restore R by rotations."""
     cdef Py_ssize_t j, k
     cdef double* column
-    cdef double length, cosine, sine
-    for j in range(gone, a.count):
+    cdef double cosine, sine
+    for j in range(gone, pairs(a, d)):
         a.multipliers[j] = a.multipliers[j + 1]
         for k in range(d):
             a.N[j * d + k] = a.N[(j + 1) * d + k]
     a.count -= 1
-    for j in range(gone, a.count):
+    for j in range(gone, pairs(a, d)):
         column = a.R + (j + 1) * a.capacity
-        length = sqrt(column[j] * column[j] + column[j + 1] * column[j + 1])
-        cosine, sine = column[j] / length, column[j + 1] / length
-        for k in range(a.count - j):
+        a.inverses[j] = 1 / sqrt(column[j] * column[j] + column[j + 1] * column[j + 1])
+        cosine, sine = column[j] * a.inverses[j], column[j + 1] * a.inverses[j]
+        for k in range(pairs(a, d) - j):
             rotate(column + k * a.capacity + j, column + k * a.capacity + j + 1, cosine, sine)
         for k in range(d):
             rotate(a.Q + j * d + k, a.Q + (j + 1) * d + k, cosine, sine)
@@ -89,17 +88,19 @@ cdef inline bint admit(ActiveSet* a, Py_ssize_t d, double violation) noexcept no
     a.multipliers[a.count] = 0
     while True:
         rest = orthogonalize(a, d)
-        for j in range(a.count):
+        for j in range(pairs(a, d)):
             a.shift[j] = a.R[a.count * a.capacity + j]
-        solve_upper(a, a.shift)
+        for j in range(pairs(a, d) - 1, -1, -1):
+            a.shift[j] *= a.inverses[j]
+            add_scaled(a.shift, -a.shift[j], a.R + j * a.capacity, j)
         step = violation / rest if rest > 0 else INFINITY
         blocking = -1
-        for j in range(a.count):
+        for j in range(pairs(a, d)):
             if a.shift[j] > 0 and a.multipliers[j] < step * a.shift[j]:
                 step, blocking = a.multipliers[j] / a.shift[j], j
         if step == INFINITY:
             return False
-        for j in range(a.count):
+        for j in range(pairs(a, d)):
             a.multipliers[j] = max(a.multipliers[j] - step * a.shift[j], 0.0)
         a.multipliers[a.count] += step
         if blocking < 0:
@@ -108,31 +109,34 @@ cdef inline bint admit(ActiveSet* a, Py_ssize_t d, double violation) noexcept no
         drop(a, d, blocking)
     length = sqrt(rest)
     a.R[a.count * a.capacity + a.count] = length
+    a.inverses[a.count] = 1 / length
     for j in range(d):
-        a.Q[a.count * d + j] /= length
+        a.Q[a.count * d + j] *= a.inverses[a.count]
     a.count += 1
     return a.count < a.capacity
 
 
 cdef inline void solve_slopes(ActiveSet* a, Py_ssize_t d) noexcept nogil:
-    """Solve N v = 2 afresh and refine once, so that no step's rounding outlives it."""
+    """Solve N v = 2 afresh, so that no step's rounding outlives it, and refine if need be."""
     cdef Py_ssize_t j, k, _
-    cdef double reach
+    cdef double reach, worst
     for k in range(d):
         a.v[k] = 0
-    for _ in range(2):
-        for j in range(a.count):
-            a.shift[j] = (
-                2 - dot(a.N + j * d, a.v, d) - dot(a.R + j * a.capacity, a.shift, j)
-            ) / a.R[j * a.capacity + j]
-        for j in range(a.count):
+    for j in range(pairs(a, d)):
+        a.shift[j] = 2
+    for _ in range(3):
+        for j in range(pairs(a, d)):
+            a.shift[j] = (a.shift[j] - dot(a.R + j * a.capacity, a.shift, j)) * a.inverses[j]
             add_scaled(a.v, a.shift[j], a.Q + j * d, d)
-    a.reach = 0
-    for j in range(a.count):
-        reach = 0
-        for k in range(d):
-            reach += fabs(a.v[k] * a.N[j * d + k])
-        a.reach = max(reach, a.reach)
+        a.reach = worst = 0
+        for j in range(pairs(a, d)):
+            a.shift[j] = 2 - dot(a.N + j * d, a.v, d)
+            reach = 0
+            for k in range(d):
+                reach += fabs(a.v[k] * a.N[j * d + k])
+            a.reach, worst = max(reach, a.reach), max(fabs(a.shift[j]), worst)
+        if worst <= 2 * DBL_EPSILON * a.reach:
+            break
 
 
 cdef inline bint improve(ActiveSet* a, Py_ssize_t d, double violation) noexcept nogil:
@@ -166,10 +170,11 @@ cdef class Solver:
         self.memory = []
         self.d, self.n = d, n
         self.active.capacity = capacity
-        self.active.N = <double*>scratch(self.memory, capacity * (2 * d + capacity + 2) + d)
+        self.active.N = <double*>scratch(self.memory, capacity * (2 * d + capacity + 3) + d)
         self.active.Q = self.active.N + capacity * d
         self.active.R = self.active.Q + capacity * d
-        self.active.multipliers = self.active.R + capacity * capacity
+        self.active.inverses = self.active.R + capacity * capacity
+        self.active.multipliers = self.active.inverses + capacity
         self.active.shift = self.active.multipliers + capacity
         self.active.v = self.active.shift + capacity
         self.ones_before = <Py_ssize_t*>scratch(self.memory, n + 1)
