@@ -50,6 +50,7 @@ install_subdir(
   exclude_directories: [
     '__pycache__', '_kernels/__pycache__', 'bounds/__pycache__', 'data/__pycache__',
     'experiments/__pycache__', 'learners/__pycache__', 'problems/__pycache__',
+    'reading/__pycache__',
     'report/__pycache__', 'report/chapters/__pycache__', 'workers/__pycache__',
   ],
 )

@@ -77,7 +77,7 @@ def test_hypergeometric_equals_exact_integers(n, h, rate):
     K = next(
         K
         for K in range(k, g + k + 2)
-        if K > g + k
+        if g + k < K
         or 80 * growth * sum(math.comb(K, j) * math.comb(n + g - K, n - j) for j in range(k + 1))
         <= math.comb(n + g, n)
     )

@@ -5,12 +5,13 @@ Learning Machine" (1994).
 """
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from vcfast._types import Floats, Indices, Settings
+from vcfast.bounds.average_case import coin_flip_deviation
 from vcfast.extrapolation import resampled_means
 from vcfast.learners import as_learner
 from vcfast.problems import Problem
@@ -59,21 +60,10 @@ class VCEstimate:
         matplotlib.axes.Axes
         """
         from vcfast.report import style
+        from vcfast.report.chapters.capacity import draw_fit
 
         ax = style.pyplot_axes() if ax is None else ax
-        n = np.geomspace(self.sizes[0], self.sizes[-1], 200)
-        band = (_law(n / self.low), _law(n / self.high))
-        ax.fill_between(
-            n,
-            *band,
-            color=style.BLUE,
-            alpha=0.2,
-            linewidth=0,
-            label=f"95% interval: {self.low} to {self.high}",
-        )
-        ax.plot(n, _law(n / self.value), color=style.BLUE, label=f"law for dimension {self.value}")
-        ax.plot(self.sizes, self.deviations, "o", color="black", markersize=4, label="measured")
-        style.finish(ax, "examples in each half, n", "gap between the halves' error rates", log="x")
+        draw_fit(ax, **asdict(self))
         return ax
 
 
@@ -148,17 +138,10 @@ def estimate_vc_dim(
     return VCEstimate(value, low, high, sizes, mean)
 
 
-def _law(ratio: Floats) -> Floats:
-    """The expected deviation where each half has `ratio` examples for each VC dimension."""
-    ratio = np.maximum(ratio, 0.5)
-    log, shifted = np.log(2 * ratio) + 1, ratio - 0.14928
-    return np.asarray(0.16 * log / shifted * (1 + np.sqrt(1 + 1.2 * shifted / log)))
-
-
 def _fit(sizes: Indices, curves: Floats, weights: np.ndarray) -> Floats:
     """Find the dimension with the least weighted squared misfit to each curve."""
     dimensions = np.geomspace(0.5, 2 * sizes[-1], 4000)
-    law = _law(sizes[:, None] / dimensions)
+    law = coin_flip_deviation(sizes[:, None] / dimensions)
     return np.asarray(
         dimensions[np.argmin(weights @ law**2 - 2 * (weights * curves) @ law, axis=1)]
     )

@@ -8,7 +8,7 @@ import json
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,7 +17,7 @@ from vcfast._types import Indices, Settings
 from vcfast.trials import Measurements
 
 FORMAT_VERSION = 1
-FILES = SETTINGS, JOURNAL, LOCK = ("checkpoint.json", "blocks.bin", ".lock")
+SETTINGS, JOURNAL, LOCK = "checkpoint.json", "blocks.bin", ".lock"
 _SPAN = struct.Struct("<QQ")  # a record's first trial and its number of trials
 _CHECKSUM = struct.Struct("<I")
 
@@ -36,7 +36,17 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
         lock.release()
+
+
+def remove(folder: Path) -> None:
+    """Delete a checkpoint. The journal goes first, since it means nothing without the settings."""
+    for path in (folder / JOURNAL, folder / SETTINGS, folder / LOCK, *folder.glob(storage.PARTIAL)):
+        path.unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def require_same(folder: Path, stored: Settings, given: Settings) -> None:
@@ -82,6 +92,11 @@ class Journal:
         self.file.writelines([span, *(array.data for array in part), _checksum(span, part)])
         self.file.flush()
 
+    def adopt(self, finished: Measurements) -> None:
+        """Start from a finished run's trials, unless that was done before."""
+        if sum(len(trials) for trials, _ in self.records()) < len(finished.errors):
+            self.append(range(len(finished.errors)), finished)
+
 
 @contextmanager
 def open_journal(folder: Path, settings: Settings) -> Iterator[Journal]:
@@ -89,7 +104,7 @@ def open_journal(folder: Path, settings: Settings) -> Iterator[Journal]:
     with locked(folder):
         path = folder / SETTINGS
         if path.exists():
-            stored = storage.read_json(path, FORMAT_VERSION, "settings")
+            stored = storage.read_json(path, FORMAT_VERSION, {"settings": dict})
             require_same(folder, stored["settings"], settings)
         elif (folder / JOURNAL).exists():
             raise ValueError(f"{folder} has a {JOURNAL} but no {SETTINGS} to say what it holds")

@@ -129,6 +129,13 @@ def _ranged(mean: Floats, variance: Floats, rows: int | None) -> Extrapolation:
     return Extrapolation(mean, np.maximum(mean - half, 0), np.minimum(mean + half, 1))
 
 
+def measured_band(record: Trials) -> Extrapolation:
+    """Give the mean error at each measured size, with its range."""
+    errors = record.measured.errors
+    variance = resampled_means(errors).var(axis=0) + (len(errors) == 1)
+    return _ranged(errors.mean(axis=0), variance, record.table_rows)
+
+
 def extrapolate(record: Trials, n: ArrayLike) -> Extrapolation:
     """Predict the mean error at the sizes `n`."""
     sizes = _checks.floats("n", n)
@@ -156,38 +163,30 @@ def back_test(record: Trials) -> tuple[int, Extrapolation] | None:
 def examples_needed(record: Trials, error: float) -> ExamplesNeeded:
     """Find where the mean error comes down to `error` and stays there."""
     error = _checks.real("the target error", error, 0, 1, closed=False)
-    errors, sizes, columns = record.measured.errors, record.sizes, usable(record)
     # Before the peak, a low error says nothing of larger samples.
-    settled = sizes > (record.vc_dim or 0) * ("peaks" in record.facts)
+    settled = record.sizes > (record.vc_dim or 0) * ("peaks" in record.facts)
     if not settled.any():
         return ExamplesNeeded(None, None, None, "cannot tell")
-    variance = resampled_means(errors).var(axis=0) + (len(errors) == 1)
-    known = _ranged(errors.mean(axis=0)[settled], variance[settled], record.table_rows)
-    grid, curves = sizes[settled], np.array([known.mean, known.low, known.high])
-    n = _stays_below(grid, known.mean, error)
-
+    sizes, columns, band = record.sizes[settled], usable(record), measured_band(record)
+    mean, lower, upper = (part[settled] for part in (band.mean, band.low, band.high))
+    n, low, high = (_stays_below(sizes, part, error) for part in (mean, lower, upper))
+    if low is not None and low > sizes[0]:
+        low = _crossing(sizes, lower, int(np.searchsorted(sizes, low)), error)
     status = "cannot tell" if n is None else "measured"
-    if len(columns) >= FEWEST_SIZES:
-        trend = Trend(record, columns)
-        beyond = np.unique(np.ceil(sizes[-1] * np.geomspace(1, HORIZON**2, 4000)))[1:]
-        ahead, floor = trend.at(beyond), trend.at(np.array([np.inf]))
-        if n is None and error < floor.low[0]:
-            return ExamplesNeeded(None, None, None, "unreachable")
-        if n is None:
-            n = _stays_below(beyond, ahead.mean, error)
-            n, status = (n, "extrapolated") if n and n <= HORIZON * sizes[-1] else (None, status)
-        grid = np.concatenate([grid, beyond])
-        curves = np.hstack([curves, [ahead.mean, ahead.low, ahead.high]])
+    if len(columns) < FEWEST_SIZES:
+        return ExamplesNeeded(n, low, high, status)
 
-    # The range runs from where the lower limit first dips to where the upper limit gets there.
-    _, lower, upper = curves
-    low = _stays_below(sizes[settled], known.low, error)
-    if low is None:
-        low = next((int(size) for size in grid[(grid > sizes[-1]) & (lower <= error)]), None)
-    elif low > grid[0]:
-        low = _crossing(grid, lower, int(np.searchsorted(grid, low)), error)
-    high = None if n is None else next(map(int, grid[(grid >= n) & (upper <= error)]), None)
-    return ExamplesNeeded(n, low, high, status)
+    trend = Trend(record, columns)
+    if n is None and error < trend.at(np.array([np.inf])).low[0]:
+        return ExamplesNeeded(None, None, None, "unreachable")
+    beyond = np.unique(np.ceil(sizes[-1] * np.geomspace(1, HORIZON**2, 4000)))[1:]
+    ahead = trend.at(beyond)
+    reached, may_reach, must_reach = (
+        next(map(int, beyond[part <= error]), None) for part in (ahead.mean, ahead.low, ahead.high)
+    )
+    if n is None and reached is not None and reached <= HORIZON * sizes[-1]:
+        n, status = reached, "extrapolated"
+    return ExamplesNeeded(n, low or may_reach, n and (high or must_reach), status)
 
 
 def _stays_below(sizes: np.ndarray, values: Floats, error: float) -> int | None:

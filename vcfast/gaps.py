@@ -98,15 +98,15 @@ def compare(
     )
 
 
-def tightest(record: Trials, gaps: DataFrame, *, strictly: bool = False) -> dict[str, str]:
+def tightest(record: Trials, gaps: DataFrame) -> dict[str, str]:
     """Name, for each statistic, the least upper bound at the largest size that applies.
 
-    Unless `strictly`, caveats that speak only of how the error was measured are overlooked.
+    Where every bound has a caveat, those that speak only of the measurement are overlooked.
     """
     last = gaps[(gaps["n"] == record.sizes[-1]) & (gaps["side"] == "upper") & (gaps["value"] < 1)]
     names: dict[str, str] = {}
-    for row in last.sort_values("value", kind="stable").to_dict("records"):
-        if assumptions.applies(row["caveat"], strictly):
+    for row in sorted(last.to_dict("records"), key=lambda row: (bool(row["caveat"]), row["value"])):
+        if assumptions.applies(row["caveat"]):
             names.setdefault(row["statistic"], row["bound"])
     return names
 

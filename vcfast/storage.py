@@ -16,18 +16,21 @@ from vcfast import _checks
 from vcfast.trials import Measurements, Trials
 
 FORMAT_VERSION = 1
+#: Matches a file that is still being written.
+PARTIAL = ".*.partial"
 _DETAILS = ("vc_dim", "max_compression", "table_rows")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete."""
     partial = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:  # it outlives a power cut too
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
@@ -52,14 +55,16 @@ def write_json(path: Path, version: int, content: dict[str, Any]) -> None:
         file.write(json.dumps({"format_version": version, **content}, indent=1).encode())
 
 
-def read_json(path: Path, known_version: int, *tables: str) -> dict[str, Any]:
-    """Read a description back; it must hold a table under each of the given names."""
+def read_json(path: Path, known_version: int, fields: dict[str, type]) -> dict[str, Any]:
+    """Read a description back; it must hold these fields, with these types."""
     with _damage(path, "is truncated, or was not written by vcfast"):
         content = dict(json.loads(path.read_bytes()))
         version = content["format_version"]
     _check_version(path, version, known_version)
-    with _damage(path, "is damaged"):
-        return content | {name: dict(content[name]) for name in tables}
+    for name, kind in fields.items():
+        if not isinstance(content.get(name), kind):
+            raise ValueError(f"{path} is damaged: it lacks {name!r}")
+    return content
 
 
 def write(trials: Trials, path: Path) -> None:

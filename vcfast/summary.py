@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
 
 from vcfast import _checks
+from vcfast._types import Floats
 from vcfast.trials import Trials
 
 if TYPE_CHECKING:
@@ -27,8 +28,7 @@ def summarize(record: Trials, delta: float) -> DataFrame:
         columns = errors[:, part].T.copy()
         mean[part], sd[part] = columns.mean(axis=1), columns.std(axis=1, ddof=trials > 1)
         quantile[part] = np.quantile(columns, 1 - delta, axis=1, overwrite_input=True)
-    # One trial says nothing of the spread, so its interval is everything.
-    half = special.stdtrit(trials - 1, 0.975) * sd / np.sqrt(trials) if trials > 1 else 1.0
+    half = half_interval(sd, trials)
     return pd.DataFrame(
         {
             "n": record.sizes,
@@ -44,3 +44,20 @@ def summarize(record: Trials, delta: float) -> DataFrame:
             "unfinished": np.count_nonzero(unfinished, axis=0),
         }
     )
+
+
+def half_interval(sd: Any, trials: int) -> Any:
+    """Give half the width of a mean's 95% interval. One trial says nothing of the spread."""
+    return special.stdtrit(trials - 1, 0.975) * sd / np.sqrt(trials) if trials > 1 else 1.0
+
+
+def quantile_interval(record: Trials, delta: float) -> Floats:
+    """Give the order statistics that enclose each quantile at 95% confidence, low row first."""
+    errors = record.measured.errors
+    middle, reach = int(len(errors) * (1 - delta)), 2 * int(np.sqrt(len(errors))) + 5
+    counts = np.arange(max(middle - reach, 0), min(middle + reach, len(errors)) + 1)
+    ranks = counts[np.searchsorted(special.bdtr(counts, len(errors), 1 - delta), [0.025, 0.975])]
+    ranks[1] += 1
+    # Ranks count from 1; beyond the trials lie the limits of any error rate, 0 and 1.
+    columns = (np.concatenate([[0, 1], column]) for column in errors.T)
+    return np.transpose([np.partition(column, ranks)[ranks] for column in columns])

@@ -103,18 +103,15 @@ def caveat(bound: Bound, facts: frozenset[str]) -> str:
     return "; ".join(reasons)
 
 
-def applies(caveat: str, strictly: bool) -> bool:
-    """Whether a caveat is empty or, unless `strictly`, speaks of the measurement alone."""
-    return not caveat or (not strictly and set(caveat.split("; ")) <= _OF_MEASUREMENT)
+def applies(caveat: str) -> bool:
+    """Whether a caveat is empty, or speaks of the measurement alone."""
+    return not caveat or set(caveat.split("; ")) <= _OF_MEASUREMENT
 
 
 def in_words(bound: Bound) -> str:
-    """List a bound's assumptions. All but the reference lines need independent draws."""
-    words = [ASSUMPTIONS[name].words for name in bound.assumptions if name != "independent"]
+    """List a bound's assumptions, but for the independent draws that every theorem needs."""
     if bound.side == "lower":
         return f"any learner; {HARDEST}"
-    return "; ".join(
-        words
-        if "noise_free" in bound.assumptions or "independent" not in bound.assumptions
-        else ["noise allowed", *words]
-    )
+    needs = [name for name in bound.assumptions if name != "independent"]
+    allows_noise = "independent" in bound.assumptions and "noise_free" not in needs
+    return "; ".join(["noise allowed"] * allows_noise + [ASSUMPTIONS[name].words for name in needs])

@@ -23,6 +23,14 @@ _COUNTS = {
 ARGUMENTS = (*_COUNTS, "delta")
 
 
+class OutsideDomain(ValueError):
+    """The formula does not hold for these arguments."""
+
+
+class NeverReached(ValueError):
+    """No number of examples brings the bound down that far."""
+
+
 @dataclass(frozen=True)
 class Bound:
     """A bound on a classifier's error.
@@ -154,7 +162,9 @@ class Bound:
         columns = {name: array.reshape(-1, 1) for name, array in checked.items()}
         target, rate = columns.pop("error"), columns.pop("train_error", 0.0)
         if np.any(rate >= target):
-            raise ValueError(f"{self.name} never falls below train_error, so error must exceed it")
+            raise NeverReached(
+                f"{self.name} never falls below train_error, so error must exceed it"
+            )
 
         def enough(n: Floats) -> Any:
             return self._where_defined(columns | {"n": n, "mistakes": rate * n}) <= target
@@ -170,7 +180,7 @@ class Bound:
             passed = enough(n)
             if np.any(~passed.any(axis=1) & (n[:, -1] == LARGEST_N)):
                 self._where_defined(columns | {"n": n[:, -1:], "mistakes": 0 * rate}, insist=True)
-                raise ValueError(f"{self.name} does not reach that error by n = {LARGEST_N:.0e}")
+                raise NeverReached(f"{self.name} does not reach that error by n = {LARGEST_N:.0e}")
             first = np.where(passed.any(axis=1), passed.argmax(axis=1), 16)
             edges = np.column_stack([low, n, high])
             low, high = edges[rows, first], edges[rows, first + 1]
@@ -189,7 +199,7 @@ class Bound:
 
     def _outside(self) -> ValueError:
         assert self.domain is not None
-        return ValueError(f"{self.name} holds only for {self.domain[0]}")
+        return OutsideDomain(f"{self.name} holds only for {self.domain[0]}")
 
     def _where_defined(self, given: Mapping[str, Any], insist: bool = False) -> Floats:
         """Evaluate unchecked arguments, with NaN outside the domain; `insist` on one inside."""

@@ -1,0 +1,28 @@
+"""What a command sets out to measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, SupportsIndex
+
+from vcfast.problems import Problem
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One curve, with the sizes and trials that it has unless the options say otherwise."""
+
+    name: str
+    title: str
+    problem: Problem
+    learner: Any
+    sizes: Sequence[int]
+    trials: int
+    vc_dim: SupportsIndex | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A run's curves, and as JSON whatever else its report needs, so that it can be redrawn."""
+
+    curves: Sequence[Planned]
+    notes: dict[str, Any] = field(default_factory=dict)

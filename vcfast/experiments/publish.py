@@ -1,0 +1,49 @@
+"""Turn a run's curves into its report."""
+
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from vcfast.experiments.folders import Folder
+from vcfast.report import terminal
+from vcfast.report.content import Result
+from vcfast.trials import Trials
+
+
+def publish(
+    command: ModuleType,
+    folder: Folder,
+    manifest: dict[str, Any],
+    records: Sequence[Trials],
+    delta: float,
+    figure_format: str,
+) -> None:
+    """Write the report's files in place of any earlier ones, and show its summary."""
+    from vcfast.report import files
+
+    results = [
+        Result(name, title, record, delta)
+        for (name, title), record in zip(manifest["titles"].items(), records, strict=True)
+    ]
+    chapters = command.chapters(results, manifest["notes"])
+    about = {
+        "command": manifest["line"],
+        "seed": str(records[0].settings["seed"]),
+        "δ": f"{delta:g}",
+        "trials": "nested: each is one growing sample"
+        if records[0].settings["nested"]
+        else "a fresh sample at each size",
+        "fits": f"{sum(record.measured.errors.size for record in records):,}",
+        "versions": ", ".join(
+            f"{name} {version}" for name, version in manifest["versions"].items()
+        ),
+    }
+    written = [f"curves/{name}.npz" for name in manifest["titles"]]
+    for name, content in files.render(chapters, about, figure_format):
+        folder.write(name, content)
+        written.append(name)
+    folder.remove(set(manifest["files"]) - set(written))
+    folder.remove_checkpoints()
+    folder.describe(manifest | {"files": written, "format": figure_format})
+    terminal.show_report(chapters)
+    print(terminal.printable(f"\nReport: {folder.path / 'report.html'}"))

@@ -1,0 +1,200 @@
+"""Carry out a plan in a folder, so that it can be stopped at any moment and resumed."""
+
+import argparse
+import platform
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager
+from importlib import metadata
+from types import ModuleType
+from typing import Any
+
+import vcfast
+from vcfast import checkpoints, storage
+from vcfast.experiments.folders import MANIFEST, Folder
+from vcfast.experiments.plans import Plan, Planned
+from vcfast.experiments.publish import publish
+from vcfast.trials import Trials
+
+#: Options that may differ when a run is resumed. A table is compared by its content.
+_FREE = {
+    "run",
+    "words",
+    "out",
+    "overwrite",
+    "resume",
+    "jobs",
+    "scheduler",
+    "format",
+    "trials",
+    "file",
+}
+#: A run that is refused sooner than this leaves the folder as it was.
+_GRACE_SECONDS = 20
+
+
+def run(command: ModuleType, args: argparse.Namespace) -> None:
+    """Measure a command's curves, then write and show the report."""
+    folder = _choose_folder(args)
+    with folder.held():
+        before = _earlier_run(folder, args)
+        plan: Plan = command.plan(args)
+        manifest = _manifest(args, plan, before)
+        if before is not None and args.resume:
+            _check_resumable(folder, before, manifest)
+        else:
+            folder.remove_checkpoints()
+        started = time.monotonic()
+        try:
+            with _cluster(args.scheduler) as executor:
+                folder.describe(manifest)
+                records = [_measure(folder, manifest, p, args, executor) for p in plan.curves]
+            publish(command, folder, manifest, records, args.delta, args.format)
+        except BaseException as error:
+            at_once = time.monotonic() - started < _GRACE_SECONDS and not manifest["finished"]
+            if isinstance(error, ValueError) and at_once and not args.resume:
+                _undo(folder, before)
+            elif not isinstance(error, ValueError):
+                error.add_note(
+                    f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}"
+                )
+            raise
+
+
+def _choose_folder(args: argparse.Namespace) -> Folder:
+    if args.out is None:
+        if args.resume:
+            raise ValueError("--resume needs --out, the folder of the run")
+        return Folder.numbered(args.command)
+    if args.out.exists() and not args.out.is_dir():
+        raise ValueError(f"--out {args.out} is a file, not a folder")
+    return Folder(args.out)
+
+
+def _earlier_run(folder: Folder, args: argparse.Namespace) -> dict[str, Any] | None:
+    if folder.is_empty():
+        return None
+    if args.resume:
+        return folder.read()
+    if not args.overwrite:
+        raise ValueError(
+            f"--out {folder.path} is not empty: add --overwrite to replace vcfast's files there"
+            + ", or --resume to go on with its run" * folder.has_run()
+        )
+    return folder.read() if folder.has_run() else None
+
+
+def _manifest(
+    args: argparse.Namespace, plan: Plan, before: dict[str, Any] | None
+) -> dict[str, Any]:
+    options = {name: value for name, value in vars(args).items() if name not in _FREE}
+    packages = ("vcfast", "numpy", "scipy", *["scikit-learn"] * ("sklearn" in sys.modules))
+    return {
+        "command": args.command,
+        "line": shlex.join(["vcfast", *args.words]),
+        "options": options | {"data": plan.notes.get("sha256")},
+        "format": args.format,
+        "versions": {"Python": platform.python_version()}
+        | {p: metadata.version(p) for p in packages},
+        "titles": {planned.name: planned.title for planned in plan.curves},
+        "trials": {planned.name: args.trials or planned.trials for planned in plan.curves},
+        "notes": plan.notes,
+        "finished": list(before["finished"]) if before and args.resume else [],
+        "files": before["files"] if before else [],
+    }
+
+
+def _check_resumable(folder: Folder, before: dict[str, Any], now: dict[str, Any]) -> None:
+    def flags(manifest: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name if name in ("data", "command") else f"--{name.replace('_', '-')}": value
+            for name, value in manifest["options"].items()
+            if before["command"] == now["command"] or name == "command"
+        }
+
+    checkpoints.require_same(folder.path, flags(before), flags(now))
+    for name, trials in now["trials"].items():
+        if trials < before["trials"].get(name, 0):
+            raise ValueError(
+                f"--trials was {before['trials'][name]:,} for {name} in {folder.path} and is now "
+                f"{trials:,}: a resumed run cannot have fewer"
+            )
+
+
+def _measure(
+    folder: Folder,
+    manifest: dict[str, Any],
+    planned: Planned,
+    args: argparse.Namespace,
+    executor: Any,
+) -> Trials:
+    """Finish one curve. Until it is stored whole, its blocks are in a checkpoint."""
+    name, path = planned.name, folder.curve(planned.name)
+    if name in manifest["finished"]:
+        stored = storage.read(path)
+        if len(stored.measured.errors) == manifest["trials"][name] and not getattr(
+            args, "estimator", None
+        ):
+            return stored
+        with checkpoints.open_journal(folder.checkpoint(name), stored.settings) as journal:
+            journal.adopt(stored.measured)
+        del stored
+    curve = vcfast.sweep(
+        planned.problem,
+        planned.learner,
+        args.sizes or planned.sizes,
+        manifest["trials"][name],
+        seed=args.seed,
+        nested=not args.fresh_samples,
+        vc_dim=planned.vc_dim,
+        n_jobs=args.jobs,
+        progress=sys.stderr.isatty() and name,
+        executor=executor,
+        checkpoint=folder.checkpoint(name),
+    )
+    path.parent.mkdir(exist_ok=True)
+    curve.save(path)
+    manifest["finished"] = sorted({*manifest["finished"], name})
+    manifest["files"] = sorted({*manifest["files"], f"curves/{path.name}"})
+    folder.describe(manifest)
+    folder.remove_checkpoints(name)
+    return curve._record
+
+
+def _undo(folder: Folder, before: dict[str, Any] | None) -> None:
+    folder.remove_checkpoints()
+    if before is None:
+        (folder.path / MANIFEST).unlink(missing_ok=True)
+    else:
+        folder.describe(before)
+
+
+def _resume_line(args: argparse.Namespace, folder: Folder) -> str:
+    words = [word for word in args.words if word not in ("--overwrite", "--resume")]
+    out = ["--out", str(folder.path)] if args.out is None else []
+    as_module = sys.argv[0].endswith("__main__.py")
+    program = [sys.executable, *["-P"] * sys.flags.safe_path, "-m", "vcfast.experiments"]
+    return shlex.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: install vcfast with its dask extra") from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"--scheduler {address}: {error}") from None
+    with client:
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            raise BrokenExecutor(f"the cluster lost a block for good: {error}") from None

@@ -1,0 +1,199 @@
+"""Turn a sheet's cells into features and labels. Nothing is retyped or dropped in silence."""
+
+import argparse
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast._types import Flags, Floats, Indices
+from vcfast.reading import cells, roles
+from vcfast.reading.roles import Roles
+from vcfast.reading.sheets import Sheet, open_sheet
+
+MOST_CATEGORIES = 1000
+
+
+class Data(NamedTuple):
+    """A table ready to learn from, and what the report records about it."""
+
+    X: pd.DataFrame
+    y: Flags
+    groups: Indices | None
+    notes: dict[str, Any]
+
+
+def read_table(args: argparse.Namespace) -> Data:
+    """Read the file that the `table` command's options describe."""
+    sheet = open_sheet(args.file, args.label, args.encoding, args.sheet)
+    role = roles.assign(sheet, args)
+    names = role.names
+    numbers, text, dropped = _read_rows(
+        sheet, role, args.decimal or _decimal(sheet, role), args.drop_missing
+    )
+    y, positive = _classes(names[role.label], *_levels(text[role.label]), args.positive)
+
+    columns = {column: {names[column]: numbers[:, i]} for i, column in enumerate(role.numeric)}
+    columns |= {column: _indicators(names[column], text[column]) for column in role.categorical}
+    X = pd.DataFrame({name: values for c in role.features for name, values in columns[c].items()})
+    warnings = [
+        f"column {names[column]!r} looks like a row number, which can leak the label: consider --drop"
+        for i, column in enumerate(role.numeric)
+        if _is_row_number(numbers[:, i], len(y) + dropped)
+    ]
+    if dropped:
+        warnings.append(f"dropped {dropped:,} of {len(y) + dropped:,} rows for a missing value")
+    notes = {
+        "file": args.file.name,
+        "sha256": sheet.fingerprint(),
+        "label": names[role.label],
+        "positive": positive,
+        "class_rows": np.bincount(y).tolist(),
+        "dropped": dropped,
+        "columns": [names[column] for column in role.features],
+        "categorical": [names[column] for column in role.categorical],
+        "group": None if role.group is None else names[role.group],
+        "warnings": warnings,
+    }
+    return Data(X, y, None if role.group is None else _levels(text[role.group])[1], notes)
+
+
+def _decimal(sheet: Sheet, role: Roles) -> str:
+    numeric = role.numeric
+    found = (
+        (sheet.first_row + i, role.names[column], row[column].strip())
+        for i, row in enumerate(sheet.head)
+        for column in numeric
+        if column < len(row)
+    )
+    return cells.decimal_mark(found, sheet.usual_decimal)
+
+
+def _read_rows(
+    sheet: Sheet, role: Roles, decimal: str, drop_missing: bool
+) -> tuple[Floats, pd.DataFrame, int]:
+    """Return the numeric columns, the text columns, and the count of rows dropped."""
+    numbers, text, dropped = [], [], 0
+    numeric, text_columns = role.numeric, sorted(set(role.text))
+    for chunk in sheet.chunks(text_columns, decimal):
+        for column in chunk:
+            if chunk[column].dtype.kind not in "iuf":
+                stripped = chunk[column].astype("string").str.strip()
+                chunk[column] = stripped.mask(stripped == "")
+        chunk = chunk.dropna(how="all")
+        chunk.index += sheet.first_row
+        _refuse_strays(chunk, role.names)
+        values = np.empty((len(chunk), len(numeric)), order="F")
+        for i, column in enumerate(numeric):
+            values[:, i] = _numbers(chunk[column], role.names[column], decimal)
+        words = chunk[text_columns].astype("string").fillna("")
+        # "NA" can be a category, but not a label or a group.
+        absent = [
+            words[c] == "" if c in role.categorical else words[c].str.lower().isin(cells.MISSING)
+            for c in text_columns
+        ]
+        missing = np.column_stack([np.isnan(values), *(part.to_numpy(bool) for part in absent)])
+        if missing.any() and not drop_missing:
+            row, i = np.argwhere(missing)[0]
+            column = (numeric + text_columns)[i]
+            cell = chunk[column].iloc[row]
+            found = "the cell is empty" if pd.isna(cell) else f"{cell!r} marks a missing value"
+            raise ValueError(
+                f"row {chunk.index[row]}, column {role.names[column]!r}: {found}. Fill it in, or "
+                "pass --drop-missing to leave such rows out"
+            )
+        keep = ~missing.any(axis=1)
+        numbers.append(values[keep])
+        text.append(words[keep])
+        dropped += int(np.count_nonzero(~keep))
+    if not sum(map(len, text)):
+        raise ValueError(f"{sheet.path} has no {'complete ' * bool(dropped)}rows below its header")
+    return np.concatenate(numbers), pd.concat(text), dropped
+
+
+def _refuse_strays(chunk: pd.DataFrame, names: list[str]) -> None:
+    for column in range(chunk.shape[1]):
+        if not "".join(names[column : column + 1]):
+            for row, cell in chunk[column].dropna().head(1).items():
+                raise ValueError(
+                    f"row {row}, column {column + 1}: {str(cell)!r:.60} has no name above it. Does "
+                    "the row have a separator too many, or the header one too few?"
+                )
+
+
+def _numbers(column: Any, name: str, decimal: str) -> Floats:
+    """Read amounts, with NaN where one is missing."""
+    if column.dtype.kind in "iuf":
+        values = column.to_numpy(dtype=float)
+        wrong = np.isinf(values)
+    else:
+        text = column.fillna("").str.replace("\u2212", "-")
+        is_number = text.str.fullmatch(cells.NUMBER.format(f"[{decimal}]")).to_numpy(bool)
+        values = np.full(len(text), np.nan)
+        values[is_number] = [float(cell.replace(",", ".")) for cell in text[is_number]]
+        wrong = np.isinf(values) | ~(
+            is_number | text.str.lower().isin(cells.MISSING).to_numpy(bool)
+        )
+    for row, cell in column[wrong].head(1).astype(str).items():
+        if cells.label_key(cell)[0] == 0 and ("," if decimal == "." else ".") in cell:
+            advice = f"The decimal mark here is {decimal!r} (see --decimal), with no thousands separators"
+        else:
+            advice = "Correct it, or name the column in --categorical or --drop"
+        raise ValueError(f"row {row}, column {name!r}: {cell!r:.60} is not a number. {advice}")
+    return np.asarray(values)
+
+
+def _levels(column: Any) -> tuple[list[str], Indices]:
+    """Return the distinct values in order, each as first spelled, and each row's index in them."""
+    codes, spellings = pd.factorize(column)
+    keys = [cells.label_key(spelling) for spelling in spellings]
+    first = dict(reversed(list(zip(keys, spellings, strict=True))))
+    rank = {key: i for i, key in enumerate(sorted(first))}
+    return [first[key] for key in rank], np.array([rank[key] for key in keys])[codes]
+
+
+def _classes(
+    name: str, labels: list[str], codes: Indices, positive: list[str]
+) -> tuple[Flags, list[str]]:
+    keys = {cells.label_key(label): i for i, label in enumerate(labels)}
+    wanted = roles.split(positive, lambda text: cells.label_key(text) in keys)
+    if len(labels) > 2 and not wanted:
+        raise ValueError(
+            f"column {name!r} has {len(labels):,} labels: {cells.quoted(labels)}. Say which of them "
+            "are class 1 with --positive A,B"
+        )
+    for label in wanted:
+        if cells.label_key(label) not in keys:
+            raise ValueError(
+                f"--positive: column {name!r} has no label {label!r}; {cells.suggestion(label, labels)}"
+            )
+    chosen = sorted({keys[cells.label_key(label)] for label in wanted or labels[-1:]})
+    if len(chosen) == len(labels):
+        raise ValueError(
+            f"column {name!r} needs two classes, but all of {cells.quoted(labels)} would be class 1"
+        )
+    return np.isin(codes, chosen), [labels[i] for i in chosen]
+
+
+def _indicators(name: str, column: Any) -> dict[str, Flags]:
+    """Make a 0/1 feature for each category but the first, which the bias stands for."""
+    levels, codes = _levels(column)
+    if len(levels) > MOST_CATEGORIES:
+        raise ValueError(
+            f"--categorical: column {name!r} has {len(levels):,} values, and the limit is "
+            f"{MOST_CATEGORIES:,}. Is it an identifier, for --group or --drop?"
+        )
+    _checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(codes))
+    return {
+        f"{name}={level}": codes == i for i, level in enumerate(levels) if i or len(levels) == 1
+    }
+
+
+def _is_row_number(values: Floats, rows: int) -> bool:
+    """Whether these are distinct whole numbers that rise steadily, or nearly fill their range."""
+    if len(values) < 10 or np.any(values[:100] % 1) or np.any(values % 1):
+        return False
+    if np.all(np.diff(values) > 0):
+        return True
+    return bool(np.ptp(values) < 1.2 * rows and len(np.unique(values)) == len(values))

@@ -1,0 +1,84 @@
+"""Which column of a sheet plays which part."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from vcfast.reading import cells
+from vcfast.reading.sheets import Sheet
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns by their place in the sheet."""
+
+    names: list[str]
+    label: int
+    group: int | None
+    features: list[int]
+    categorical: list[int]
+
+    @property
+    def text(self) -> list[int]:
+        """The columns whose cells are names of things."""
+        return [self.label, *([] if self.group is None else [self.group]), *self.categorical]
+
+    @property
+    def numeric(self) -> list[int]:
+        """The columns whose cells are amounts."""
+        return [column for column in self.features if column not in self.categorical]
+
+
+def assign(sheet: Sheet, args: argparse.Namespace) -> Roles:
+    """Match the names in the options with the header."""
+    # A column without a name counts if it has cells, as the index that pandas and R write does.
+    names = [
+        name or f"column {i + 1}" * any(row[i : i + 1] and row[i].strip() for row in sheet.head)
+        for i, name in enumerate(sheet.names)
+    ]
+    places: dict[str, int] = {}
+    for i, name in enumerate(names):
+        if name and places.setdefault(cells.folded(name), i) != i:
+            first = places[cells.folded(name)]
+            raise ValueError(
+                f"columns {first + 1} and {i + 1} are both called {name!r}: rename one"
+            )
+
+    def find(flag: str, name: str) -> int:
+        if cells.folded(name) not in places:
+            known = [name for name in names if name]
+            raise ValueError(
+                f"{flag}: there is no column {name!r}; {cells.suggestion(name, known)}"
+            )
+        return places[cells.folded(name)]
+
+    def find_all(flag: str, lists: list[str]) -> set[int]:
+        return {
+            find(flag, name) for name in split(lists, lambda text: cells.folded(text) in places)
+        }
+
+    label = find("--label", args.label)
+    group = None if args.group is None else find("--group", args.group)
+    chosen, categorical = (
+        find_all("--features", args.features),
+        find_all("--categorical", args.categorical),
+    )
+    if label == group or label in chosen | categorical:
+        raise ValueError(
+            f"{names[label]!r} is the label, so it cannot be a feature or the group too"
+        )
+    features = (chosen or set(places.values()) - {label, group}) | categorical
+    features -= find_all("--drop", args.drop)
+    if not features:
+        raise ValueError(f"no column is left to learn from, beside the label {names[label]!r}")
+    return Roles(names, label, group, sorted(features), sorted(categorical & features))
+
+
+def split(lists: list[str], is_one: Callable[[str], bool]) -> list[str]:
+    """Split lists at their commas, except where the whole text is itself a known name."""
+    return [
+        name
+        for text in lists
+        for name in ([text] if is_one(text) else text.split(","))
+        if name.strip()
+    ]

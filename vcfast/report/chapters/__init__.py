@@ -1,0 +1,1 @@
+"""What each command has to say about its curves. Every verdict is computed from them."""

@@ -1,0 +1,121 @@
+"""How many times too large each bound is: an overview, and a shaded table for each curve."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vcfast.bounds import assumptions
+from vcfast.report import words
+from vcfast.report.content import Listing, Result
+
+MOST_COLUMNS = 6
+_SHADES = (1.5, 3, 10, 30)  # the ratios at which a cell gets darker
+
+
+class Row(NamedTuple):
+    """One bound: a (text, style) for each size shown."""
+
+    bound: str
+    cells: list[tuple[str, str]]
+    caveat: str
+    tightest: bool
+
+
+class View(NamedTuple):
+    """One curve's table."""
+
+    sentences: list[str]
+    sizes: list[int]
+    groups: dict[str, list[Row]]
+
+
+def view(result: Result) -> View:
+    """Lay out every bound's ratio at a few sizes, the tightest first."""
+    sizes = result.record.sizes
+    shown = sizes[np.unique(np.linspace(0, len(sizes) - 1, MOST_COLUMNS).round().astype(int))]
+    rows = result.gaps[result.gaps["n"].isin(shown)].to_dict("records")
+    cells = {(row["bound"], row["n"]): _cell(row) for row in rows}
+    headings = {
+        ("upper", "mean"): "Upper bounds on the mean",
+        ("upper", "quantile"): f"Upper bounds on the {words.percentile(result.delta)}",
+    }
+    groups: dict[str, list[Row]] = {heading: [] for heading in (*headings.values(), "Lower bounds")}
+    for name, last in sorted(result.last_gaps.items(), key=lambda item: item[1]["value"]):
+        row = [cells.get((name, n), ("", "")) for n in shown]
+        groups[headings.get((last["side"], last["statistic"]), "Lower bounds")].append(
+            Row(name, row, last["caveat"], name in result.tightest.values())
+        )
+    return View(_sentences(result), shown.tolist(), {k: v for k, v in groups.items() if v})
+
+
+def _cell(row: dict[Any, Any]) -> tuple[str, str]:
+    if row["verdict"] == "vacuous":
+        return "–", "vacuous"
+    text = words.times(row["ratio"]) + "?" * (row["verdict"] == "undecided")
+    if row["side"] == "lower":
+        return text, ""
+    if row["verdict"] == "above":
+        return f"{text}!", "broken"
+    return text, f"shade{np.searchsorted(_SHADES, row['ratio'])}"
+
+
+def _sentences(result: Result) -> list[str]:
+    record, n = result.record, result.record.sizes[-1]
+    sentences = []
+    if record.vc_dim is None:
+        sentences.append(
+            "This learner's VC dimension is unknown, so the bounds that need it are left out; "
+            "--vc-dim supplies one."
+        )
+    elif all(row["caveat"] for row in result.last_gaps.values()):
+        sentences.append("No bound strictly applies here.")
+    for statistic, name in sorted(result.tightest.items()):
+        row = result.last_gaps[name]
+        of = "mean" if statistic == "mean" else words.percentile(result.delta)
+        status = "suits this learner" if row["caveat"] else "truly applies"
+        sentences.append(
+            f"On the {of}, the tightest that {status} is {name}: {words.number(row['value'])} at "
+            f"n = {n:,} against a measured {words.number(row['measured'])} "
+            f"({words.times(row['ratio'])})."
+        )
+    if undecided := int((result.gaps["verdict"] == "undecided").sum()):
+        sentences.append(
+            f"More trials are needed to decide {undecided:,} of the {len(result.gaps):,} comparisons."
+        )
+    if unfinished := int(result.summary["unfinished"].sum()):
+        sentences.append(f"Fits that stopped short, and are counted as they stood: {unfinished:,}.")
+    broken = result.gaps[(result.gaps["verdict"] == "above") & (result.gaps["caveat"] == "")]
+    if len(broken):
+        sentences.append(
+            f"The measurement is above {words.listed(broken['bound'].unique())}, whose assumptions "
+            "hold: unless a longer run clears it, that is a bug or a discovery."
+        )
+    return sentences
+
+
+def overview(results: Sequence[Result]) -> Listing:
+    """List, for each curve, the tightest bounds that suit it at the largest size."""
+    rows = []
+    for result in results:
+        last = result.summary.iloc[-1]
+        row = [result.name, f"{int(last['n']):,}"]
+        for statistic, fallback in (("mean", "bayes_mean"), ("quantile", "hypergeometric")):
+            gap = result.last_gaps.get(result.tightest.get(statistic, fallback))
+            row.append(words.number(last[statistic]))
+            if gap is None or gap["verdict"] == "vacuous":
+                row += ["none", ""]
+            else:
+                mark = (
+                    "" if not gap["caveat"] else "*" if assumptions.applies(gap["caveat"]) else "†"
+                )
+                row += [gap["bound"] + mark, words.times(gap["ratio"])]
+        rows.append(row)
+    marks = {
+        "*": "* suits the learner, but has a caveat about how the error was sampled or measured.",
+        "†": "† not proved for this learner and problem; no bound on this statistic is.",
+    }
+    note = " ".join(text for mark, text in marks.items() if any(mark in c for r in rows for c in r))
+    quantile = words.percentile(results[0].delta).replace(" percentile", "")
+    header = ("curve", "n", "mean", "bound", "ratio", quantile, "bound", "ratio")
+    return Listing("Gaps at the largest size", note, header, rows)

@@ -1,0 +1,45 @@
+"""Tables and findings on standard output."""
+
+import re
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from vcfast.report import looseness
+from vcfast.report.content import Chapter, Listing
+
+
+def printable(text: str) -> str:
+    """Show control characters as escapes, so that users' text cannot steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:
+    """Print a table. Only a last column of prose is ever wrapped, and nothing is cut."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for i, name in enumerate(listing.header):
+        numeric = all(re.match(r"[\d∞]|$|never", row[i]) for row in listing.rows)
+        wraps = wrap_last and i == len(listing.header) - 1
+        table.add_column(name, justify="right" if numeric else "left", no_wrap=not wraps)
+    for row in listing.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console(highlight=False, markup=False)
+    console.width = max(console.width, 60) if wrap_last and console.is_terminal else 400
+    console.print()
+    console.print(listing.title, style="bold")
+    console.print(table)
+    if listing.note:
+        console.print(listing.note)
+
+
+def show_report(chapters: Sequence[Chapter]) -> None:
+    """Print the verdicts, then the overview of the gaps."""
+    for chapter in chapters:
+        print(printable(chapter.title))
+        for finding in chapter.findings[: 1 if chapter.answers else None]:
+            line = f"  {finding.verdict:<13} {finding.claim}"
+            print(printable(finding.evidence if chapter.answers else line))
+    show_listing(looseness.overview([r for chapter in chapters for r in chapter.results]))

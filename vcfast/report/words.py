@@ -1,0 +1,38 @@
+"""Numbers and lists as a reader wants them."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Write a few significant digits, without an exponent unless it is tiny."""
+    if 0 < abs(value) < 1e-6:
+        return f"{value:.{digits - 1}e}"
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
+
+
+def percent(share: float) -> str:
+    """Write a share as a percentage."""
+    return f"{number(100 * share, 2 if share < 0.01 else 3)}%"
+
+
+def times(ratio: float) -> str:
+    """Write a ratio."""
+    return "∞" if math.isinf(ratio) else f"{number(ratio, 3 if 1 <= ratio < 2 else 2)}×"
+
+
+def percentile(delta: float) -> str:
+    """Name the quantile at 1 - delta."""
+    rank = f"{100 * (1 - delta):.12g}"
+    last = "" if rank[-2:-1] == "1" or "." in rank else rank[-1]
+    return f"{rank}{ {'1': 'st', '2': 'nd', '3': 'rd'}.get(last, 'th') } percentile"
+
+
+def listed(items: Iterable[str]) -> str:
+    """Join items as in a sentence."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
