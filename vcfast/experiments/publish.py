@@ -8,6 +8,7 @@ from vcfast.experiments.folders import Folder
 from vcfast.report import terminal
 from vcfast.report.content import Result
 from vcfast.trials import Trials
+from vcfast.workers import worker_count
 
 
 def publish(
@@ -17,6 +18,7 @@ def publish(
     records: Sequence[Trials],
     delta: float,
     figure_format: str,
+    jobs: int = -1,
 ) -> None:
     """Write the report's files in place of any earlier ones, and show its summary."""
     from vcfast.report import files
@@ -39,7 +41,7 @@ def publish(
         ),
     }
     written = [f"curves/{name}.npz" for name in manifest["titles"]]
-    for name, content in files.render(chapters, about, figure_format):
+    for name, content in files.render(chapters, about, figure_format, worker_count(jobs)):
         folder.write(name, content)
         written.append(name)
     folder.remove(set(manifest["files"]) - set(written))

@@ -52,7 +52,7 @@ def run(command: ModuleType, args: argparse.Namespace) -> None:
             with _cluster(args.scheduler) as executor:
                 folder.describe(manifest)
                 records = [_measure(folder, manifest, p, args, executor) for p in plan.curves]
-            publish(command, folder, manifest, records, args.delta, args.format)
+            publish(command, folder, manifest, records, args.delta, args.format, args.jobs)
         except BaseException as error:
             at_once = time.monotonic() - started < _GRACE_SECONDS and not manifest["finished"]
             if isinstance(error, ValueError) and at_once and not args.resume:

@@ -12,7 +12,7 @@ from vcfast.report.chapters import square
 from vcfast.report.content import Chapter, Result
 
 DEFAULTS = "2000", "10:150:10"
-SAMPLE_SIZE = 30  #: of the one sample that is drawn
+SAMPLE_SIZE = 20  #: of the one sample that is drawn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +46,10 @@ def plan(args: argparse.Namespace) -> Plan:
         if name in (args.learner or learners)
     ]
     with warnings.catch_warnings(action="ignore"):
-        first = vcfast.sweep(problem, curves[0].learner, SAMPLE_SIZE, 1, seed=args.seed)
+        first = vcfast.sweep(problem, curves[-1].learner, SAMPLE_SIZE, 1, seed=args.seed)
     fit = first.replay(0, SAMPLE_SIZE)
     sample: dict[str, Any] = {name: getattr(fit, name).tolist() for name in ("X", "y", "weights")}
-    learner = "SVM" if curves[0].name == "square-svm" else "perceptron"
+    learner = "SVM" if curves[-1].name == "square-svm" else "perceptron"
     return Plan(curves, {"sample": sample | {"error": first.errors.item(), "learner": learner}})
 
 

@@ -1,21 +1,19 @@
 """Write a report's figures, tables and page."""
 
 import base64
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 
 import jinja2
-import matplotlib
 import pandas as pd
 
 from vcfast.bounds import CATALOGUE, assumptions
-from vcfast.report import looseness, style
-from vcfast.report.content import Chapter, Picture
+from vcfast.report import figures, looseness
+from vcfast.report.content import Chapter
 
 
 def render(
-    chapters: Sequence[Chapter], about: Mapping[str, str], figure_format: str
+    chapters: Sequence[Chapter], about: Mapping[str, str], figure_format: str, cores: int
 ) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the content of each file. Figures are always written as PNG too."""
     results = [result for chapter in chapters for result in chapter.results]
@@ -28,8 +26,8 @@ def render(
 
     pictures = {picture.name: picture for chapter in chapters for picture in chapter.pictures}
     images = {}
-    for name, picture in pictures.items():
-        for kind, content in _draw(picture, figure_format).items():
+    for name, drawn in zip(pictures, figures.draw_all(list(pictures.values()), figure_format, cores), strict=True):
+        for kind, content in drawn.items():
             yield f"figures/{name}.{kind}", content
             images.setdefault(name, base64.b64encode(content).decode())
 
@@ -48,14 +46,3 @@ def render(
     yield "report.html", page.encode(errors="replace")
 
 
-def _draw(picture: Picture, figure_format: str) -> dict[str, bytes]:
-    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default Type 3
-        figure, ax = style.new_figure()
-        picture.draw(ax)
-        ax.set_title(picture.title, fontsize=11, y=1.01, parse_math=False)
-        style.legend_below(ax)
-        files = {}
-        for kind in dict.fromkeys(["png", figure_format]):
-            figure.savefig(buffer := io.BytesIO(), format=kind)
-            files[kind] = buffer.getvalue()
-    return files

@@ -9,7 +9,6 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -17,26 +16,6 @@ ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
 COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, "black")
 MARKERS = "os^Dv<>"
 DASHES: tuple[Any, ...] = ((0, (6, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.3)), (0, (3, 3)))
-
-
-def new_figure() -> tuple[Figure, Axes]:
-    """Make a figure for a file. Fixed margins save the second drawing that a layout engine needs."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 4.6), dpi=150)
-    return figure, figure.add_axes((0.125, 0.275, 0.85, 0.645))
-
-
-def legend_below(ax: Axes) -> None:
-    """Put the legend under a figure from `new_figure`, which grows to hold a long one."""
-    handles, labels = ax.get_legend_handles_labels()
-    columns = 1 if max(map(len, labels)) > 44 else 2
-    extra = 0.19 * max(0, -(-len(labels) // columns) - 3)
-    figure: Any = ax.figure
-    figure.set_figheight(height := 4.6 + extra)
-    ax.set_position((0.125, (1.265 + extra) / height, 0.85, 2.967 / height))
-    place = {"loc": "upper center", "bbox_to_anchor": (0.45, -0.17), "ncols": columns}
-    _legend(ax, handles, labels, frameon=False, **place)
 
 
 def pyplot_axes() -> Axes:
@@ -59,7 +38,7 @@ def finish(ax: Axes, xlabel: str, ylabel: str, log: str = "") -> None:
     ax.grid(color="#e4e4e4", linewidth=0.6)
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
-    _legend(ax, *ax.get_legend_handles_labels())
+    legend(ax)
 
 
 def error_axis(ax: Axes, values: np.ndarray) -> None:
@@ -98,7 +77,7 @@ def _plain_ticks(axis: Axis) -> None:
     axis.set_major_formatter(_plain)
 
 
-def _legend(ax: Axes, handles: list[Any], labels: list[str], **options: Any) -> None:
-    legend = ax.legend(handles, labels, fontsize=9, handlelength=2.8, **options)
-    for text in legend.get_texts():
-        text.set_parse_math(False)  # a user's name for a bound stays text
+def legend(ax: Axes, **options: Any) -> None:
+    """Add the legend. A user's name for a bound stays text."""
+    for text in ax.legend(fontsize=9, handlelength=2.8, **options).get_texts():
+        text.set_parse_math(False)

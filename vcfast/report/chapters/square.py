@@ -128,7 +128,7 @@ def _svm_is_smoother(results: Sequence[Result]) -> Finding:
         f"of {len(sizes)} sizes. The ratio of their standard deviations is "
         f"{words.number(ratios[0], 2)} at n = {sizes[0]:,} and {words.number(ratios[-1], 2)} at "
         f"n = {sizes[-1]:,}. The verdict is a paired test over all sizes, at 95% confidence.",
-        "square-perceptron",
+        "square-svm",
     )
 
 

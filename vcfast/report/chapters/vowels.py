@@ -33,12 +33,6 @@ def chapter(results: Sequence[Result], notes: dict[str, Any]) -> Chapter:
     by_name = {result.name: result for result in results}
     pairs = [(r, by_name[f"{r.name}-fresh"]) for r in fixed if f"{r.name}-fresh" in by_name]
     pictures = [
-        Picture(
-            "vowels-data",
-            "The vowels in the plane of the second and third formants",
-            "The 1,216 rows, from the measurements of Peterson and Barney (1952).",
-            _draw_data,
-        ),
         *(
             Picture(
                 result.name,
@@ -48,6 +42,12 @@ def chapter(results: Sequence[Result], notes: dict[str, Any]) -> Chapter:
                 partial(result.draw, bounds=["bayes_mean", "bayes_mean_half"], worst=True),
             )
             for result in results
+        ),
+        Picture(
+            "vowels-data",
+            "The vowels in the plane of the second and third formants",
+            "The 1,216 rows, from the measurements of Peterson and Barney (1952).",
+            _draw_data,
         ),
     ]
     findings = [_overestimates(fixed), _half_is_nearer(fixed), _samplings_agree(fixed)]

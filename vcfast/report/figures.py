@@ -1,0 +1,68 @@
+"""Turn pictures into files. This is the slowest part of a short run, so the cores share it."""
+
+import io
+import multiprocessing
+import signal
+import sys
+from collections.abc import Sequence
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
+
+from vcfast.report import style
+from vcfast.report.content import Picture
+
+# The layout, in inches. Fixed margins save the second drawing that a layout engine needs.
+_WIDTH, _LEFT, _RIGHT, _TOP, _PLOT, _AXIS, _LEGEND_ROW = 6.4, 0.95, 0.2, 0.38, 3.1, 0.68, 0.2
+
+_inherited: list[tuple[Picture, str]] = []
+
+
+def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> list[dict[str, bytes]]:
+    """Give each picture's files by their ending: PNG, and the format asked for."""
+    tasks = [(picture, figure_format) for picture in pictures]
+    cores = min(cores, len(tasks) // 3)
+    # Only a forked process starts with Matplotlib loaded, and only Linux forks safely.
+    if cores < 2 or sys.platform != "linux":
+        return [_draw(*task) for task in tasks]
+    with multiprocessing.get_context("fork").Pool(cores, _inherit, (tasks,)) as pool:
+        return pool.map(_draw_inherited, range(len(tasks)), chunksize=1)
+
+
+def _inherit(tasks: list[tuple[Picture, str]]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _inherited[:] = tasks
+
+
+def _draw_inherited(index: int) -> dict[str, bytes]:
+    return _draw(*_inherited[index])
+
+
+def _draw(picture: Picture, figure_format: str) -> dict[str, bytes]:
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default Type 3
+        figure = Figure(dpi=150)
+        ax = figure.add_axes((0, 0, 1, 1))
+        picture.draw(ax)
+        ax.set_title(picture.title, fontsize=min(11, 720 / len(picture.title)), y=1.01, parse_math=False)
+        _lay_out(figure, ax)
+        files = {}
+        for kind in dict.fromkeys(["png", figure_format]):
+            quick = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
+            figure.savefig(buffer := io.BytesIO(), format=kind, **quick)
+            files[kind] = buffer.getvalue()
+    return files
+
+
+def _lay_out(figure: Figure, ax: Axes) -> None:
+    """Put the legend under the axes, in a figure just high enough for it."""
+    labels = ax.get_legend_handles_labels()[1]
+    columns = 1 if max(map(len, labels)) > 40 else 2
+    bottom = _AXIS + _LEGEND_ROW * -(-len(labels) // columns)
+    figure.set_size_inches(_WIDTH, height := bottom + _PLOT + _TOP)
+    ax.set_position((_LEFT / _WIDTH, bottom / height, 1 - (_LEFT + _RIGHT) / _WIDTH, _PLOT / height))
+    style.legend(ax, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.47, -0.17))
+    ax.xaxis.set_label_coords(0.5, -0.1)
+    beside = offset_copy(ax.transAxes, figure, x=-0.45 if ax.get_aspect() == 1 else 0.2 - _LEFT)
+    ax.yaxis.set_label_coords(0, 0.5, beside)
