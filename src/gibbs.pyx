@@ -123,7 +123,7 @@ cdef class Chain:
         cdef Py_ssize_t flight, stuck = 0, bounces = BOUNCES_PER_WEIGHT * (self.width + 4)
         cdef double duration = 0
         memcpy(self.w, start, self.width * sizeof(double))
-        for flight in range(TUNING_FLIGHTS):
+        for _ in range(TUNING_FLIGHTS):
             duration += (M_PI_2 - self.fly(M_PI_2, bounces)) / TUNING_FLIGHTS
         # A typical version space is about 2 width / n across, however narrow its other sides.
         duration = min(max(duration, 4.0 * self.width / self.n), M_PI_2)

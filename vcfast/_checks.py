@@ -1,9 +1,10 @@
 """Checks of users' arguments. Each returns a clean value or raises a ValueError that names it."""
 
 import math
-from collections.abc import Collection, Sized
+import operator
+from collections.abc import Collection
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +22,7 @@ def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
     """Return a whole number within its limits."""
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise ValueError(f"{name} must be a whole number, not {value!r}")
-    number = math.floor(value)
+    number = int(cast(float, value))
     if not least <= number <= most:
         limit = f"at least {least:,}" if number < least else f"at most {most:,}"
         raise ValueError(f"{name} must be {limit}, not {number:,}")
@@ -126,13 +127,13 @@ def binary_labels(values: ArrayLike, rows: int) -> Labels:
     if not ((positive | (y == 0)).all() or (positive | (y == -1)).all()):
         found = ", ".join(f"{label:g}" for label in np.unique(y)[:6])
         raise ValueError(f"y must hold two labels, as 0/1, booleans or -1/+1, but has {found}")
-    return positive.view(np.uint8)
+    return np.asarray(positive, dtype=np.uint8)
 
 
 def sizes(values: ArrayLike) -> Indices:
     """Return rising sample sizes."""
-    if isinstance(values, Sized) and getattr(values, "ndim", 1) and len(values) > MOST_SIZES:
-        raise ValueError(f"sizes may have at most {MOST_SIZES:,} entries, not {len(values):,}")
+    if (count := operator.length_hint(values)) > MOST_SIZES:
+        raise ValueError(f"sizes may have at most {MOST_SIZES:,} entries, not {count:,}")
     array = np.atleast_1d(floats("sizes", values))
     if array.ndim != 1:
         raise ValueError(f"sizes must be a flat list, not of shape {array.shape}")

@@ -152,7 +152,7 @@ def back_test(record: Trials) -> tuple[int, Extrapolation] | None:
     Returns the largest size used and the prediction, or None with too few sizes.
     """
     columns, last = usable(record), record.sizes[-1]
-    count = max(FEWEST_SIZES, np.count_nonzero(record.sizes[columns] <= last / 4))
+    count = max(FEWEST_SIZES, int(np.sum(record.sizes[columns] <= last / 4)))
     if count >= len(columns):
         return None
     band = Trend(record, columns[:count]).at(np.array([float(last)]))

@@ -72,7 +72,7 @@ def compare(
     above = np.where(of_mean, low > value, many & (exceeded > 0))
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where(value == measured, 1.0, value / measured)
-    cells = (
+    cells: tuple[Any, ...] = (
         record.sizes,
         by_bound([bound.name for bound in chosen]),
         by_bound([bound.statistic for bound in chosen]),
@@ -124,7 +124,7 @@ def _resolve(bounds: Iterable[Bound | str] | Bound | str) -> list[Bound]:
 
 
 class _Cases:
-    """The distinct (size, mistakes, compression size) among the fits: a bound is the same on each."""
+    """The distinct (size, mistakes, compression size) of the fits: a bound is constant on each."""
 
     def __init__(self, record: Trials, delta: float) -> None:
         self.record, self.delta = record, delta

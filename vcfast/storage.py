@@ -5,7 +5,7 @@ import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -55,7 +55,7 @@ def write_json(path: Path, version: int, content: dict[str, Any]) -> None:
         file.write(json.dumps({"format_version": version, **content}, indent=1).encode())
 
 
-def read_json(path: Path, known_version: int, fields: dict[str, type]) -> dict[str, Any]:
+def read_json(path: Path, known_version: int, fields: Mapping[str, type]) -> dict[str, Any]:
     """Read a description back; it must hold these fields, with these types."""
     with _damage(path, "is truncated, or was not written by vcfast"):
         content = dict(json.loads(path.read_bytes()))
@@ -92,11 +92,12 @@ def read(path: Path) -> Trials:
     with _damage(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
         _checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
         about = json.loads(archive["about"].item())
-        details = [about[name] and _checks.whole(name, about[name]) for name in _DETAILS]
+        details = {name: about[name] and _checks.whole(name, about[name]) for name in _DETAILS}
         sizes = _checks.sizes(archive["sizes"])
         measured = Measurements(*(archive[name] for name in Measurements._fields))
         _check_measurements(measured, sizes)
-        return Trials(sizes, measured, frozenset(about["facts"]), *details, dict(about["settings"]))
+        facts, settings = frozenset(about["facts"]), dict(about["settings"])
+        return Trials(sizes, measured, facts, settings=settings, **details)
 
 
 def _check_measurements(measured: Measurements, sizes: np.ndarray) -> None:

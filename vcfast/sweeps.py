@@ -72,7 +72,7 @@ def sweep(
     """
     if not isinstance(problem, Problem):
         raise ValueError(
-            f"problem must be one such as vcfast.UnitSquare() or vcfast.Table(X, y), not {problem!r:.80}"
+            f"problem must be one such as UnitSquare() or Table(X, y), not {problem!r:.80}"
         )
     sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
     seed, cores = _checks.whole("seed", seed, 0, 2**128), workers.worker_count(n_jobs)

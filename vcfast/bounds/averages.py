@@ -1,5 +1,7 @@
 """Bounds and reference lines for the mean error."""
 
+import math
+
 import numpy as np
 
 from vcfast.bounds.bound import Bound
@@ -10,7 +12,7 @@ _HKOS = "Haussler, Kearns, Opper and Schapire"
 
 
 def _hlw(n: Floats, vc_dim: Floats) -> Floats:
-    return np.where(n <= vc_dim, 1, 2 * (vc_dim + 1) / n * np.log2(4 * np.e * n / vc_dim))
+    return np.where(n <= vc_dim, 1, 2 * (vc_dim + 1) / n * np.log2(4 * math.e * n / vc_dim))
 
 
 bayes_mean = Bound(

@@ -224,7 +224,7 @@ class Bound:
         for i in np.flatnonzero(~(result >= 0))[:1]:
             where = ", ".join(f"{name} = {array[i]:g}" for name, array in arguments.items())
             raise ValueError(f"{self.name} gives {result[i]:g}, which is no error rate, at {where}")
-        return np.minimum(result, 1.0)
+        return np.asarray(np.minimum(result, 1.0))
 
 
 _SIXTEENTHS = np.arange(1, 17) / 16

@@ -1,5 +1,7 @@
 """Lower bounds: for each learner, some distribution is this hard."""
 
+import math
+
 import numpy as np
 
 from vcfast.bounds.bound import Bound
@@ -42,7 +44,7 @@ ehrenfeucht_lower = Bound(
 )
 devroye_lugosi_lower = Bound(
     "devroye_lugosi_lower",
-    lambda n, vc_dim: (vc_dim - 1) / (2 * np.e * n) * (1 - 1 / n),
+    lambda n, vc_dim: (vc_dim - 1) / (2 * math.e * n) * (1 - 1 / n),
     statistic="mean",
     side="lower",
     assumptions=(),

@@ -67,7 +67,8 @@ def log_binomial_sum(k: Floats, n: Floats, log_a: Any, log_b: Any) -> Floats:
     )
     tail = log_choose(n, top) + top * log_a + (n - top) * log_b + series
     total = n * np.logaddexp(log_a, log_b)
-    return np.where(k == n, total, np.where(past, total + np.log1p(-np.exp(tail - total)), tail))
+    part = np.where(past, total + np.log1p(-np.exp(tail - total)), tail)
+    return np.asarray(np.where(k == n, total, part))
 
 
 def log_growth(m: Floats, vc_dim: Floats) -> Floats:

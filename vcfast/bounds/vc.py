@@ -49,12 +49,12 @@ def _capacity(n: Floats, vc_dim: Floats, delta: Floats) -> Floats:
 
 
 def _additive(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Floats:
-    return (mistakes + 1) / n + np.sqrt(_capacity(n, vc_dim, delta))
+    return np.asarray((mistakes + 1) / n + np.sqrt(_capacity(n, vc_dim, delta)))
 
 
 def _relative(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Floats:
     c, r = _capacity(n, vc_dim, delta), mistakes / n
-    return r + 2 * c + 2 * np.sqrt(c * c + r * c)
+    return np.asarray(r + 2 * c + 2 * np.sqrt(c * c + r * c))
 
 
 def _tail_ratio(j: Floats, K: Floats, n: Floats) -> Floats:

@@ -41,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _needs_clean_labels(bound: Bound) -> bool:
+    return bool({"noise_free", "conjecture"} & set(bound.assumptions))
+
+
 def run(args: argparse.Namespace) -> None:
     """Print the bounds, grouped by what they bound, the tightest first."""
     if args.mistakes if args.n is None else args.train_error:
@@ -53,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
         "max_compression_size": size,
     }
     erred = args.mistakes or args.train_error
-    bounds = [b for b in CATALOGUE.values() if not (erred and "noise_free" in b.assumptions)]
+    bounds = [b for b in CATALOGUE.values() if not (erred and _needs_clean_labels(b))]
     found: list[tuple[Bound, float]] = []
     if args.n is None:
         found = demands.examples(bounds, args.error, train_error=args.train_error, **given)

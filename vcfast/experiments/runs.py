@@ -21,17 +21,8 @@ from vcfast.trials import Trials
 
 #: Options that may differ when a run is resumed. A table is compared by its content.
 _FREE = {
-    "run",
-    "words",
-    "out",
-    "overwrite",
-    "resume",
-    "jobs",
-    "scheduler",
-    "format",
-    "trials",
-    "file",
-}
+    "run", "words", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials", "file",
+}  # fmt: skip
 #: A run that is refused sooner than this leaves the folder as it was.
 _GRACE_SECONDS = 20
 
@@ -57,10 +48,9 @@ def run(command: ModuleType, args: argparse.Namespace) -> None:
             at_once = time.monotonic() - started < _GRACE_SECONDS and not manifest["finished"]
             if isinstance(error, ValueError) and at_once and not args.resume:
                 _undo(folder, before)
-            elif not isinstance(error, ValueError):
-                error.add_note(
-                    f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}"
-                )
+            elif isinstance(error, KeyboardInterrupt | OSError | MemoryError | BrokenExecutor):
+                line = _resume_line(args, folder)
+                error.add_note(f"Finished blocks are kept. To go on:\n  {line}")
             raise
 
 
@@ -190,7 +180,7 @@ def _cluster(address: str | None) -> Iterator[Any]:
     except ImportError:
         raise ValueError("--scheduler needs Dask: install vcfast with its dask extra") from None
     try:
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise ValueError(f"--scheduler {address}: {error}") from None
     with client:

@@ -84,7 +84,7 @@ class Estimator(Learner):
         seeds = (streams.uniform(Use.LEARNER, len(self._parts)) * 2**31).astype(int).tolist()
         with _one_quiet_thread():
             for t, s in np.ndindex(fits.unfinished.shape):
-                X, y = train.of_trial(t, sizes[s])
+                X, y = train.of_trial(t, int(sizes[s]))
                 if y.min() == y.max():
                     fits.models[t, s] = int(y[0])
                     continue

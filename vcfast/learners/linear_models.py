@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -78,4 +79,4 @@ def _steps(estimator: Any) -> list[Any]:
 
 def _is_polynomial(step: Any) -> bool:
     kinds = (preprocessing.PolynomialFeatures, PolynomialFeatures)
-    return type(step) in kinds and isinstance(step.degree, int | np.integer) and step.degree > 0
+    return type(step) in kinds and isinstance(step.degree, Integral) and int(step.degree) > 0

@@ -59,7 +59,7 @@ class Gaussian(Halfspace):
             rise = np.where(apart < along, (k - h) + h * apart / 2, (k + h) - h * along / 2)
             return np.asarray(special.owens_t(h, rise / (h * sine)))
 
-        return np.clip(2 * (owen(h, k) + owen(k, h)) + ((h < 0) != (k < 0)), 0.0, 1.0)
+        return np.asarray(np.clip(2 * (owen(h, k) + owen(k, h)) + ((h < 0) != (k < 0)), 0, 1))
 
 
 def _standardize(weights: Floats) -> tuple[Floats, Floats]:

@@ -34,11 +34,12 @@ def read_table(args: argparse.Namespace) -> Data:
     )
     y, positive = _classes(names[role.label], *_levels(text[role.label]), args.positive)
 
+    columns: dict[int, dict[str, Any]]
     columns = {column: {names[column]: numbers[:, i]} for i, column in enumerate(role.numeric)}
     columns |= {column: _indicators(names[column], text[column]) for column in role.categorical}
     X = pd.DataFrame({name: values for c in role.features for name, values in columns[c].items()})
     warnings = [
-        f"column {names[column]!r} looks like a row number, which can leak the label: consider --drop"
+        f"column {names[column]!r} looks like a row number, which can leak the label: see --drop"
         for i, column in enumerate(role.numeric)
         if _is_row_number(numbers[:, i], len(y) + dropped)
     ]
@@ -137,7 +138,7 @@ def _numbers(column: Any, name: str, decimal: str) -> Floats:
         )
     for row, cell in column[wrong].head(1).astype(str).items():
         if cells.label_key(cell)[0] == 0 and ("," if decimal == "." else ".") in cell:
-            advice = f"The decimal mark here is {decimal!r} (see --decimal), with no thousands separators"
+            advice = f"The decimal mark is {decimal!r} (see --decimal); thousands take no separator"
         else:
             advice = "Correct it, or name the column in --categorical or --drop"
         raise ValueError(f"row {row}, column {name!r}: {cell!r:.60} is not a number. {advice}")
@@ -160,13 +161,14 @@ def _classes(
     wanted = roles.split(positive, lambda text: cells.label_key(text) in keys)
     if len(labels) > 2 and not wanted:
         raise ValueError(
-            f"column {name!r} has {len(labels):,} labels: {cells.quoted(labels)}. Say which of them "
-            "are class 1 with --positive A,B"
+            f"column {name!r} has {len(labels):,} labels: {cells.quoted(labels)}. Say which "
+            "of them are class 1 with --positive A,B"
         )
     for label in wanted:
         if cells.label_key(label) not in keys:
             raise ValueError(
-                f"--positive: column {name!r} has no label {label!r}; {cells.suggestion(label, labels)}"
+                f"--positive: column {name!r} has no label {label!r}; "
+                f"{cells.suggestion(label, labels)}"
             )
     chosen = sorted({keys[cells.label_key(label)] for label in wanted or labels[-1:]})
     if len(chosen) == len(labels):

@@ -180,7 +180,7 @@ class _Workbook(Sheet):
         tables = [title for title, row in headers.items() if _filled(heads[title][row]) > 1]
         if len(tables) > 1:
             raise ValueError(
-                f"{path} has {label!r} in the sheets {cells.quoted(tables)}: choose one with --sheet"
+                f"{path} has {label!r} in the sheets {cells.quoted(tables)}: choose with --sheet"
             )
         self.title = (tables or list(headers))[0]
         super().__init__(path, heads[self.title], headers[self.title])

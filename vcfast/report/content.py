@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 SUPPORTED, CONTRADICTED, UNDECIDED = "supported", "contradicted", "cannot tell"
 
 
-def verdict(holds: bool, fails: bool) -> str:
+def verdict(holds: object, fails: object) -> str:
     """Give the verdict, where a claim can be shown to hold, to fail, or neither."""
     return CONTRADICTED if fails else SUPPORTED if holds else UNDECIDED
 

@@ -5,6 +5,7 @@ import multiprocessing
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -45,11 +46,13 @@ def _draw(picture: Picture, figure_format: str) -> dict[str, bytes]:
         figure = Figure(dpi=150)
         ax = figure.add_axes((0, 0, 1, 1))
         picture.draw(ax)
-        ax.set_title(picture.title, fontsize=min(11, 720 / len(picture.title)), y=1.01, parse_math=False)
+        ax.set_title(
+            picture.title, fontsize=min(11, 720 / len(picture.title)), y=1.01, parse_math=False
+        )
         _lay_out(figure, ax)
         files = {}
         for kind in dict.fromkeys(["png", figure_format]):
-            quick = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
+            quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
             figure.savefig(buffer := io.BytesIO(), format=kind, **quick)
             files[kind] = buffer.getvalue()
     return files
@@ -61,7 +64,9 @@ def _lay_out(figure: Figure, ax: Axes) -> None:
     columns = 1 if max(map(len, labels)) > 40 else 2
     bottom = _AXIS + _LEGEND_ROW * -(-len(labels) // columns)
     figure.set_size_inches(_WIDTH, height := bottom + _PLOT + _TOP)
-    ax.set_position((_LEFT / _WIDTH, bottom / height, 1 - (_LEFT + _RIGHT) / _WIDTH, _PLOT / height))
+    ax.set_position(
+        (_LEFT / _WIDTH, bottom / height, 1 - (_LEFT + _RIGHT) / _WIDTH, _PLOT / height)
+    )
     style.legend(ax, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.47, -0.17))
     ax.xaxis.set_label_coords(0.5, -0.1)
     beside = offset_copy(ax.transAxes, figure, x=-0.45 if ax.get_aspect() == 1 else 0.2 - _LEFT)

@@ -25,8 +25,10 @@ def render(
         yield name, joined.to_csv(index=False, lineterminator="\n").encode()
 
     pictures = {picture.name: picture for chapter in chapters for picture in chapter.pictures}
-    images = {}
-    for name, drawn in zip(pictures, figures.draw_all(list(pictures.values()), figure_format, cores), strict=True):
+    images: dict[str, str] = {}
+    for name, drawn in zip(
+        pictures, figures.draw_all(list(pictures.values()), figure_format, cores), strict=True
+    ):
         for kind, content in drawn.items():
             yield f"figures/{name}.{kind}", content
             images.setdefault(name, base64.b64encode(content).decode())
@@ -44,5 +46,3 @@ def render(
         about=about,
     )
     yield "report.html", page.encode(errors="replace")
-
-

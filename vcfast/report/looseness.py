@@ -81,7 +81,7 @@ def _sentences(result: Result) -> list[str]:
         )
     if undecided := int((result.gaps["verdict"] == "undecided").sum()):
         sentences.append(
-            f"More trials are needed to decide {undecided:,} of the {len(result.gaps):,} comparisons."
+            f"More trials are needed to decide {undecided:,} of {len(result.gaps):,} comparisons."
         )
     if unfinished := int(result.summary["unfinished"].sum()):
         sentences.append(f"Fits that stopped short, and are counted as they stood: {unfinished:,}.")
@@ -112,10 +112,11 @@ def overview(results: Sequence[Result]) -> Listing:
                 row += [gap["bound"] + mark, words.times(gap["ratio"])]
         rows.append(row)
     marks = {
-        "*": "* suits the learner, but has a caveat about how the error was sampled or measured.",
-        "†": "† not proved for this learner and problem; no bound on this statistic is.",
+        "*": "* suits the learner, but has a caveat about how the error was measured.",
+        "†": "† not proved for this learner and problem, nor is any on this statistic.",
     }
-    note = " ".join(text for mark, text in marks.items() if any(mark in c for r in rows for c in r))
+    cells = "".join(cell for row in rows for cell in row)
+    note = "\n".join(text for mark, text in marks.items() if mark in cells)
     quantile = words.percentile(results[0].delta).replace(" percentile", "")
     header = ("curve", "n", "mean", "bound", "ratio", quantile, "bound", "ratio")
     return Listing("Gaps at the largest size", note, header, rows)

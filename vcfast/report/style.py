@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
 COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, "black")
-MARKERS = "os^Dv<>"
+MARKERS = "os^Dv<"  # one fewer than the colours, so that 42 pairs differ
 DASHES: tuple[Any, ...] = ((0, (6, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.3)), (0, (3, 3)))
 
 

@@ -1,6 +1,8 @@
 """Tables and findings on standard output."""
 
 import re
+import shutil
+import sys
 from collections.abc import Sequence
 
 from rich import box
@@ -27,12 +29,12 @@ def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:
     for row in listing.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console(highlight=False, markup=False)
-    console.width = max(console.width, 60) if wrap_last and console.is_terminal else 400
+    console.width = (max(console.width, 60) if console.is_terminal else 100) if wrap_last else 400
     console.print()
     console.print(listing.title, style="bold")
     console.print(table)
     if listing.note:
-        console.print(listing.note)
+        print(listing.note)
 
 
 def show_report(chapters: Sequence[Chapter]) -> None:
@@ -42,4 +44,12 @@ def show_report(chapters: Sequence[Chapter]) -> None:
         for finding in chapter.findings[: 1 if chapter.answers else None]:
             line = f"  {finding.verdict:<13} {finding.claim}"
             print(printable(finding.evidence if chapter.answers else line))
-    show_listing(looseness.overview([r for chapter in chapters for r in chapter.results]))
+    whole = looseness.overview([r for chapter in chapters for r in chapter.results])
+    grid = [whole.header, *whole.rows]
+    width = sum(max(map(len, column)) + 2 for column in zip(*grid, strict=True)) - 2
+    if not sys.stdout.isatty() or width <= shutil.get_terminal_size().columns:
+        show_listing(whole)
+        return
+    for part, note in ((slice(2, 5), ""), (slice(5, 8), whole.note)):  # the mean, the quantile
+        header, *rows = ([*row[:2], *row[part]] for row in grid)
+        show_listing(Listing(whole.title, note, header, rows))

@@ -21,7 +21,9 @@ MEAN_INTERVAL = ("mean_high", "mean", "mean_low")
 def ratios(bound: Any, measured: Any) -> Floats:
     """Divide, with infinity where nothing was measured."""
     bound, measured = np.broadcast_arrays(bound, measured)
-    return np.divide(bound, measured, out=np.full(bound.shape, np.inf), where=measured > 0)
+    out = np.full(bound.shape, np.inf)
+    np.divide(bound, measured, out=out, where=measured > 0)
+    return out
 
 
 def spread(values: Floats) -> str:
@@ -31,7 +33,7 @@ def spread(values: Floats) -> str:
 
 
 def worst_trials(result: Result) -> Floats:
-    """Give the worst error in each batch of 40 trials, since a worst case grows with their number."""
+    """Give the worst error of each 40 trials, since a worst case grows with their number."""
     errors = result.record.measured.errors
     batches = max(1, len(errors) // PAPER_BATCH)
     worst: Floats = (

@@ -93,7 +93,8 @@ def _halved_bound(result: Result) -> list[Finding]:
             f"bayes_mean_half bounds the Bayes learner's mean error {setting}.",
             verdict(below > 0 and not undecided, above > 0),
             f"In {result.name} the mean is below it at {below} sizes, above it at {above} and "
-            f"undecided at {undecided}; the median ratio is {claims.spread(rows['ratio'].to_numpy())}. "
+            f"undecided at {undecided}; the median ratio is "
+            f"{claims.spread(rows['ratio'].to_numpy())}. "
             + (
                 f"The theory's conditions do not hold: {caveat}."
                 if caveat
@@ -105,8 +106,8 @@ def _halved_bound(result: Result) -> list[Finding]:
             f"bayes_mean_half bounds the Bayes learner's worst trial {setting}.",
             holds,
             f"In {result.name} the worst of {claims.PAPER_BATCH} trials is above it at "
-            f"{words.percent(share)} of the sizes, and {words.percent(rows['exceeded'].iloc[-1])} of "
-            "all trials are above it at the largest size. Up to 5% of sizes counts as very few.",
+            f"{words.percent(share)} of the sizes, and {words.percent(rows['exceeded'].iloc[-1])} "
+            "of all trials are above it at the largest size. Up to 5% of sizes counts as very few.",
         ),
     ]
 
@@ -167,8 +168,8 @@ def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) 
         Finding(
             "With label noise, the noise-free bounds stop holding.",
             verdict(bool(broken), False),
-            f"{len(broken)} of the {len(cases) - len(tolerant)} pairs of a noise-free bound and a noisy "
-            "curve fail within these sizes"
+            f"{len(broken)} of the {len(cases) - len(tolerant)} pairs of a noise-free bound and "
+            "a noisy curve fail within these sizes"
             + (f", the first at n = {min(broken):,}" if broken else "")
             + ". The error cannot fall below the noise, while each of these bounds falls to 0.",
             results[-1].name,
@@ -176,8 +177,8 @@ def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) 
         Finding(
             "The bounds that allow noise still hold.",
             verdict(not undecided, any(tolerant)),
-            f"The measurement rises above {sum(map(bool, tolerant))} of the {len(tolerant)} pairs of such "
-            "a bound and a noisy curve. They count each trial's own training errors.",
+            f"The measurement rises above {sum(map(bool, tolerant))} of the {len(tolerant)} "
+            "pairs of such a bound and a noisy curve. They count each trial's own training errors.",
         ),
     ]
 
@@ -202,8 +203,8 @@ def _breaks_listing(breaks: dict[str, dict[str, int | None]]) -> Listing:
     return Listing(
         "Where each bound stops holding under noise",
         "The first size at which the measurement is above the formula, at 95% confidence; “holds” "
-        "speaks of these sizes only. Formulas are taken at face value here. In the gaps, a quantile "
-        "bound that needs a consistent learner is 1 for a trial with training errors.",
+        "speaks of these sizes only. Formulas are taken at face value here. In the gaps, a "
+        "quantile bound that needs a consistent learner is 1 for a trial with training errors.",
         ("bound", "allows noise", *(name.removeprefix("halfspace-") for name in breaks)),
         rows,
     )
@@ -211,9 +212,9 @@ def _breaks_listing(breaks: dict[str, dict[str, int | None]]) -> Listing:
 
 def _draw_comparison(ax: Axes, results: Sequence[Result]) -> None:
     loads = np.concatenate([_load(result) for result in results])
-    alpha, predictions = np.geomspace(loads.min(), loads.max(), 24), {}
-    markers = (marker for marker in cycle(style.MARKERS[:-1]))
-    for result, colour, marker in zip(results, cycle(style.COLOURS), markers):
+    alpha = np.geomspace(loads.min(), loads.max(), 24)
+    predictions: dict[str, tuple[Any, str]] = {}
+    for result, colour, marker in zip(results, cycle(style.COLOURS), cycle(style.MARKERS)):
         prediction = _prediction(result)
         ax.plot(
             _load(result),

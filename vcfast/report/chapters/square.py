@@ -33,7 +33,7 @@ def chapter(results: Sequence[Result], notes: dict[str, Any]) -> Chapter:
         Picture(
             "square-sample",
             f"One sample of {len(sample['y'])} examples, and the {sample['learner']}'s line",
-            f"The first trial. The shaded area, {words.number(sample['error'])}, is its exact error.",
+            f"The first trial. The shaded area is its error, {words.number(sample['error'])}.",
             partial(_draw_sample, sample=sample),
         ),
         *(
@@ -105,18 +105,15 @@ def _age_is_loose(results: Sequence[Result]) -> Finding:
 
 def _svm_is_smoother(results: Sequence[Result]) -> Finding:
     claim = "The SVM converges more smoothly than the perceptron."
-    errors = {_learner(result): result.record.measured.errors for result in results}
-    trials, sizes = results[0].record.measured.errors.shape, results[0].record.sizes
-    if len(errors) < 2 or trials[0] < 10:
+    sizes, trials = results[0].record.sizes, len(results[0].record.measured.errors)
+    if len(results) < 2 or trials < 10:
         return Finding(claim, UNDECIDED, "This takes both learners, and ten trials or more.")
     # Both learners saw the same samples, so each trial gives one paired difference of spread.
-    excess, ratios = np.zeros(trials[0]), np.empty(len(sizes))
+    errors = {result.name: result.record.measured.errors for result in results}
+    excess, ratios = np.zeros(trials), np.empty(len(sizes))
     for s in range(len(sizes)):
-        svm, other = (
-            (e[:, s] - e[:, s].mean()) ** 2
-            for e in map(errors.get, ("the SVM", "the perceptron"))
-            if e is not None
-        )
+        columns = errors["square-svm"][:, s], errors["square-perceptron"][:, s]
+        svm, other = ((column - column.mean()) ** 2 for column in columns)
         excess += (other - svm) / max((other + svm).mean(), 1e-300)
         ratios[s] = np.sqrt(claims.ratios(svm.mean(), other.mean()))
     margin = summary.half_interval(excess.std(ddof=1), len(excess))
@@ -124,8 +121,8 @@ def _svm_is_smoother(results: Sequence[Result]) -> Finding:
     return Finding(
         claim,
         verdict(most and excess.mean() > margin, not most and excess.mean() < -margin),
-        f"Between trials, the SVM's error varies less than the perceptron's at {np.sum(ratios < 1)} "
-        f"of {len(sizes)} sizes. The ratio of their standard deviations is "
+        f"Between trials, the SVM's error varies less than the perceptron's at "
+        f"{np.sum(ratios < 1)} of {len(sizes)} sizes. The ratio of their standard deviations is "
         f"{words.number(ratios[0], 2)} at n = {sizes[0]:,} and {words.number(ratios[-1], 2)} at "
         f"n = {sizes[-1]:,}. The verdict is a paired test over all sizes, at 95% confidence.",
         "square-svm",

@@ -24,7 +24,8 @@ AHEAD = 4  #: how many times the largest size a curve is extended, at least
 def chapter(results: Sequence[Result], notes: dict[str, Any]) -> Chapter:
     """Answer the question, test the extension, and set the bounds' demands beside the answer."""
     (result,), target = results, notes["target_error"]
-    guess = min(notes["class_rows"]) / sum(notes["class_rows"])
+    balanced = result.record.settings["sampling"] == "balanced"
+    guess = 0.5 if balanced else min(notes["class_rows"]) / sum(notes["class_rows"])
     needed = None if target is None else extrapolation.examples_needed(result.record, target)
     picture = Picture(
         result.name,
@@ -52,7 +53,7 @@ def chapter(results: Sequence[Result], notes: dict[str, Any]) -> Chapter:
     return Chapter(
         notes["file"],
         f"Predicting {notes['label']} from {len(notes['columns']):,} columns of "
-        f"{sum(notes['class_rows']):,} rows. Each error is measured on rows held out from training.",
+        f"{sum(notes['class_rows']):,} rows. Errors are measured on held-out rows.",
         results,
         [answer, _beats_guessing(result, guess), _back_test(result)],
         [picture, bounds],
@@ -87,8 +88,8 @@ def _outlook(result: Result) -> str:
 
 
 def _range(needed: ExamplesNeeded, smallest: int) -> str:
-    low = f"{needed.low:,}" + " or fewer" * (needed.low == smallest)
-    return f"{low} to {needed.high:,}" if needed.high else f"{low}, with no upper limit"
+    low = f"{needed.low:,} or fewer" if needed.low == smallest else f"{needed.low:,}"
+    return f"{low} to {needed.high:,}" if needed.high else f"from {low}, with no upper limit"
 
 
 def _answer(result: Result, target: float, needed: ExamplesNeeded) -> str:
@@ -107,15 +108,13 @@ def _answer(result: Result, target: float, needed: ExamplesNeeded) -> str:
     if needed.status == "unreachable":
         return f"With this learner {goal} is unreachable: the curve levels off at {floor}."
     return (
-        f"We cannot tell how many examples give {goal}: {_so_far(result)}, the curve levels off at "
-        f"{floor}, and it does not get there within {HORIZON} times as many."
+        f"We cannot tell how many examples give {goal}: {_so_far(result)}, and its extension is "
+        f"still above the target at {HORIZON} times as many. The curve levels off at {floor}."
     )
 
 
 def _beats_guessing(result: Result, guess: float) -> Finding:
-    last, sampling = result.summary.iloc[-1], result.record.settings["sampling"]
-    guess = 0.5 if sampling == "balanced" else guess
-    band = extrapolation.measured_band(result.record)
+    last, band = result.summary.iloc[-1], extrapolation.measured_band(result.record)
     return Finding(
         "The learner does better than always guessing the larger class.",
         verdict(band.high[-1] < guess, band.low[-1] >= guess),
@@ -138,9 +137,9 @@ def _back_test(result: Result) -> Finding:
     return Finding(
         claim,
         verdict(inside, not inside),
-        f"Fitted on sizes up to {used:,}, the law predicts {_ranged(band)} at n = {int(last['n']):,}, "
-        f"where we measured {percent(last['mean'])}. This tests the law's shape on the same rows; it "
-        "cannot test their luck.",
+        f"Fitted on sizes up to {used:,}, the law predicts {_ranged(band)} at n = "
+        f"{int(last['n']):,}, where we measured {percent(last['mean'])}. This tests the law's "
+        "shape on the same rows; it cannot test their luck.",
     )
 
 
@@ -206,7 +205,6 @@ def _draw(
     ax: Axes, result: Result, guess: float, target: float | None, needed: ExamplesNeeded | None
 ) -> None:
     sizes, table = result.record.sizes, result.summary
-    guess = 0.5 if result.record.settings["sampling"] == "balanced" else guess
     band = extrapolation.measured_band(result.record)
     ax.plot(sizes, table["mean"], "o-", color=style.BLUE, markersize=3.5, label="mean test error")
     ax.fill_between(sizes, band.low, band.high, color=style.BLUE, alpha=0.15, linewidth=0)
@@ -234,7 +232,7 @@ def _draw(
             linewidth=1,
             label=f"target, {percent(target)}",
         )
-    if needed is not None and needed.n is not None:
+    if target and needed and needed.n:
         ax.plot(needed.n, target, "D", color=style.VERMILION, label=f"about {needed.n:,} examples")
     style.finish(ax, "training examples, n", "error rate", log="x")
     ax.set_ylim(bottom=0)

@@ -151,9 +151,9 @@ def _fresh_centres(pairs: Sequence[tuple[Result, Result]]) -> Finding:
             verdict(abs(mean) + margin <= claims.CLOSE, abs(mean) - margin > claims.CLOSE)
             for mean, margin in changes
         ),
-        f"On the same samples, fresh centres change the mean error by between {min(means):+.0%} and "
-        f"{max(means):+.0%}; within 25% counts as much the same. With them the worst trial is above "
-        f"bayes_mean_half at {words.percent(share)} of the sizes.",
+        f"On the same samples, fresh centres change the mean error by between {min(means):+.0%} "
+        f"and {max(means):+.0%}; within 25% counts as much the same. With them the worst trial is "
+        f"above bayes_mean_half at {words.percent(share)} of the sizes.",
         pairs[int(np.argmax(np.abs(means)))][1].name,
     )
 
