@@ -1,9 +1,12 @@
+import shlex
+
 import hypothesis
 import matplotlib
 import numpy as np
 import pytest
 
 import vcfast
+from vcfast.experiments import main
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile(
@@ -15,6 +18,20 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Run a command in an empty folder; check its status, and return what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *words, status=0):
+        code = main([*shlex.split(line), *map(str, words)])
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return err if status else out + err
+
+    return run
 
 
 @pytest.fixture(scope="session")

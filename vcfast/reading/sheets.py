@@ -207,7 +207,7 @@ class _Workbook(Sheet):
         with self._open() as book:
             rows, done = itertools.islice(self._rows(book[self.title]), self.first_row - 1, None), 0
             while part := list(itertools.islice(rows, max(1, _CHUNK_CELLS // self.width))):
-                chunk = pd.DataFrame(
-                    part, index=range(done, done := done + len(part)), dtype=object
-                )
-                yield chunk.reindex(columns=range(max(self.width, chunk.shape[1])))
+                width = max(self.width, *map(len, part))
+                padded = [row + [""] * (width - len(row)) for row in part]
+                yield pd.DataFrame(padded, index=range(done, done + len(part)), dtype=object)
+                done += len(part)

@@ -177,8 +177,8 @@ def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) 
         Finding(
             "The bounds that allow noise still hold.",
             verdict(not undecided, any(tolerant)),
-            f"The measurement rises above {sum(map(bool, tolerant))} of the {len(tolerant)} "
-            "pairs of such a bound and a noisy curve. They count each trial's own training errors.",
+            f"{sum(map(bool, tolerant)) or 'None'} of the {len(tolerant)} pairs of such a bound "
+            "and a noisy curve fail. These bounds count each trial's own training errors.",
         ),
     ]
 
