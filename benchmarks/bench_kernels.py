@@ -5,17 +5,7 @@ import vcfast
 from . import workloads
 
 
-class _Workload:
-    """Subclasses set `self.run` in `setup`."""
-
-    def time_run(self, *_):
-        self.run()
-
-    def peakmem_run(self, *_):
-        self.run()
-
-
-class Features(_Workload):
+class Features(workloads._Measured):
     params = (("polynomial", "imq"), (1216, 100_000))
     param_names = ("basis", "rows")
 
@@ -27,7 +17,7 @@ class Features(_Workload):
             self.run = lambda: vcfast.polynomial_features(X, 5)
 
 
-class Trainers(_Workload):
+class Trainers(workloads._Measured):
     params = (("perceptron", "svm", "least_squares"), (1000, 10_000), (2, 50))
     param_names = ("trainer", "rows", "inputs")
 
@@ -36,7 +26,7 @@ class Trainers(_Workload):
         self.run = lambda: getattr(vcfast, f"train_{trainer}")(X, y)
 
 
-class Area(_Workload):
+class Area(workloads._Measured):
     params = (100_000, 1_000_000)
     param_names = ("lines",)
 
@@ -45,7 +35,7 @@ class Area(_Workload):
         self.run = lambda: vcfast.error_area(weights)
 
 
-class Volume(_Workload):
+class Volume(workloads._Measured):
     params = (5, 8, 12)
     param_names = ("d",)
 

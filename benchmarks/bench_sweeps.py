@@ -5,10 +5,9 @@ import numpy as np
 import vcfast
 
 from . import workloads
-from .bench_kernels import _Workload
 
 
-class Square(_Workload):
+class Square(workloads._Measured):
     params = (("SVM", "Perceptron", "LeastSquares"), (2000, 20_000))
     param_names = ("learner", "trials")
 
@@ -16,7 +15,7 @@ class Square(_Workload):
         self.run = lambda: workloads.square_sweep(getattr(vcfast, learner)(), trials)
 
 
-class Vowels(_Workload):
+class Vowels(workloads._Measured):
     params = ((4, 40), (1, 2))
     param_names = ("trials", "n_jobs")
 
@@ -24,7 +23,7 @@ class Vowels(_Workload):
         self.run = lambda: workloads.vowel_sweeps(trials, n_jobs)
 
 
-class LargeTable(_Workload):
+class LargeTable(workloads._Measured):
     params = ((10_000, 100_000), (10, 100))
     param_names = ("rows", "sizes")
 
@@ -34,7 +33,7 @@ class LargeTable(_Workload):
         self.run = lambda: vcfast.sweep(table, vcfast.LeastSquares(), grid, 2, n_jobs=1)
 
 
-class Bayesian(_Workload):
+class Bayesian(workloads._Measured):
     params = (("Gibbs", "BayesOptimal"), (150, 1500))
     param_names = ("learner", "n")
 
@@ -43,7 +42,7 @@ class Bayesian(_Workload):
         self.run = lambda: vcfast.sweep(problem, getattr(vcfast, learner)(), [n], 20, n_jobs=1)
 
 
-class Gaps(_Workload):
+class Gaps(workloads._Measured):
     params = ((10_000, 100_000), (0.0, 0.1))
     param_names = ("trials", "noise")
 

@@ -12,6 +12,16 @@ NETWORKS = (
 )
 
 
+class _Measured:
+    """A base for asv, which skips private classes. `setup` must set `self.run`."""
+
+    def time_run(self, *_):
+        self.run()
+
+    def peakmem_run(self, *_):
+        self.run()
+
+
 def normal(*shape, seed=0):
     return np.random.default_rng(seed).standard_normal(shape)
 

@@ -42,7 +42,7 @@ def test_the_default_command_runs_both_studies(cli):
 def test_verdicts_follow_the_run(cli):
     few = verdicts(cli("square --trials 5 --sizes 10:60:10"))
     assert few == ["cannot tell", "supported", "cannot tell", "cannot tell"]
-    assert verdicts(cli("square --learner perceptron --init random"))[0] == "contradicted"
+    assert verdicts(cli("square --init random --sizes 100,150"))[0] == "contradicted"
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_verdicts_follow_the_run(cli):
         "halfspace --inputs gaussian --dim 1 --learner gibbs bayes svm --trials 1 --sizes 3",
         "halfspace --dim 2 --target 1:0:0,random --learner bayes,svm --trials 3 --sizes 5,9",
         "halfspace --dim 1,13 --noise 0,0.5 --trials 2 --sizes 1",
-        "halfspace --estimator sklearn.tree:DecisionTreeClassifier --noise 0,.1 --trials 2 --sizes 9",
+        "halfspace --estimator sklearn.tree:DecisionTreeClassifier --noise .1 --trials 2 --sizes 9",
         "capacity --dim 2 --basis poly2 --trials 2",
     ],
 )

@@ -12,7 +12,12 @@ import vcfast
 
 PACKAGE = Path(__file__).parents[1] / "vcfast"
 #: A part may import only from those after it.
-ORDER = ["experiments", "reading", "capacity", "sweeps", "workers", "jobs", "checkpoints", "curve", "report", "extrapolation", "gaps", "summary", "storage", "trials", "problems", "learners", "sklearn", "bases", "backend", "blocks", "samples", "streams", "data", "_checks", "_kernels", "_types", "bounds"]
+ORDER = (
+    "experiments", "reading", "capacity", "sweeps", "workers", "jobs", "checkpoints", "curve",
+    "report", "extrapolation", "gaps", "summary", "storage", "trials", "problems", "learners",
+    "sklearn", "bases", "backend", "blocks", "samples", "streams", "data", "_checks", "_kernels",
+    "_types", "bounds",
+)  # fmt: skip
 
 
 def imports(path):

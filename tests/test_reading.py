@@ -153,7 +153,7 @@ def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
     assert data.notes["warnings"] == ["dropped 1 of 5 rows for a missing value"]
     grouped = read(path, *["--features", "id", "--group", "site", "--positive", "z"])
     assert (list(grouped.X), grouped.groups.tolist()) == (["id"], [1, 0, 2, 1, 2])
-    with pytest.raises(ValueError, match="--drop: .* did you mean 'dose'"):
+    with pytest.raises(ValueError, match=r"--drop: .* did you mean 'dose'"):
         read(path, "--drop", "does")
 
 
