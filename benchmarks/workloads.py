@@ -5,6 +5,7 @@ import numpy as np
 import vcfast
 
 SQUARE_SIZES = range(10, 151, 10)
+VOWELS = vcfast.load_vowels()
 VOWEL_SIZES = range(50, 791, 20)
 NETWORKS = (
     *(vcfast.Polynomial(degree) for degree in (2, 4, 5)),
@@ -46,8 +47,7 @@ def square_sweep(learner, trials, n_jobs=1, **options):
 
 
 def vowel_sweeps(trials, n_jobs=1):
-    X, y = vcfast.load_vowels()
-    tables = [vcfast.Table(X, y, test_size=350, sampling=s) for s in ("balanced", "replacement")]
+    tables = [vcfast.Table(*VOWELS, test_size=350, sampling=s) for s in ("balanced", "replacement")]
     return [
         vcfast.sweep(table, vcfast.LeastSquares(basis=basis), VOWEL_SIZES, trials, n_jobs=n_jobs)
         for table in tables

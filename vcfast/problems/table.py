@@ -114,7 +114,8 @@ class Table(Problem):
 def _z_scores(X: Floats) -> Floats:
     _checks.reserve("the scaled table", X.nbytes)
     low, high = X.min(axis=0), X.max(axis=0)
-    Z: Floats = np.ldexp(X, -np.frexp(np.maximum(high, -low))[1])  # exact; squares cannot overflow
+    exponents = np.maximum(np.frexp(np.maximum(high, -low))[1], -1000)
+    Z: Floats = X * np.ldexp(1.0, -exponents)  # exact, and the squares cannot overflow
     Z -= np.where(low == high, Z[0], Z.mean(axis=0))
     Z /= np.where(low == high, 1, np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z)))
     return Z

@@ -22,7 +22,7 @@ class _Blocks:
     def take(self) -> range:
         wanted = self.finished / self.seconds * self.pool.block_seconds
         if self.pool.workers > 1:  # shorter towards the end, so that all workers finish together
-            wanted = min(wanted, max(self.left / (4 * self.pool.workers), wanted / 50))
+            wanted = min(wanted, max(self.left / (2 * self.pool.workers), wanted / 10))
         count = max(1, min(int(wanted), 16 * self.finished))
         trials = self.todo.popleft()
         if len(trials) > count:
@@ -51,7 +51,9 @@ def run_trials(
 
     try:
         while True:
-            while blocks.left and not failures and len(flying) < 2 * pool.workers:
+            # Each worker has a second block waiting, once one has shown how long a trial takes.
+            room = pool.workers * (2 if blocks.finished else 1)
+            while blocks.left and not failures and len(flying) < room:
                 submit(blocks.take(), pool.shared_job)
             if failures and all(trials.start > min(failures) for trials in flying.values()):
                 raise failures[min(failures)]
