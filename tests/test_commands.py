@@ -42,7 +42,7 @@ def test_the_default_command_runs_both_studies(cli):
 def test_verdicts_follow_the_run(cli):
     few = verdicts(cli("square --trials 5 --sizes 10:60:10"))
     assert few == ["cannot tell", "supported", "cannot tell", "cannot tell"]
-    assert verdicts(cli("square --init random --sizes 100,150"))[0] == "contradicted"
+    assert verdicts(cli("halfspace --dim 5"))[0] == "contradicted"
 
 
 @pytest.mark.parametrize(
