@@ -27,7 +27,7 @@ def best_times(race, budget):
                 best[side] = min(best[side], time.perf_counter() - start)
                 if time.perf_counter() > turn_end:
                     break
-        if time.perf_counter() > end and (turn or not budget):  # the first turn warms up
+        if time.perf_counter() > end and (turn >= 2 or not budget):  # the first warms up
             break
     race.check(*answers)
     return best[0], best[1] / race.share
@@ -50,7 +50,7 @@ def main():
     with threadpool_limits(1):
         for group in GROUPS:
             for race in group(scale) if group.__name__ in args.only else ():
-                ours, theirs = best_times(race, 0 if args.quick else 5)
+                ours, theirs = best_times(race, 0 if args.quick else 8)
                 ratio = f"{theirs / ours:,.{0 if theirs > 30 * ours else 2}f}×"
                 cells = (race.work, race.peer, duration(ours), duration(theirs), ratio)
                 print("|", " | ".join(cells), "|", flush=True)

@@ -169,12 +169,17 @@ def large(scale):
         [order[np.searchsorted(A[order, 1], part[:, 0])] for part in (fit.X, fit.X_test)]
         for fit in fits
     ]
-    yield Race(
-        f"least-squares sweep, {len(A):,} rows of 200 features",
-        "NumPy growing normal equations, test errors only",
-        lambda: run().errors,
-        lambda: [rivals.gram_errors(A, labels, *split, sizes.tolist()) for split in splits],
-    )
+
+    def theirs(with_training):
+        return [rivals.gram_errors(A, labels, *s, sizes.tolist(), with_training) for s in splits]
+
+    def check(curve, theirs):
+        ours = np.stack([curve.errors, curve.train_errors], axis=1)
+        assert_array_equal(ours[:, : len(theirs[0])], theirs)
+
+    work = f"least-squares sweep, {len(A):,} rows of 200 features"
+    yield Race(work, "NumPy growing normal equations", run, partial(theirs, True), check)
+    yield Race(work, "the same, without training errors", run, partial(theirs, False), check)
 
 
 def estimators(scale):
@@ -215,34 +220,37 @@ def estimators(scale):
     )
 
 
-def _sweeps(scale):
-    def on_square(learner, trials, **options):
-        return square_sweep(learner, trials, **options).errors
+def _svm_errors(trials, **options):
+    return square_sweep(vcfast.SVM(), trials, **options).errors
 
-    return {
-        "SVM sweep": partial(on_square, vcfast.SVM(), scale(300_000)),
-        "perceptron sweep": partial(on_square, vcfast.Perceptron(), scale(10_000)),
-        "vowel sweeps": lambda n_jobs: [
-            curve.errors for curve in workloads.vowel_sweeps(scale(200), n_jobs)
-        ],
-    }
+
+def _perceptron_errors(trials, **options):
+    return square_sweep(vcfast.Perceptron(), trials, **options).errors
+
+
+def _vowel_errors(trials, n_jobs):
+    return [curve.errors for curve in workloads.vowel_sweeps(trials, n_jobs)]
 
 
 def threads(scale):
-    for name, run in _sweeps(scale).items():
-        yield Race(
-            f"{name} on two threads", "one thread", partial(run, n_jobs=2), partial(run, n_jobs=1)
-        )
+    for name, errors, lengths in (
+        ("SVM sweep", _svm_errors, (200_000, 2000)),
+        ("perceptron sweep", _perceptron_errors, (10_000, 2000)),
+        ("vowel sweeps", _vowel_errors, (200, 40)),
+    ):
+        for trials in map(scale, lengths):
+            two, one = (partial(errors, trials, n_jobs=n_jobs) for n_jobs in (2, 1))
+            yield Race(f"{name}, {trials:,} trials, two threads", "one thread", two, one)
 
 
 def checkpoints(scale):
-    for name, run in list(_sweeps(scale).items())[:2]:
+    run = partial(_svm_errors, scale(200_000))
 
-        def kept(run=run):
-            with tempfile.TemporaryDirectory() as folder:
-                return run(checkpoint=folder)
+    def kept():
+        with tempfile.TemporaryDirectory() as folder:
+            return run(checkpoint=folder)
 
-        yield Race(f"{name} with a checkpoint", "none", kept, run)
+    yield Race("SVM sweep with a checkpoint", "the same without", kept, run)
 
 
 GROUPS = (vowels, square, features, geometry, large, estimators, threads, checkpoints)

@@ -15,14 +15,19 @@ def gelsy_errors(A, y, A_test, y_test, sizes):
     return errors
 
 
-def gram_errors(A, y, rows, test_rows, sizes):
+def gram_errors(A, y, rows, test_rows, sizes, with_training):
     """Grow the normal equations from size to size, and score all sizes in one product."""
-    gram, moment, weights = 0.0, 0.0, []
+    gram, moment, weights, parts = 0.0, 0.0, [], []
     for start, stop in zip([0, *sizes], sizes, strict=False):
         part = A[rows[start:stop]]
         gram, moment = gram + part.T @ part, moment + y[rows[start:stop]] @ part
         weights.append(linalg.cho_solve(linalg.cho_factor(gram, check_finite=False), moment))
-    return np.mean((A[test_rows] @ np.transpose(weights) >= 0.5) != y[test_rows, None], axis=0)
+        parts += [(part, y[rows[start:stop], None])] * with_training
+    weights, mistakes = np.transpose(weights), np.zeros(len(sizes))
+    for s, (part, labels) in enumerate(parts):
+        mistakes[s:] += np.count_nonzero((part @ weights[:, s:] >= 0.5) != labels, axis=0)
+    errors = np.mean((A[test_rows] @ weights >= 0.5) != y[test_rows, None], axis=0)
+    return [errors, mistakes / sizes] if with_training else [errors]
 
 
 @numba.njit

@@ -37,7 +37,7 @@ def separable(rows, inputs, margin=0.02):
 
 def noisy_table(rows, inputs):
     X = normal(rows, inputs)
-    return vcfast.Table(X, X[:, :5].sum(axis=1) + normal(rows, seed=1) > 0)
+    return vcfast.Table(X, X[:, :5].sum(axis=1) + normal(rows, seed=1) > 0, scale="none")
 
 
 def square_sweep(learner, trials, n_jobs=1, **options):
