@@ -1,0 +1,62 @@
+"""The examples in the README, the docs and the docstrings run, and print what they show."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import pytest
+
+import vcfast
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+#: Its commands take minutes at their full length.
+SHORTENED = {"findings.md": " --trials 3"}
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, cli):
+    names = {}
+    for kind, text in re.findall(r"^```(\w+)\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL):
+        if kind == "python":
+            exec(text, names)
+        elif kind == "pycon":
+            example = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
+            names = example.globs
+        elif kind == "console":
+            line, shown = text.removeprefix("$ vcfast ").split("\n", 1)
+            assert " ".join(shown.split()) in " ".join(cli(line).split())
+        elif kind == "sh":
+            for line in re.findall(r"^(?:uv run )?vcfast (.*)", text, re.MULTILINE):
+                assert cli(line + SHORTENED.get(page.name, ""))
+
+
+def test_the_docstrings_examples_run():
+    names = [module.name for module in pkgutil.walk_packages(vcfast.__path__, "vcfast.")]
+    modules = [importlib.import_module(name) for name in names if "__main__" not in name]
+    failed, attempted = zip(*map(doctest.testmod, modules), strict=True)
+    assert sum(failed) == 0 < sum(attempted)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_every_page_bound_and_public_name_is_listed():
+    assert all(f"(docs/{page.name})" in read("README.md") for page in PAGES[1:])
+    assert all(f"| `{name}` |" in read("docs/bounds.md") for name in vcfast.bounds.CATALOGUE)
+    manual = read("docs/python.md") + read("docs/bounds.md")
+    assert [name for name in vcfast.__all__ if not re.search(rf"\b{name}\b", manual)] == []
