@@ -64,6 +64,7 @@ class VCEstimate:
 
         ax = style.pyplot_axes() if ax is None else ax
         draw_fit(ax, **asdict(self))
+        style.legend(ax)
         return ax
 
 

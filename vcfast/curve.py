@@ -138,6 +138,7 @@ class Curve:
             rows = rows[rows["bound"].isin(gaps.tightest(self._record, rows).values())]
         ax = style.pyplot_axes() if ax is None else ax
         curves.draw_curve(ax, table, rows, delta)
+        style.legend(ax)
         return ax
 
     def replay(self, trial: int, n: int) -> Replay:

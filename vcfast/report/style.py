@@ -26,7 +26,7 @@ def pyplot_axes() -> Axes:
 
 
 def finish(ax: Axes, xlabel: str, ylabel: str, log: str = "") -> None:
-    """Label the axes, make those named in `log` logarithmic, and add the legend."""
+    """Label the axes, and make those named in `log` logarithmic."""
     ax.set_xlabel(xlabel)
     ax.set_ylabel(ylabel)
     if "x" in log:
@@ -38,7 +38,6 @@ def finish(ax: Axes, xlabel: str, ylabel: str, log: str = "") -> None:
     ax.grid(color="#e4e4e4", linewidth=0.6)
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
-    legend(ax)
 
 
 def error_axis(ax: Axes, values: np.ndarray) -> None:
