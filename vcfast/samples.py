@@ -33,8 +33,7 @@ class Examples:
     def of_trial(self, trial: int, n: int | None = None) -> tuple[Floats, Labels]:
         """Copy out one trial's first n examples."""
         rows = self.rows[trial, :n]
-        if rows[-1] < 0:
-            rows = rows[rows >= 0]
+        rows = rows[rows >= 0]
         return self.matrix.take(rows, axis=0), self.labels[trial, : len(rows)].copy()
 
 

@@ -61,11 +61,7 @@ class Result:
 
     def of(self, bound: str) -> DataFrame:
         """Select one bound's gaps."""
-        return self._by_bound[bound]
-
-    @cached_property
-    def _by_bound(self) -> dict[Any, DataFrame]:
-        return dict(iter(self.gaps.groupby("bound")))
+        return self.gaps[self.gaps["bound"] == bound]
 
     def draw(self, ax: Axes, bounds: Iterable[str], *, worst: bool = False) -> None:
         """Draw the curve with the named bounds."""
