@@ -220,12 +220,8 @@ def estimators(scale):
     )
 
 
-def _svm_errors(trials, **options):
-    return square_sweep(vcfast.SVM(), trials, **options).errors
-
-
-def _perceptron_errors(trials, **options):
-    return square_sweep(vcfast.Perceptron(), trials, **options).errors
+def _square_errors(learner, trials, **options):
+    return square_sweep(learner, trials, **options).errors
 
 
 def _vowel_errors(trials, n_jobs):
@@ -234,8 +230,8 @@ def _vowel_errors(trials, n_jobs):
 
 def threads(scale):
     for name, errors, lengths in (
-        ("SVM sweep", _svm_errors, (200_000, 2000)),
-        ("perceptron sweep", _perceptron_errors, (10_000, 2000)),
+        ("SVM sweep", partial(_square_errors, vcfast.SVM()), (200_000, 2000)),
+        ("perceptron sweep", partial(_square_errors, vcfast.Perceptron()), (10_000, 2000)),
         ("vowel sweeps", _vowel_errors, (200, 40)),
     ):
         for trials in map(scale, lengths):
@@ -244,7 +240,7 @@ def threads(scale):
 
 
 def checkpoints(scale):
-    run = partial(_svm_errors, scale(200_000))
+    run = partial(_square_errors, vcfast.SVM(), scale(200_000))
 
     def kept():
         with tempfile.TemporaryDirectory() as folder:

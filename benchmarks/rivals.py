@@ -22,7 +22,8 @@ def gram_errors(A, y, rows, test_rows, sizes, with_training):
         part = A[rows[start:stop]]
         gram, moment = gram + part.T @ part, moment + y[rows[start:stop]] @ part
         weights.append(linalg.cho_solve(linalg.cho_factor(gram, check_finite=False), moment))
-        parts += [(part, y[rows[start:stop], None])] * with_training
+        if with_training:
+            parts.append((part, y[rows[start:stop], None]))
     weights, mistakes = np.transpose(weights), np.zeros(len(sizes))
     for s, (part, labels) in enumerate(parts):
         mistakes[s:] += np.count_nonzero((part @ weights[:, s:] >= 0.5) != labels, axis=0)

@@ -7,6 +7,7 @@ import pytest
 
 import vcfast
 from vcfast.experiments import main
+from vcfast.jobs import Job
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile(
@@ -32,6 +33,14 @@ def cli(tmp_path, monkeypatch, capsys):
         return err if status else out + err
 
     return run
+
+
+@pytest.fixture
+def ran(monkeypatch):
+    """Record the trials that are run in this process."""
+    trials, run = [], Job.run
+    monkeypatch.setattr(Job, "run", lambda job, block: trials.extend(block) or run(job, block))
+    return trials
 
 
 @pytest.fixture(scope="session")

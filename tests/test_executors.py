@@ -83,13 +83,10 @@ def test_a_workers_error_arrives_as_it_is(client):
         vcfast.sweep(vcfast.UnitSquare(noise=0.4), vcfast.SVM(), [99], executor=client)
 
 
-def test_the_scheduler_option(client, cli, monkeypatch):
+def test_the_scheduler_option(client, cli, ran):
     cli("square --learner svm --out here")
-    run, largest = Job.run, []
-    monkeypatch.setattr(
-        Job, "run", lambda job, block: largest.append(block.stop) or run(job, block)
-    )
+    ran.clear()
     cli("square --learner svm --out there --scheduler", client.scheduler.address)
-    assert max(largest) == 1  # only the sample that is drawn was fitted in this process
+    assert set(ran) == {0}  # only the sample that is drawn was fitted in this process
     here, there = (vcfast.load(f"{name}/curves/square-svm.npz") for name in ("here", "there"))
     assert_array_equal(here.errors, there.errors)

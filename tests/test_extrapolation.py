@@ -11,10 +11,10 @@ from vcfast.trials import Measurements, Trials
 SIZES = np.array([20, 40, 80, 160, 320, 640])
 
 
-def made_up(means, sizes=SIZES, vc_dim=5, facts=()):
+def made_up(means, sizes=SIZES, vc_dim=5):
     measured = Measurements.zeros(50, sizes)
     measured.errors[:] = means + np.outer(np.linspace(-1, 1, 50), np.full(len(sizes), 1e-3))
-    return Curve(Trials(sizes, measured, frozenset(facts), vc_dim, None, None, {}))
+    return Curve(Trials(sizes, measured, frozenset(), vc_dim, None, None, {}))
 
 
 @pytest.mark.parametrize("exponent", [0.5, 1.0, 1.7])

@@ -13,7 +13,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import vcfast
-from vcfast.jobs import Job
 
 TRIALS = 200_000
 LONG = f"square --learner svm --sizes 10,600 --trials {TRIALS} --jobs 1 --out run"
@@ -24,14 +23,6 @@ ON_SQUARE = vcfast.UnitSquare(), vcfast.SVM()
 @pytest.fixture(scope="module")
 def unbroken():
     return vcfast.sweep(*ON_SQUARE, [10, 600], TRIALS).errors
-
-
-@pytest.fixture
-def ran(monkeypatch):
-    """Record the trials that are run in this process."""
-    trials, run = [], Job.run
-    monkeypatch.setattr(Job, "run", lambda job, block: trials.extend(block) or run(job, block))
-    return trials
 
 
 @pytest.fixture
