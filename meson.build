@@ -44,13 +44,14 @@ foreach kernel : [
   )
 endforeach
 
+# Meson has no pattern for folders to leave out, so ask Python for the caches.
+caches = run_command(
+  py, '-c',
+  'import glob; print(*glob.glob("**/__pycache__", root_dir="vcfast", recursive=True))',
+  check: true,
+)
 install_subdir(
   'vcfast',
   install_dir: py.get_install_dir(),
-  exclude_directories: [
-    '__pycache__', '_kernels/__pycache__', 'bounds/__pycache__', 'data/__pycache__',
-    'experiments/__pycache__', 'learners/__pycache__', 'problems/__pycache__',
-    'reading/__pycache__',
-    'report/__pycache__', 'report/chapters/__pycache__', 'workers/__pycache__',
-  ],
+  exclude_directories: caches.stdout().split(),
 )

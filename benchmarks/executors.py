@@ -9,8 +9,9 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 
 import vcfast
-from vcfast import _checks, workers
-from vcfast.jobs import Job
+from vcfast import _checks
+from vcfast.sweeps import workers
+from vcfast.sweeps.job import Job
 
 from .workloads import VOWEL_SIZES
 

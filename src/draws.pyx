@@ -1,4 +1,4 @@
-"""Random numbers for a block of trials, each from its own stream, and labels for them."""
+"""Random numbers for a batch of trials, each from its own stream, and labels for them."""
 from libc.stdint cimport uint8_t, uint64_t
 from philox cimport Stream, fill_normal, fill_uniform, open_stream
 from runtime cimport spend

@@ -42,10 +42,10 @@ cdef inline void factor_lq(
     double* A, int rows, int width, int stride, double* tau, double* work
 ) noexcept nogil:
     """A = L Q, with Householder vectors right of the diagonal. `work` has 64 cells a row."""
-    cdef int info, i, block = min(rows, 32 if rows > 256 else 8)
-    dgeqrt(&width, &rows, &block, A, &stride, work, &block, work + block * rows, &info)
+    cdef int info, i, panel = min(rows, 32 if rows > 256 else 8)
+    dgeqrt(&width, &rows, &panel, A, &stride, work, &panel, work + panel * rows, &info)
     for i in range(rows):
-        tau[i] = work[i * block + i % block]
+        tau[i] = work[i * panel + i % panel]
 
 
 cdef inline int solve_by_svd(

@@ -32,7 +32,7 @@ cdef class Solver:
     cdef const uint8_t* labels
     cdef double* T  # L and its Householder vectors, and later R with Q'y beside it
     cdef double* spare  # a row larger than T
-    cdef double* block
+    cdef double* new_rows
     cdef double* probe
     cdef double* x
     # By distinct row: its first place in the trial, its copies so far and their labels' sum.
@@ -53,7 +53,7 @@ cdef class Solver:
         self.stride = (width + 8) // 8 * 8 | 8  # an odd number of cache lines
         self.T = <double*>scratch(self.memory, (2 * height + 1) * self.stride)
         self.spare = self.T + height * self.stride
-        self.block = <double*>scratch(self.memory, min(n, GRAM_ROWS) * self.stride + 64 * height)
+        self.new_rows = <double*>scratch(self.memory, min(n, GRAM_ROWS) * self.stride + 64 * height)
         self.probe = <double*>scratch(self.memory, 7 * width + n)
         self.x = self.probe + width
         self.copies = self.x + width
@@ -149,7 +149,7 @@ cdef class Solver:
             if self.distinct_of[i] == total:
                 self.copy_row(i, self.T + total * self.stride)
                 total += 1
-        factor_lq(self.T, total, width, self.stride, self.tau, self.block)
+        factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
         least = self.least_singular(self.T, total, False)  # no shorter prefix has a smaller one
         for s in range(wide):
             w = weights + s * width
@@ -198,8 +198,8 @@ cdef class Solver:
             count = min(GRAM_ROWS, stop - start)
             for i in range(count):
                 prefetch(self.features(min(start + i + 2, stop - 1)), width - 1)
-                self.copy_row(start + i, self.block + i * stride)
-            add_gram(self.block, count, width + 1, stride, self.spare)
+                self.copy_row(start + i, self.new_rows + i * stride)
+            add_gram(self.new_rows, count, width + 1, stride, self.spare)
             spend(&self.work, 0.2 * count * width * (width + 50))
             start += count
         if not (
@@ -221,8 +221,8 @@ cdef class Solver:
         while start < stop:
             count = (stop - start) // ((stop - start + QR_ROWS - 1) // QR_ROWS)
             for i in range(count):
-                self.copy_row(start + i, self.block + i * self.stride)
-            absorb_rows(self.T, self.block, count, self.width, self.stride)
+                self.copy_row(start + i, self.new_rows + i * self.stride)
+            absorb_rows(self.T, self.new_rows, count, self.width, self.stride)
             spend(&self.work, 0.4 * count * self.width * (self.width + 50))
             start += count
         return 0

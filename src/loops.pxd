@@ -43,7 +43,7 @@ cdef extern from "simd/loops.h" nogil:
         const double* panels, ptrdiff_t rows, ptrdiff_t width, double* w, const double* anchor,
         double radius, int64_t update_limit, Progress* progress)
     void absorb_rows "FASTEST(absorb_rows)"(
-        double* R, double* block, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride)
+        double* R, double* added, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride)
     Lowest glide "FASTEST(glide)"(
         double* height, double* speed, const double* overlap, ptrdiff_t walls, double cosine,
         double sine, double kick)

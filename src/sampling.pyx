@@ -1,4 +1,4 @@
-"""Choose a table's rows for a block of trials, in time that follows the rows drawn."""
+"""Choose a table's rows for a batch of trials, in time that follows the rows drawn."""
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 from philox cimport Stream, next_below, open_stream

@@ -7,7 +7,7 @@ import pytest
 
 import vcfast
 from vcfast.experiments import main
-from vcfast.jobs import Job
+from vcfast.sweeps.job import Job
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile(

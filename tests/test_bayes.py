@@ -7,8 +7,8 @@ from oracles import separable, with_ones
 from scipy import stats
 
 import vcfast
-from vcfast import blocks
 from vcfast.bounds import average_case
+from vcfast.learners.bayes import draw_posterior
 from vcfast.samples import Examples
 from vcfast.streams import Streams
 
@@ -25,7 +25,7 @@ def posterior(X, y, chains, draws):
     rows = np.tile(np.arange(len(X)), (chains, 1))
     train = Examples(X, rows, y.astype(np.uint8)[rows])
     streams = Streams(Streams.key_for(0), range(chains))
-    fits = blocks.draw_posterior(train, np.array([len(X)]), streams, draws)
+    fits = draw_posterior(train, np.array([len(X)]), streams, draws)
     assert not fits.unfinished.any()
     return fits.voters[:, 0]
 

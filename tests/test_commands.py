@@ -129,7 +129,7 @@ def test_runs_get_new_folders_and_other_files_are_never_touched(cli):
 
 def test_report_redraws_without_fitting(cli, monkeypatch):
     cli(f"{SMALL} --out run")
-    monkeypatch.delattr("vcfast.jobs.Job.run")
+    monkeypatch.delattr("vcfast.sweeps.job.Job.run")
     cli("report run --delta 0.2 --format pdf")
     expected = vcfast.load("run/curves/square-svm.npz").summary(0.2)["quantile"]
     np.testing.assert_allclose(pd.read_csv("run/curves.csv")["quantile"], expected)

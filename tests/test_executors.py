@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 
 import vcfast
-from vcfast.jobs import Job
+from vcfast.sweeps.job import Job
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 import vcfast
 from vcfast import LeastSquares, Table, sweep
 from vcfast.curve import Curve
-from vcfast.trials import Measurements, Trials
+from vcfast.curve.record import Measurements, Trials
 
 SIZES = np.array([20, 40, 80, 160, 320, 640])
 

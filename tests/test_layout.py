@@ -6,34 +6,41 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-import pytest
-
 import vcfast
 
 PACKAGE = Path(__file__).parents[1] / "vcfast"
-#: A part may import only from those after it.
+#: A part may import only from those after it. A module that is named stands apart from its folder.
 ORDER = (
-    "experiments", "reading", "capacity", "sweeps", "workers", "jobs", "checkpoints", "curve",
-    "report", "extrapolation", "gaps", "summary", "storage", "trials", "problems", "learners",
-    "sklearn", "bases", "backend", "blocks", "samples", "streams", "data", "_checks", "_kernels",
-    "_types", "bounds",
+    "blocks", "trials", "experiments", "reading", "capacity", "sweeps", "curve.curve", "report",
+    "extrapolation", "curve", "learners.estimator", "learners.linear_models", "sklearn", "backend",
+    "problems", "learners", "metrics", "bases", "samples", "streams", "bounds", "theory", "data",
+    "_files", "_checks", "_kernels", "_types",
 )  # fmt: skip
+#: The two imports that hide those modules behind their folders.
+FACES = {("curve", "curve.curve"), ("learners", "learners.estimator")}
+
+
+def part_of(name):
+    return max((part for part in ORDER if f"{name}.".startswith(f"{part}.")), key=len)
 
 
 def imports(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("vcfast"):
-            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
-            names = (f"{alias.name}.experiments" for alias in node.names)
-            yield from (name.split(".")[1] for name in names if name.startswith("vcfast."))
+            yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("part", sorted({p.stem for p in PACKAGE.glob("[!.]*")} - {"py"}))
-def test_imports_point_one_way(part):
-    paths = [*PACKAGE.glob(f"{part}/**/*.py"), *PACKAGE.glob(f"{part}.py")]
-    allowed = ORDER if part.startswith("__") else ORDER[ORDER.index(part) :]
-    assert {name for path in paths for name in imports(path)} <= set(allowed)
+def test_imports_point_one_way():
+    upward = set()
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        part = part_of(".".join(path.relative_to(PACKAGE).with_suffix("").parts))
+        # The whole package, as users import it, is for the commands alone.
+        names = ("vcfast.experiments" if name == "vcfast" else name for name in imports(path))
+        used = {part_of(name[7:]) for name in names if name.startswith("vcfast.")}
+        upward |= {(part, other) for other in used if ORDER.index(other) < ORDER.index(part)}
+    assert upward == FACES
 
 
 def test_a_sweep_loads_no_heavy_library(tmp_path):

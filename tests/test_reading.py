@@ -12,7 +12,8 @@ from numpy.testing import assert_array_equal
 
 import vcfast
 from vcfast.experiments import _parser
-from vcfast.reading import read_table, sheets
+from vcfast.experiments.table import plan
+from vcfast.reading import sheets
 
 X = [[1.5, 20], [-0.25, 31], [3, 4000], [0.1, 7]]
 CLEAN = "dose,age,outcome\n1.5,20,ill\n-0.25,31,well\n3,4000,well\n0.1,7,ill\n"
@@ -40,7 +41,9 @@ FORMS = {
 
 
 def read(path, *options):
-    return read_table(_parser().parse_args(["table", str(path), "--label", "outcome", *options]))
+    return plan.read(
+        _parser("table").parse_args(["table", str(path), "--label", "outcome", *options])
+    )
 
 
 @pytest.fixture

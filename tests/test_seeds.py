@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import vcfast
-from vcfast import jobs
 from vcfast.streams import Streams, Use
+from vcfast.sweeps import job
 
 X, y, SPEAKERS = vcfast.load_vowels(return_groups=True)
 RADIAL = vcfast.LeastSquares(basis=vcfast.InverseMultiquadric(14))
@@ -49,7 +49,7 @@ def test_normal_draws_are_normal_and_independent():
 @pytest.mark.parametrize("nested", [True, False])
 def test_workers_blocks_and_length_change_nothing(pair, nested, monkeypatch):
     long = vcfast.sweep(*pair, SIZES, 60, nested=nested, n_jobs=3)
-    monkeypatch.setattr(jobs, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(job, "BATCH_BYTES", 1)
     short = vcfast.sweep(*pair, SIZES, 25, nested=nested, n_jobs=None)
     assert_array_equal(short.errors, long.errors[:25])
     assert_array_equal(short.train_errors, long.train_errors[:25])

@@ -105,5 +105,5 @@ def test_a_checkpoint_of_format_1_is_used(tmp_path, monkeypatch):
     folder = shutil.copytree(DATA / "format-1" / "checkpoint", tmp_path / "checkpoint")
     arguments = vcfast.UnitSquare(), vcfast.SVM(), [10, 150], 8
     expected = vcfast.sweep(*arguments).errors
-    monkeypatch.delattr("vcfast.jobs.Job.run")
+    monkeypatch.delattr("vcfast.sweeps.job.Job.run")
     assert_allclose(vcfast.sweep(*arguments, checkpoint=folder).errors, expected, rtol=1e-9)

@@ -10,7 +10,7 @@ except ModuleNotFoundError as error:
         "`uv run`; or, after `pip install .`, use `python -P` or another folder."
     ) from None
 
-from vcfast import bounds
+from vcfast import blocks, bounds, trials  # noqa: F401
 from vcfast.backend import (
     error_area,
     error_volume,
@@ -21,12 +21,12 @@ from vcfast.backend import (
     train_svm,
 )
 from vcfast.bases import InverseMultiquadric, Polynomial
-from vcfast.blocks import NotSeparableError
 from vcfast.bounds import Bound
 from vcfast.capacity import estimate_vc_dim
 from vcfast.curve import Curve, load
 from vcfast.data import load_vowels
 from vcfast.learners import SVM, BayesOptimal, Gibbs, LeastSquares, Perceptron
+from vcfast.learners.svm import NotSeparableError
 from vcfast.problems import Gaussian, Table, UnitCube, UnitSquare
 from vcfast.sweeps import sweep
 

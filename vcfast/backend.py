@@ -4,7 +4,6 @@ Weights are bias first, and say class 1 where ``w[0] + x @ w[1:] >= 0``. Labels 
 or -1/+1. No function changes its input.
 """
 
-import math
 import threading
 import warnings
 from collections.abc import Callable
@@ -15,12 +14,30 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks, blocks
-from vcfast._kernels import features, interrupts
+from vcfast import _checks
+from vcfast._kernels import interrupts
 from vcfast._types import Floats, Indices
+from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
+from vcfast.learners.least_squares import fit_least_squares, least_squares_cells
+from vcfast.learners.perceptron import fit_perceptrons
+from vcfast.learners.svm import fit_svms
+from vcfast.problems.cube import MAX_CUBE_DIMENSION, cube_disagreement
 from vcfast.samples import Examples
 
-MAX_DEGREE = 1000
+__all__ = [
+    "MAX_DEGREE",
+    "LeastSquaresFit",
+    "PerceptronFit",
+    "SVMFit",
+    "error_area",
+    "error_volume",
+    "imq_features",
+    "polynomial_features",
+    "train_least_squares",
+    "train_perceptron",
+    "train_svm",
+]
+
 _T = TypeVar("_T")
 
 
@@ -68,60 +85,6 @@ class LeastSquaresFit:
     weights: Floats
 
 
-def polynomial_features(X: ArrayLike, degree: int) -> Floats:
-    """Expand each row into its monomials of degree 1 to `degree`.
-
-    Parameters
-    ----------
-    X : array-like of shape (rows, inputs)
-    degree : int
-
-    Returns
-    -------
-    ndarray of shape (rows, comb(inputs + degree, degree) - 1)
-        Columns in the order of scikit-learn's ``PolynomialFeatures(include_bias=False)``.
-
-    Examples
-    --------
-    >>> polynomial_features([[2, 3]], 2)
-    array([[2., 3., 4., 6., 9.]])
-    """
-    X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
-    width = math.comb(X.shape[1] + degree, degree) - 1
-    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * len(X))
-    largest = features.magnitude(X.reshape(-1))
-    if math.isinf(math.prod([largest] * degree)):
-        raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
-    out = np.empty((len(X), width))
-    features.polynomial(X, degree, out)
-    return out
-
-
-def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
-    """Expand each row into inverse multiquadrics, ``1 / sqrt(|x - c|**2 + 1)``.
-
-    Parameters
-    ----------
-    X : array-like of shape (rows, inputs)
-    centres : array-like of shape (m, inputs)
-
-    Returns
-    -------
-    ndarray of shape (rows, m)
-
-    Examples
-    --------
-    >>> imq_features([[1, 1, 1]], [[1, 1, 1], [0, 0, 0]])
-    array([[1. , 0.5]])
-    """
-    X = _checks.matrix("X", X)
-    centres = _checks.matrix("centres", centres, X.shape[1])
-    _checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
-    out = np.empty((len(X), len(centres)))
-    features.inverse_multiquadric(X[None], centres[None], out[None])
-    return out
-
-
 def train_perceptron(
     X: ArrayLike, y: ArrayLike, *, init: ArrayLike | None = None, max_updates: int = 1_000_000
 ) -> PerceptronFit:
@@ -154,7 +117,7 @@ def train_perceptron(
     if init is not None:
         start = _checks.trainable("init", _checks.weights("init", init, train.matrix.shape[1]))
     max_updates = _checks.whole("max_updates", max_updates, 0)
-    fits = blocks.fit_perceptrons(train, size, start, max_updates)
+    fits = fit_perceptrons(train, size, start, max_updates)
     assert fits.compression is not None
     if fits.unfinished.item():
         warnings.warn(
@@ -190,7 +153,7 @@ def train_svm(X: ArrayLike, y: ArrayLike) -> SVMFit:
     """
     train, size = _one_trial(X, y)
     on_margin = np.zeros(size[0], dtype=np.uint8)
-    weights = blocks.fit_svms(train, size, None, on_margin).voters.ravel()
+    weights = fit_svms(train, size, None, on_margin).voters.ravel()
     if not np.isfinite(weights).all():
         raise ValueError("the weights overflow because X is so small: scale the inputs")
     return SVMFit(weights, np.flatnonzero(on_margin))
@@ -219,11 +182,11 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     """
     train, size = _one_trial(X, y)
     ridge = _checks.real("ridge", ridge, 0, _checks.LARGEST_FEATURE)
-    cells = blocks.least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
+    cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
     _checks.reserve("least squares on X", 8 * cells)
 
     def solve() -> LeastSquaresFit:
-        return LeastSquaresFit(blocks.fit_least_squares(train, size, ridge).voters.ravel())
+        return LeastSquaresFit(fit_least_squares(train, size, ridge).voters.ravel())
 
     return _aside(solve) if cells > 10**6 else solve()
 
@@ -270,15 +233,15 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
     0.25
     """
     weights, target = _checks.floats("weights", weights), _checks.floats("target", target)
-    if target.ndim != 1 or not 2 <= target.size <= blocks.MAX_CUBE_DIMENSION + 1:
+    if target.ndim != 1 or not 2 <= target.size <= MAX_CUBE_DIMENSION + 1:
         raise ValueError(
-            f"target must be a bias and a weight for each of 1 to {blocks.MAX_CUBE_DIMENSION} "
+            f"target must be a bias and a weight for each of 1 to {MAX_CUBE_DIMENSION} "
             f"dimensions, not of shape {target.shape}"
         )
     width = target.size
     if weights.ndim not in (1, 2) or weights.shape[-1] != width:
         raise ValueError(f"weights must have shape ({width},) or (m, {width}), not {weights.shape}")
-    result: Floats = blocks.cube_disagreement(weights.reshape(1, -1, width), target[None])[0]
+    result: Floats = cube_disagreement(weights.reshape(1, -1, width), target[None])[0]
     return result if weights.ndim == 2 else result.item()
 
 

@@ -7,12 +7,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from vcfast import _checks, backend
+from vcfast import _checks
 from vcfast._kernels import features
 from vcfast._types import Floats
 
-#: Draws m centres for each trial of a block: (trials, m, inputs).
+MAX_DEGREE = 1000
+#: Draws m centres for each trial of a batch: (trials, m, inputs).
 DrawCentres: TypeAlias = Callable[[int], Floats]
 
 
@@ -46,7 +48,7 @@ class Polynomial(Basis):
     keeps_halfspaces = True
 
     def __post_init__(self) -> None:
-        degree = _checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
+        degree = _checks.whole("degree", self.degree, 1, MAX_DEGREE)
         object.__setattr__(self, "degree", degree)
 
     def width(self, inputs: int) -> int:
@@ -55,7 +57,7 @@ class Polynomial(Basis):
 
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
         """Expand points of shape (trials, n, inputs)."""
-        flat = backend.polynomial_features(points.reshape(-1, points.shape[2]), self.degree)
+        flat = polynomial_features(points.reshape(-1, points.shape[2]), self.degree)
         return flat.reshape(*points.shape[:2], -1)
 
 
@@ -95,3 +97,57 @@ class InverseMultiquadric(Basis):
             points.reshape(sets, -1, points.shape[2]), centres, out.reshape(sets, -1, self.m)
         )
         return out
+
+
+def polynomial_features(X: ArrayLike, degree: int) -> Floats:
+    """Expand each row into its monomials of degree 1 to `degree`.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    degree : int
+
+    Returns
+    -------
+    ndarray of shape (rows, comb(inputs + degree, degree) - 1)
+        Columns in the order of scikit-learn's ``PolynomialFeatures(include_bias=False)``.
+
+    Examples
+    --------
+    >>> polynomial_features([[2, 3]], 2)
+    array([[2., 3., 4., 6., 9.]])
+    """
+    X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
+    width = math.comb(X.shape[1] + degree, degree) - 1
+    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * len(X))
+    largest = features.magnitude(X.reshape(-1))
+    if math.isinf(math.prod([largest] * degree)):
+        raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
+    out = np.empty((len(X), width))
+    features.polynomial(X, degree, out)
+    return out
+
+
+def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
+    """Expand each row into inverse multiquadrics, ``1 / sqrt(|x - c|**2 + 1)``.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    centres : array-like of shape (m, inputs)
+
+    Returns
+    -------
+    ndarray of shape (rows, m)
+
+    Examples
+    --------
+    >>> imq_features([[1, 1, 1]], [[1, 1, 1], [0, 0, 0]])
+    array([[1. , 0.5]])
+    """
+    X = _checks.matrix("X", X)
+    centres = _checks.matrix("centres", centres, X.shape[1])
+    _checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
+    out = np.empty((len(X), len(centres)))
+    features.inverse_multiquadric(X[None], centres[None], out[None])
+    return out

@@ -60,7 +60,7 @@ class VCEstimate:
         matplotlib.axes.Axes
         """
         from vcfast.report import style
-        from vcfast.report.chapters.capacity import draw_fit
+        from vcfast.report.coin_flips import draw_fit
 
         ax = style.pyplot_axes() if ax is None else ax
         draw_fit(ax, **asdict(self))

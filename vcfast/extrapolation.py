@@ -1,14 +1,18 @@
 """Extend a curve by a + b * n**-c, with a range that allows for the luck of the table."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._types import Floats, Indices
-from vcfast.trials import Trials
+
+if TYPE_CHECKING:
+    from vcfast.curve.record import Trials
 
 FEWEST_SIZES = 4
 #: An answer this many times the largest size is too far beyond the data to give.

@@ -1,4 +1,4 @@
-"""What problems and learners hand to each other, always for a block of trials."""
+"""What problems and learners hand to each other, always for a batch of trials."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

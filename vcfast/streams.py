@@ -1,4 +1,4 @@
-"""Random streams that belong to (seed, trial), whatever block or worker runs the trial."""
+"""Random streams that belong to (seed, trial), whatever batch or worker runs the trial."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -25,7 +25,7 @@ class Use(IntEnum):
 
 @dataclass(frozen=True)
 class Streams:
-    """The streams of a block of trials. `draw` tells apart a trial's fresh samples."""
+    """The streams of a batch of trials. `draw` tells apart a trial's fresh samples."""
 
     key: tuple[int, int]
     trials: range
@@ -38,7 +38,7 @@ class Streams:
         return low, high
 
     def address(self, use: Use) -> NDArray[np.uint64]:
-        """Say where a kernel finds the block's first stream."""
+        """Say where a kernel finds the batch's first stream."""
         # A trial keeps its target, test set and centres over its fresh samples.
         draw = 0 if Use.TEST <= use <= Use.CENTRES else self.draw
         return np.array([*self.key, self.trials.start, use, draw], dtype=np.uint64)

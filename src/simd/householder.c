@@ -2,7 +2,7 @@
  * LAPACK's dtpqrt does the same, but is slow on the few rows between two sizes of a sweep. */
 #include "lanes.h"
 
-/* Reflection j is I + scale[j] u u', where u is head[j] in row j of R and column j of the block.
+/* Reflection j is I + scale[j] u u', where u is head[j] in row j of R and column j of the new rows.
  * overlap[j][i] is the dot product of the vectors of reflections j and i. */
 typedef struct { double head[4], scale[4], overlap[4][4]; } Reflections;
 
@@ -35,8 +35,8 @@ INLINE void clear_columns(double *corner, double *columns, ptrdiff_t rows, ptrdi
     }
 }
 
-/* Apply the reflections, whose vectors are in `v`, to 4 * count columns of (top; block). */
-INLINE void reflect(double *restrict top, double *restrict block, const double *restrict v,
+/* Apply the reflections, whose vectors are in `v`, to 4 * count columns of (top; added). */
+INLINE void reflect(double *restrict top, double *restrict added, const double *restrict v,
                     ptrdiff_t rows, ptrdiff_t stride, const Reflections *h, int count) {
     lanes dot[4][2];
     for (int j = 0; j < 4; j++)
@@ -45,7 +45,7 @@ INLINE void reflect(double *restrict top, double *restrict block, const double *
     for (ptrdiff_t i = 0; i < rows * stride; i += stride)
         for (int j = 0; j < 4; j++)
             for (int c = 0; c < count; c++)
-                dot[j][c] = add(dot[j][c], mul(splat(v[i + j]), load(block + i + 4 * c)));
+                dot[j][c] = add(dot[j][c], mul(splat(v[i + j]), load(added + i + 4 * c)));
     for (int j = 0; j < 4; j++)
         for (int c = 0; c < count; c++) {
             double *cell = top + j * stride + 4 * c;
@@ -56,23 +56,23 @@ INLINE void reflect(double *restrict top, double *restrict block, const double *
         }
     for (ptrdiff_t i = 0; i < rows * stride; i += stride)
         for (int c = 0; c < count; c++) {
-            lanes cell = load(block + i + 4 * c);
+            lanes cell = load(added + i + 4 * c);
             for (int j = 0; j < 4; j++) cell = add(cell, mul(splat(v[i + j]), dot[j][c]));
-            store(block + i + 4 * c, cell);
+            store(added + i + 4 * c, cell);
         }
 }
 
 /* Both matrices have `width` columns, then the right-hand side, then zeros up to a multiple of
- * four. `block` is destroyed. */
-void VARIANT(absorb_rows)(double *R, double *block, ptrdiff_t rows, ptrdiff_t width,
+ * four. `added` is destroyed. */
+void VARIANT(absorb_rows)(double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
                           ptrdiff_t stride) {
     const ptrdiff_t end = (width + 4) & -4;
     for (ptrdiff_t j = 0; j < width; j += 4) {
         double *top = R + j * stride;
         Reflections h;
-        clear_columns(top + j, block + j, rows, stride, width - j < 4 ? (int)(width - j) : 4, &h);
+        clear_columns(top + j, added + j, rows, stride, width - j < 4 ? (int)(width - j) : 4, &h);
         ptrdiff_t c = j + 4;
-        for (; c + 8 <= end; c += 8) reflect(top + c, block + c, block + j, rows, stride, &h, 2);
-        if (c < end) reflect(top + c, block + c, block + j, rows, stride, &h, 1);
+        for (; c + 8 <= end; c += 8) reflect(top + c, added + c, added + j, rows, stride, &h, 2);
+        if (c < end) reflect(top + c, added + c, added + j, rows, stride, &h, 1);
     }
 }

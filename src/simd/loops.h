@@ -32,7 +32,7 @@ LOOP(Lowest, score_panels, const double *panels, ptrdiff_t start, ptrdiff_t stop
 LOOP(ptrdiff_t, count_at_most, const double *scores, ptrdiff_t count, double limit);
 LOOP(Outcome, perceptron_passes, const double *panels, ptrdiff_t rows, ptrdiff_t width,
      double *w, const double *anchor, double radius, int64_t update_limit, Progress *progress);
-LOOP(void, absorb_rows, double *R, double *block, ptrdiff_t rows, ptrdiff_t width,
+LOOP(void, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
      ptrdiff_t stride);
 LOOP(Lowest, glide, double *height, double *speed, const double *overlap, ptrdiff_t walls,
      double cosine, double sine, double kick);

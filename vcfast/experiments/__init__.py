@@ -1,4 +1,4 @@
-"""The command line: one module for each command."""
+"""The command line: a folder for each command."""
 
 import argparse
 import errno
@@ -7,13 +7,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from functools import partial
 from typing import Any, NoReturn
 
 import vcfast
-from vcfast.experiments import bounds, options, report, runs
-from vcfast.experiments.registry import EXPERIMENTS
-from vcfast.report.terminal import printable
+from vcfast.experiments import registry
+from vcfast.report.escapes import printable
 
 __all__ = ["main"]
 
@@ -23,7 +21,8 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(f"{message} (see {self.prog} --help)")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """List every command, but load the options of the chosen one alone."""
     parser = _Parser(
         prog="vcfast",
         description="Measure learning curves, and set them beside the bounds of learning theory.",
@@ -31,14 +30,32 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"vcfast {vcfast.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, module in {**EXPERIMENTS, "bounds": bounds, "report": report}.items():
-        summary = (module.__doc__ or "").splitlines()[0]
+    for name in registry.COMMANDS:
+        summary = registry.summary(name)
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        module.add_arguments(command)
-        if name in EXPERIMENTS:
-            options.add_sweep_arguments(command, module.DEFAULTS)
-        command.set_defaults(run=partial(runs.run, module) if name in EXPERIMENTS else module.run)
+        if name == chosen:
+            _add_options(command, name)
     return parser
+
+
+def _add_options(parser: argparse.ArgumentParser, command: str) -> None:
+    from vcfast.experiments.arguments import add_sweep_arguments
+
+    options = registry.load(command, "options")
+    options.add_arguments(parser)
+    if command in registry.EXPERIMENTS:
+        add_sweep_arguments(parser, options.DEFAULTS)
+
+
+def _run(words: list[str]) -> None:
+    args = _parser(words[0]).parse_args(words)
+    args.words = words
+    if args.command in registry.EXPERIMENTS:
+        from vcfast.experiments import runs
+
+        runs.run(args)
+    else:
+        registry.load(args.command, "run").run(args)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -60,9 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            args = _parser().parse_args(words)
-            args.words = words
-            args.run(args)
+            _run(words)
     except KeyboardInterrupt as error:
         _say("interrupted", error)
         sys.stdout.flush()

@@ -1,18 +1,18 @@
 """Turn a run's curves into its report."""
 
 from collections.abc import Sequence
-from types import ModuleType
 from typing import Any
 
+from vcfast.curve.record import Trials
+from vcfast.experiments import registry
 from vcfast.experiments.folders import Folder
 from vcfast.report import terminal
 from vcfast.report.content import Result
-from vcfast.trials import Trials
-from vcfast.workers import worker_count
+from vcfast.report.escapes import printable
+from vcfast.sweeps.workers import worker_count
 
 
 def publish(
-    command: ModuleType,
     folder: Folder,
     manifest: dict[str, Any],
     records: Sequence[Trials],
@@ -27,7 +27,7 @@ def publish(
         Result(name, title, record, delta)
         for (name, title), record in zip(manifest["titles"].items(), records, strict=True)
     ]
-    chapters = command.chapters(results, manifest["notes"])
+    chapters = registry.load(manifest["command"], "chapter").chapters(results, manifest["notes"])
     about = {
         "command": manifest["line"],
         "seed": str(records[0].settings["seed"]),
@@ -48,4 +48,4 @@ def publish(
     folder.remove_checkpoints()
     folder.describe(manifest | {"files": written, "format": figure_format})
     terminal.show_report(chapters)
-    print(terminal.printable(f"\nReport: {folder.path / 'report.html'}"))
+    print(printable(f"\nReport: {folder.path / 'report.html'}"))

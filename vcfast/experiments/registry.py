@@ -1,14 +1,24 @@
-"""The commands that sweep.
+"""The commands. Each is a folder, whose modules load only when they are needed.
 
-Each module has `DEFAULTS` (for the help), `add_arguments(parser)`, `plan(args)`, which says what to
-measure, and `chapters(results, notes)`, which says what was found.
+In each, the docstring of `__init__.py` is the line in the help, and `options.py` has
+`add_arguments(parser)`. A command that sweeps also has `DEFAULTS` there, which describes its trials
+and sizes; `plan.py`, whose `plan(args)` says what to measure; and `chapter.py`, whose `chapters`
+says what was found. Any other has `run.py`, with `run(args)`.
 """
 
+import importlib
 from types import ModuleType
 
-from vcfast.experiments import capacity, halfspace, papers, square, table, vowels
+#: The commands that sweep.
+EXPERIMENTS = ("papers", "square", "vowels", "table", "halfspace", "capacity")
+COMMANDS = (*EXPERIMENTS, "bounds", "report")
 
-EXPERIMENTS: dict[str, ModuleType] = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (papers, square, vowels, table, halfspace, capacity)
-}
+
+def summary(command: str) -> str:
+    """Say in a line what a command does."""
+    return importlib.import_module(f"vcfast.experiments.{command}").__doc__ or ""
+
+
+def load(command: str, module: str) -> ModuleType:
+    """Import one of a command's modules."""
+    return importlib.import_module(f"vcfast.experiments.{command}.{module}")

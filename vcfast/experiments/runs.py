@@ -9,30 +9,31 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from importlib import metadata
-from types import ModuleType
 from typing import Any
 
 import vcfast
-from vcfast import checkpoints, storage
+from vcfast.curve import storage
+from vcfast.curve.record import Trials
+from vcfast.experiments import registry
 from vcfast.experiments.folders import MANIFEST, Folder
 from vcfast.experiments.plans import Plan, Planned
 from vcfast.experiments.publish import publish
-from vcfast.trials import Trials
+from vcfast.sweeps import checkpoints
 
 #: Options that may differ when a run is resumed. A table is compared by its content.
 _FREE = {
-    "run", "words", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials", "file",
+    "words", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials", "file",
 }  # fmt: skip
 #: A run that is refused sooner than this leaves the folder as it was.
 _GRACE_SECONDS = 20
 
 
-def run(command: ModuleType, args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     """Measure a command's curves, then write and show the report."""
     folder = _choose_folder(args)
     with folder.held():
         before = _earlier_run(folder, args)
-        plan: Plan = command.plan(args)
+        plan: Plan = registry.load(args.command, "plan").plan(args)
         manifest = _manifest(args, plan, before)
         if before is not None and args.resume:
             _check_resumable(folder, before, manifest)
@@ -43,7 +44,7 @@ def run(command: ModuleType, args: argparse.Namespace) -> None:
             with _cluster(args.scheduler) as executor:
                 folder.describe(manifest)
                 records = [_measure(folder, manifest, p, args, executor) for p in plan.curves]
-            publish(command, folder, manifest, records, args.delta, args.format, args.jobs)
+            publish(folder, manifest, records, args.delta, args.format, args.jobs)
         except BaseException as error:
             at_once = time.monotonic() - started < _GRACE_SECONDS and not manifest["finished"]
             if isinstance(error, ValueError) and at_once and not args.resume:

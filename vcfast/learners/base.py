@@ -53,7 +53,7 @@ class Learner(ABC):
         return len(sizes) * (features + 1)
 
     def scratch_cells(self, features: int, n: int) -> int:
-        """Count the numbers that training holds for a whole block."""
+        """Count the numbers that training holds for a whole batch."""
         return 2 * n * (features + 3)
 
     def settings(self) -> Settings:

@@ -1,12 +1,17 @@
 """The Bayesian learners: one draw from the posterior, and a vote among many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vcfast import _checks, blocks
+import numpy as np
+
+from vcfast import _checks
+from vcfast._kernels import gibbs
 from vcfast._types import Indices
 from vcfast.learners.base import Learner
+from vcfast.learners.linear import LinearFits, blank_fits
+from vcfast.learners.svm import fit_svms
 from vcfast.samples import Examples, Fits
-from vcfast.streams import Streams
+from vcfast.streams import Streams, Use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +31,7 @@ class Gibbs(Learner):
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Draw for each prefix of each trial's features."""
-        return blocks.draw_posterior(train, sizes, streams, 1)
+        return draw_posterior(train, sizes, streams, 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,4 +68,17 @@ class BayesOptimal(Gibbs):
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Draw the voters for each prefix of each trial's features."""
-        return blocks.draw_posterior(train, sizes, streams, self.draws)
+        return draw_posterior(train, sizes, streams, self.draws)
+
+
+def draw_posterior(train: Examples, sizes: Indices, streams: Streams, draws: int) -> LinearFits:
+    """Draw consistent weights from the N(0, 1) prior at every size."""
+    fits = blank_fits(train, sizes, draws)
+    out, stuck = np.empty_like(fits.voters[:, 0]), np.empty(len(train.rows), dtype=np.uint8)
+    for s, n in enumerate(sizes.tolist()):
+        # The chain is chaotic: a start that kept the rounding of other sizes would depend on them.
+        starts = fit_svms(train, sizes[s : s + 1], streams.trials).voters[:, 0, 0]
+        address = replace(streams, draw=n).address(Use.LEARNER)
+        gibbs.sample(address, train.matrix, train.rows, train.labels, n, starts, out, stuck)
+        fits.voters[:, s], fits.unfinished[:, s] = out, stuck
+    return replace(fits, consistent=True)

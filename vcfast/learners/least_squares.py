@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from vcfast import _checks, blocks
+from vcfast import _checks
+from vcfast._kernels import least_squares
 from vcfast._types import Indices
 from vcfast.learners.base import Learner
+from vcfast.learners.linear import LinearFits, blank_fits
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 
@@ -37,8 +39,20 @@ class LeastSquares(Learner):
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count the triangles."""
-        return blocks.least_squares_cells(n, features + 1, self.ridge)
+        return least_squares_cells(n, features + 1, self.ridge)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return blocks.fit_least_squares(train, sizes, self.ridge)
+        return fit_least_squares(train, sizes, self.ridge)
+
+
+def fit_least_squares(train: Examples, sizes: Indices, ridge: float) -> LinearFits:
+    """Solve at every size."""
+    fits = blank_fits(train, sizes)
+    least_squares.train(train.matrix, train.rows, train.labels, sizes, ridge, fits.voters[:, :, 0])
+    return fits
+
+
+def least_squares_cells(n: int, width: int, ridge: float) -> int:
+    """Count the numbers that the solver holds while it works."""
+    return 3 * width * (width if ridge else min(n, width))

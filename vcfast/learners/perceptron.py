@@ -1,10 +1,14 @@
 """The perceptron as a learner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vcfast import _checks, blocks
+import numpy as np
+
+from vcfast import _checks
+from vcfast._kernels import perceptron
 from vcfast._types import Floats, Indices
 from vcfast.learners.base import Learner
+from vcfast.learners.linear import LinearFits, blank_fits
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 
@@ -40,4 +44,18 @@ class Perceptron(Learner):
         starts: Floats | float = 0.0
         if self.init == "random":
             starts = streams.normal(Use.LEARNER, 1, train.matrix.shape[1] + 1)
-        return blocks.fit_perceptrons(train, sizes, starts, self.max_updates)
+        return fit_perceptrons(train, sizes, starts, self.max_updates)
+
+
+def fit_perceptrons(
+    train: Examples, sizes: Indices, starts: Floats | float, max_updates: int
+) -> LinearFits:
+    """Train from `starts` at every size. The compression sizes are the numbers of updates."""
+    fits = blank_fits(train, sizes)
+    weights, updates = fits.voters[:, :, 0], np.empty(fits.unfinished.shape, dtype=np.int64)
+    weights[:] = starts
+    unfinished = fits.unfinished.view(np.uint8)
+    perceptron.train(
+        train.matrix, train.rows, train.labels, sizes, max_updates, weights, updates, unfinished
+    )
+    return replace(fits, compression=updates, consistent=True)

@@ -1,10 +1,13 @@
 """The hard-margin SVM as a learner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vcfast import blocks
-from vcfast._types import Indices
+import numpy as np
+
+from vcfast._kernels import svm
+from vcfast._types import Indices, Labels
 from vcfast.learners.base import Learner
+from vcfast.learners.linear import LinearFits, blank_fits
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 
@@ -33,4 +36,29 @@ class SVM(Learner):
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return blocks.fit_svms(train, sizes, streams.trials)
+        return fit_svms(train, sizes, streams.trials)
+
+
+class NotSeparableError(ValueError):
+    """No hyperplane separates the two classes by more than rounding error."""
+
+    __module__ = "vcfast"
+
+
+def fit_svms(
+    train: Examples, sizes: Indices, trials: range | None, on_margin: Labels | None = None
+) -> LinearFits:
+    """Train at every size. The compression sizes are the numbers of rows on the margin."""
+    fits = blank_fits(train, sizes)
+    support = np.empty(fits.unfinished.shape, dtype=np.int64)
+    failure = svm.train(
+        train.matrix, train.rows, train.labels, sizes, fits.voters[:, :, 0], support, on_margin
+    )
+    if failure is None:
+        return replace(fits, compression=support, consistent=True)
+    if trials is None:
+        raise NotSeparableError("the two classes are not separable by a hyperplane")
+    raise NotSeparableError(
+        f"trial {trials[failure[0]]} is not separable at size n = {failure[1]}: "
+        "use a richer basis, or a learner that allows training errors, such as least squares"
+    )

@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import blocks
+from vcfast._kernels import area, volume
 from vcfast._types import Floats
 from vcfast.problems.halfspace import TEST_POINTS, Halfspace
 from vcfast.streams import Streams, Use
+
+MAX_CUBE_DIMENSION = volume.MAX_DIMENSION
 
 
 class UnitCube(Halfspace):
@@ -36,7 +38,7 @@ class UnitCube(Halfspace):
         test_size: int = TEST_POINTS,
     ) -> None:
         super().__init__(d, target, noise, test_size)
-        self.exact = self.d <= blocks.MAX_CUBE_DIMENSION
+        self.exact = self.d <= MAX_CUBE_DIMENSION
 
     def _default_target(self) -> Floats:
         return np.concatenate([[-self.d / 2], np.ones(self.d)])
@@ -50,7 +52,7 @@ class UnitCube(Halfspace):
         return streams.uniform(use, n, self.d)
 
     def _disagreement(self, weights: Floats, targets: Floats) -> Floats:
-        return blocks.cube_disagreement(weights, targets)
+        return cube_disagreement(weights, targets)
 
 
 class UnitSquare(UnitCube):
@@ -71,3 +73,10 @@ class UnitSquare(UnitCube):
 
     def _default_target(self) -> Floats:
         return np.array([0.0, -1.0, 1.0])
+
+
+def cube_disagreement(weights: Floats, targets: Floats) -> Floats:
+    """Measure where `weights[t, i]` and `targets[t]` differ in the unit cube."""
+    out = np.empty(weights.shape[:2])
+    (area if weights.shape[2] == 3 else volume).disagreement(weights, targets, out)
+    return out

@@ -1,6 +1,7 @@
 """Turn a sheet's cells into features and labels. Nothing is retyped or dropped in silence."""
 
-import argparse
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from vcfast import _checks
 from vcfast._types import Flags, Floats, Indices
 from vcfast.reading import cells, roles
-from vcfast.reading.roles import Roles
+from vcfast.reading.roles import Options, Roles
 from vcfast.reading.sheets import Sheet, open_sheet
 
 MOST_CATEGORIES = 1000
@@ -24,15 +25,15 @@ class Data(NamedTuple):
     notes: dict[str, Any]
 
 
-def read_table(args: argparse.Namespace) -> Data:
-    """Read the file that the `table` command's options describe."""
-    sheet = open_sheet(args.file, args.label, args.encoding, args.sheet)
-    role = roles.assign(sheet, args)
+def read_table(path: Path, label: str, options: Options) -> Data:
+    """Read a file, with the named column as its labels."""
+    sheet = open_sheet(path, label, options.encoding, options.sheet)
+    role = roles.assign(sheet, label, options)
     names = role.names
     numbers, text, dropped = _read_rows(
-        sheet, role, args.decimal or _decimal(sheet, role), args.drop_missing
+        sheet, role, options.decimal or _decimal(sheet, role), options.drop_missing
     )
-    y, positive = _classes(names[role.label], *_levels(text[role.label]), args.positive)
+    y, positive = _classes(names[role.label], *_levels(text[role.label]), options.positive)
 
     columns: dict[int, dict[str, Any]]
     columns = {column: {names[column]: numbers[:, i]} for i, column in enumerate(role.numeric)}
@@ -46,7 +47,7 @@ def read_table(args: argparse.Namespace) -> Data:
     if dropped:
         warnings.append(f"dropped {dropped:,} of {len(y) + dropped:,} rows for a missing value")
     notes = {
-        "file": args.file.name,
+        "file": path.name,
         "sha256": sheet.fingerprint(),
         "label": names[role.label],
         "positive": positive,
@@ -155,7 +156,7 @@ def _levels(column: Any) -> tuple[list[str], Indices]:
 
 
 def _classes(
-    name: str, labels: list[str], codes: Indices, positive: list[str]
+    name: str, labels: list[str], codes: Indices, positive: Sequence[str]
 ) -> tuple[Flags, list[str]]:
     keys = {cells.label_key(label): i for i, label in enumerate(labels)}
     wanted = roles.split(positive, lambda text: cells.label_key(text) in keys)

@@ -1,7 +1,6 @@
 """Which column of a sheet plays which part."""
 
-import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from vcfast.reading import cells
@@ -29,7 +28,22 @@ class Roles:
         return [column for column in self.features if column not in self.categorical]
 
 
-def assign(sheet: Sheet, args: argparse.Namespace) -> Roles:
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What a user may say about a file. Each list's items may hold commas."""
+
+    positive: Sequence[str] = ()
+    features: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    group: str | None = None
+    drop_missing: bool = False
+    encoding: str = "utf-8-sig"
+    decimal: str | None = None
+    sheet: str | None = None
+
+
+def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
     """Match the names in the options with the header."""
     # A column without a name counts if it has cells, as the index that pandas and R write does.
     names = [
@@ -52,29 +66,29 @@ def assign(sheet: Sheet, args: argparse.Namespace) -> Roles:
             )
         return places[cells.folded(name)]
 
-    def find_all(flag: str, lists: list[str]) -> set[int]:
+    def find_all(flag: str, lists: Sequence[str]) -> set[int]:
         return {
             find(flag, name) for name in split(lists, lambda text: cells.folded(text) in places)
         }
 
-    label = find("--label", args.label)
-    group = None if args.group is None else find("--group", args.group)
+    label = find("--label", label_name)
+    group = None if options.group is None else find("--group", options.group)
     chosen, categorical = (
-        find_all("--features", args.features),
-        find_all("--categorical", args.categorical),
+        find_all("--features", options.features),
+        find_all("--categorical", options.categorical),
     )
     if label == group or label in chosen | categorical:
         raise ValueError(
             f"{names[label]!r} is the label, so it cannot be a feature or the group too"
         )
     features = (chosen or set(places.values()) - {label, group}) | categorical
-    features -= find_all("--drop", args.drop)
+    features -= find_all("--drop", options.drop)
     if not features:
         raise ValueError(f"no column is left to learn from, beside the label {names[label]!r}")
     return Roles(names, label, group, sorted(features), sorted(categorical & features))
 
 
-def split(lists: list[str], is_one: Callable[[str], bool]) -> list[str]:
+def split(lists: Sequence[str], is_one: Callable[[str], bool]) -> list[str]:
     """Split lists at their commas, except where the whole text is itself a known name."""
     return [
         name

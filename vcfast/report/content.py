@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from vcfast import gaps, summary
+from vcfast.curve import gaps, summary
+from vcfast.curve.record import Trials
 from vcfast.report import curves
-from vcfast.trials import Trials
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,11 +12,7 @@ from rich.text import Text
 
 from vcfast.report import looseness
 from vcfast.report.content import Chapter, Listing
-
-
-def printable(text: str) -> str:
-    """Show control characters as escapes, so that users' text cannot steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+from vcfast.report.escapes import printable
 
 
 def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:

@@ -1,0 +1,100 @@
+"""Files that are written whole or not at all, versioned descriptions, and a folder's lock."""
+
+import json
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+LOCK = ".lock"
+#: Matches a file that is still being written.
+PARTIAL = ".*.partial"
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete."""
+    partial = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:  # it outlives a power cut too
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_version(path: Path, version: object, known: int) -> None:
+    """Refuse a file from a later release."""
+    if not isinstance(version, int) or version < 1:
+        raise ValueError(f"{path} is damaged: its format version is {version!r}")
+    if version > known:
+        raise ValueError(
+            f"{path} has format version {version}, from a newer vcfast; this one reads up to "
+            f"version {known}, so upgrade it"
+        )
+
+
+def write_json(path: Path, version: int, content: dict[str, Any]) -> None:
+    """Store a small, versioned description."""
+    with replacing(path) as file:
+        file.write(json.dumps({"format_version": version, **content}, indent=1).encode())
+
+
+def read_json(path: Path, known_version: int, fields: Mapping[str, type]) -> dict[str, Any]:
+    """Read a description back; it must hold these fields, with these types."""
+    with damage_reported(path, "is truncated, or was not written by vcfast"):
+        content = dict(json.loads(path.read_bytes()))
+        version = content["format_version"]
+    check_version(path, version, known_version)
+    for name, kind in fields.items():
+        if not isinstance(content.get(name), kind):
+            raise ValueError(f"{path} is damaged: it lacks {name!r}")
+    return content
+
+
+@contextmanager
+def damage_reported(path: Path, verdict: str) -> Iterator[None]:
+    """Turn whatever reading a broken file raises into one message that names it."""
+    try:
+        yield
+    except (
+        EOFError,
+        KeyError,
+        MemoryError,
+        NotImplementedError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise ValueError(f"{path} {verdict}: {error}") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder for this run alone. The system lets go if the process dies."""
+    import filelock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"{folder} is in use by another run") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()

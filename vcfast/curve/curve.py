@@ -1,0 +1,229 @@
+"""The public face of what a sweep measured."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, SupportsIndex
+
+from numpy.typing import ArrayLike
+
+from vcfast import _checks, extrapolation
+from vcfast._types import Flags, Floats, Indices, Settings
+from vcfast.bounds import Bound
+from vcfast.curve import gaps, storage, summary
+from vcfast.curve.record import Trials
+from vcfast.curve.replay import Replay
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+class Curve:
+    """Every trial of a sweep. `sweep` and `load` return one."""
+
+    def __init__(self, record: Trials, replay: Callable[[int, int], Replay] | None = None) -> None:
+        self._record, self._replay = record, replay
+
+    def __repr__(self) -> str:
+        settings, sizes = self.settings, self.sizes
+        return (
+            f"<Curve of {settings.get('learner')} on {settings.get('problem')}: "
+            f"{len(self.errors):,} trials, n = {sizes[0]} to {sizes[-1]}>"
+        )
+
+    @property
+    def sizes(self) -> Indices:
+        """The numbers of training examples."""
+        return self._record.sizes
+
+    @property
+    def vc_dim(self) -> int | None:
+        """The VC dimension that the bounds use; None where it is unknown."""
+        return self._record.vc_dim
+
+    @property
+    def errors(self) -> Floats:
+        """The error rates, of shape (trials, sizes)."""
+        return self._record.measured.errors
+
+    @property
+    def train_errors(self) -> Floats:
+        """The error rates on the training examples, of shape (trials, sizes)."""
+        return self._record.measured.mistakes / self.sizes
+
+    @property
+    def unfinished(self) -> Flags:
+        """Which fits stopped short, of shape (trials, sizes)."""
+        return self._record.measured.unfinished
+
+    @property
+    def exact(self) -> bool:
+        """Whether the errors are exact. Otherwise test examples estimate them."""
+        return "exact" in self._record.facts
+
+    @property
+    def settings(self) -> Settings:
+        """The problem, learner, sizes and seed that made this curve."""
+        return dict(self._record.settings)
+
+    def summary(self, delta: float = 0.05) -> DataFrame:
+        """Summarize the trials at each size.
+
+        Parameters
+        ----------
+        delta : float
+            The `quantile` column is at 1 - delta.
+
+        Returns
+        -------
+        DataFrame
+            With columns n, trials, mean, mean_low, mean_high (a 95% interval), sd, quantile,
+            worst, train_error, consistent and unfinished.
+        """
+        return summary.summarize(self._record, delta)
+
+    def gaps(
+        self,
+        bounds: Iterable[Bound | str] | Bound | str | None = None,
+        *,
+        delta: float = 0.05,
+        vc_dim: SupportsIndex | None = None,
+    ) -> DataFrame:
+        """Set bounds beside the statistic that each one bounds.
+
+        Parameters
+        ----------
+        bounds : list of Bound or str, optional
+            By default, each bound of the catalogue that has its inputs and is within its domain.
+        delta : float
+        vc_dim : int, optional
+            Overrides the curve's VC dimension, with a caveat.
+
+        Returns
+        -------
+        DataFrame
+            With columns n, bound, statistic, side, value, measured, gap, ratio, exceeded, verdict
+            and caveat.
+        """
+        record = gaps.with_vc_dim(self._record, vc_dim)
+        return gaps.compare(record, self.summary(delta), bounds, delta)
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        bounds: Iterable[Bound | str] | Bound | str | None = None,
+        delta: float = 0.05,
+    ) -> Axes:
+        """Draw the mean error and its quantile, with bounds.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, a new figure's.
+        bounds : list of Bound or str, optional
+            By default, the tightest upper bound on each statistic that applies.
+        delta : float
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from vcfast.report import curves, style
+
+        table = self.summary(delta)
+        rows = gaps.compare(self._record, table, bounds, delta)
+        if bounds is None:
+            rows = rows[rows["bound"].isin(gaps.tightest(self._record, rows).values())]
+        ax = style.pyplot_axes() if ax is None else ax
+        curves.draw_curve(ax, table, rows, delta)
+        style.legend(ax)
+        return ax
+
+    def replay(self, trial: int, n: int) -> Replay:
+        """Give one fit back, to inspect or to check.
+
+        Parameters
+        ----------
+        trial : int
+            Counted from 0.
+        n : int
+            One of the sizes.
+
+        Returns
+        -------
+        Replay
+            With X, y, X_test, y_test, features, predict, weights and target.
+        """
+        if self._replay is None:
+            raise ValueError(
+                "a loaded curve cannot replay, because it holds none of the examples: "
+                "run the sweep again with the same seed"
+            )
+        trial = _checks.whole("trial", trial, 0, len(self.errors) - 1)
+        sizes = self.sizes.tolist()
+        if _checks.whole("n", n) not in sizes:
+            raise ValueError(f"n must be one of the curve's sizes, {self.sizes}, not {n}")
+        return self._replay(trial, sizes.index(n))
+
+    def extrapolate(self, n: ArrayLike) -> extrapolation.Extrapolation:
+        """Predict the mean error at other sizes, by fitting ``a + b * n**-c``.
+
+        Parameters
+        ----------
+        n : int or array-like of int
+
+        Returns
+        -------
+        Extrapolation
+            With `mean`, and a 95% range from `low` to `high`.
+
+        Raises
+        ------
+        ValueError
+            If fewer than four sizes lie beyond the curve's peak.
+        """
+        return extrapolation.extrapolate(self._record, n)
+
+    def examples_needed(self, error: float) -> extrapolation.ExamplesNeeded:
+        """Estimate how many examples bring the mean error down to a target, to stay.
+
+        Parameters
+        ----------
+        error : float
+
+        Returns
+        -------
+        ExamplesNeeded
+            With `n`, a 95% range from `low` to `high` (each None where there is none), and
+            `status`: "measured", "extrapolated", "unreachable" or "cannot tell".
+        """
+        return extrapolation.examples_needed(self._record, error)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Store every trial and the settings, but none of the examples.
+
+        Parameters
+        ----------
+        path : path
+            Used as it is; the usual ending is .npz.
+        """
+        storage.write(self._record, Path(path))
+
+
+def load(path: str | os.PathLike[str]) -> Curve:
+    """Open a stored curve.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Curve
+        It does all that the original did, except `replay`.
+    """
+    return Curve(storage.read(Path(path)))

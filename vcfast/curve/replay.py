@@ -1,0 +1,38 @@
+"""One fit of a sweep, to inspect or to check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from vcfast._types import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One fit of a sweep, given back.
+
+    Attributes
+    ----------
+    X, y : ndarray
+        The training inputs, after any scaling, and their 0/1 labels.
+    X_test, y_test : ndarray or None
+        The same for the test examples; None where the error is exact.
+    features : callable
+        From inputs to what the trainer saw.
+    predict : callable
+        From inputs to 0/1 labels.
+    weights : ndarray or None
+        Over the features, bias first; None for a vote or a non-linear estimator.
+    target : ndarray or None
+        The true weights, where there are any.
+    """
+
+    X: Floats
+    y: Indices
+    X_test: Floats | None
+    y_test: Indices | None
+    features: Callable[[ArrayLike], Floats]
+    predict: Callable[[ArrayLike], Indices]
+    weights: Floats | None
+    target: Floats | None

@@ -1,0 +1,1 @@
+"""A calculator: the error that each bound gives, or the examples that it asks for."""

@@ -1,0 +1,37 @@
+"""The options of `vcfast bounds`."""
+
+import argparse
+
+from vcfast.bounds.bound import LARGEST_N
+from vcfast.experiments import arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    add = parser.add_argument
+    add("--vc-dim", type=arguments.whole(1, 10**9), required=True, help="the VC dimension")
+    either = parser.add_mutually_exclusive_group(required=True).add_argument
+    either(
+        "--n",
+        type=arguments.whole(1, LARGEST_N),
+        help="list each bound's error at this many examples",
+    )
+    either("--error", type=arguments.share, help="list the examples that each bound asks for")
+    add(
+        "--delta",
+        type=arguments.share,
+        default=0.05,
+        help="a quantile bound's chance of failing (default: 0.05)",
+    )
+    add("--mistakes", type=arguments.whole(0), default=0, help="training errors, with --n")
+    add(
+        "--train-error",
+        type=arguments.reading(arguments.number),
+        default=0,
+        help="their rate, with --error",
+    )
+    add(
+        "--compression-size",
+        type=arguments.whole(0, 10**9),
+        help="examples that fix the model (default: the VC dimension, as for the SVM)",
+    )

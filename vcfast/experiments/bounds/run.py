@@ -1,0 +1,56 @@
+"""Print the catalogue's bounds for the options given."""
+
+import argparse
+from contextlib import suppress
+
+from vcfast.bounds import CATALOGUE, Bound, assumptions
+from vcfast.bounds.bound import OutsideDomain
+from vcfast.report import demands, terminal, words
+from vcfast.report.content import Listing
+
+
+def _needs_clean_labels(bound: Bound) -> bool:
+    return bool({"noise_free", "conjecture"} & set(bound.assumptions))
+
+
+def run(args: argparse.Namespace) -> None:
+    """Print the bounds, grouped by what they bound, the tightest first."""
+    if args.mistakes if args.n is None else args.train_error:
+        raise ValueError("--mistakes goes with --n, and --train-error with --error")
+    size = args.vc_dim if args.compression_size is None else args.compression_size
+    given = {
+        "vc_dim": args.vc_dim,
+        "delta": args.delta,
+        "compression_size": size,
+        "max_compression_size": size,
+    }
+    erred = args.mistakes or args.train_error
+    bounds = [b for b in CATALOGUE.values() if not (erred and _needs_clean_labels(b))]
+    found: list[tuple[Bound, float]] = []
+    if args.n is None:
+        found = demands.examples(bounds, args.error, train_error=args.train_error, **given)
+        print(f"Examples for an error of {args.error:g}", end="")
+    else:
+        for bound in bounds:
+            with suppress(OutsideDomain):
+                found.append((bound, bound(args.n, mistakes=args.mistakes, **given)))
+        print(f"Error at n = {args.n:,} (1 says nothing)", end="")
+    print(
+        f", with VC dimension {args.vc_dim:,}, compression size {size:,} and delta {args.delta:g}."
+    )
+
+    write = demands.count if args.n is None else words.number
+    for side in ("upper", "lower"):
+        for statistic, name in (("mean", "mean"), ("quantile", words.percentile(args.delta))):
+            group = [(b, value) for b, value in found if (b.side, b.statistic) == (side, statistic)]
+            group.sort(key=lambda pair: pair[1], reverse=side == "lower")
+            rows = [(b.name, write(value), assumptions.in_words(b)) for b, value in group]
+            header = ("bound", "examples" if args.n is None else "error", "assumes")
+            if rows:
+                listing = Listing(f"{side.capitalize()} bounds on the {name}", "", header, rows)
+                terminal.show_listing(listing, wrap_last=True)
+    print("\nThe theorems all assume independent draws from one distribution.")
+    for bound in (b for b in bounds if b.domain and b not in dict(found)):
+        print(f"Left out: {bound._outside()}.")
+    if erred:
+        print("Left out: the bounds that need noise-free labels, since there are training errors.")

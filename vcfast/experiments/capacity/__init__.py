@@ -1,0 +1,1 @@
+"""Estimate a learner's VC dimension from how well it fits random labels."""

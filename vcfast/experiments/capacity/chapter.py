@@ -1,0 +1,38 @@
+"""An estimate of a learner's VC dimension."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from vcfast.report.coin_flips import draw_fit
+from vcfast.report.content import Chapter, Finding, Picture, Result
+
+
+def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+    """Give the estimate, and the curve whose bounds use it."""
+    estimate, weights = notes["estimate"], notes["weights"]
+    evidence = (
+        "The effective VC dimension is about {value:,} (95% interval: {low:,} to {high:,}).".format(
+            **estimate
+        )
+        + (f" The learner has {weights:,} weights." if weights else "")
+        + " It is an estimate, so a bound that uses it is no guarantee."
+    )
+    fit = Picture(
+        "capacity-fit",
+        "How well the learner fits coin flips",
+        "The law's constants are an empirical fit, and the interval does not cover their bias.",
+        partial(draw_fit, **estimate),
+    )
+    chapter = Chapter(
+        "Capacity",
+        "By the procedure of Vapnik, Levin and LeCun, “Measuring the VC-Dimension of a Learning "
+        "Machine”: train on random labels, and see how fast the learner's power to fit them fades.",
+        results,
+        [Finding("What is this learner's VC dimension?", "estimated", evidence, fit.name)],
+        [fit, *(result.picture() for result in results)],
+        answers=True,
+    )
+    return [chapter]

@@ -1,0 +1,30 @@
+"""What `vcfast capacity` measures."""
+
+import argparse
+import sys
+from dataclasses import asdict
+
+import numpy as np
+
+import vcfast
+from vcfast.experiments import learners
+from vcfast.experiments.halfspace.options import INPUTS
+from vcfast.experiments.plans import Plan, Planned
+from vcfast.learners import as_learner
+
+
+def plan(args: argparse.Namespace) -> Plan:
+    """Estimate the dimension, then sweep true labels with bounds that use the estimate."""
+    name, title, learner = learners.one_learner(args)
+    problem = INPUTS[args.inputs](args.dim)
+    estimate = vcfast.estimate_vc_dim(
+        problem, learner, args.seed, n_jobs=args.jobs, progress=sys.stderr.isatty()
+    )
+    built = as_learner(learner)
+    notes = {
+        "estimate": {key: np.asarray(value).tolist() for key, value in asdict(estimate).items()},
+        "weights": built.vc_dim(args.dim if built.basis is None else built.basis.width(args.dim)),
+    }
+    title = f"{title}: {args.inputs}, d = {args.dim}"
+    sizes = (2 * estimate.sizes).tolist()
+    return Plan([Planned(f"capacity-{name}", title, problem, learner, sizes, 100, estimate)], notes)

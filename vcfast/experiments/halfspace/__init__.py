@@ -1,0 +1,1 @@
+"""Learn halfspaces in any dimension: the Bayes learner, label noise, exact errors."""

@@ -1,0 +1,1 @@
+"""Reproduce both studies: square and vowels."""

@@ -1,0 +1,1 @@
+"""Redraw a finished run from its stored curves, without fitting again."""

@@ -1,0 +1,1 @@
+"""Find how many examples your own table needs."""

@@ -1,0 +1,76 @@
+"""The options of `vcfast table`."""
+
+import argparse
+from pathlib import Path
+
+from vcfast.experiments import arguments, learners
+from vcfast.problems.splits import SAMPLINGS
+from vcfast.problems.table import SCALES
+
+DEFAULTS = "200, or fewer where fits are slow", "about 20, up to all the rows that are not held out"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    add = parser.add_argument
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a CSV, TSV or .xlsx file with a row of column names",
+    )
+    add("--label", required=True, metavar="COLUMN", help="the column to predict")
+    add(
+        "--target-error",
+        type=arguments.share,
+        metavar="RATE",
+        help="the mean error that you want, such as 0.05",
+    )
+    add = parser.add_argument_group("the table").add_argument
+    for flag, help in (
+        ("--positive", "the labels of class 1 (default: the one of two that sorts last)"),
+        ("--features", "the columns to learn from (default: all the others)"),
+        ("--drop", "columns to leave out"),
+        ("--categorical", "columns that hold categories, not amounts"),
+    ):
+        add(flag, action="append", default=[], metavar="A,B", help=help)
+    add(
+        "--group", metavar="COLUMN", help="keep rows that share this value on one side of the split"
+    )
+    add("--drop-missing", action="store_true", help="leave out rows with an empty cell")
+    add(
+        "--encoding",
+        default="utf-8-sig",
+        help="of a text file, such as cp1252 or utf-16 (default: UTF-8)",
+    )
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help=". or , where the file leaves it in doubt",
+    )
+    add("--sheet", metavar="NAME", help="of a workbook in which several have the label")
+    add(
+        "--sampling",
+        choices=SAMPLINGS,
+        default="shuffle",
+        help="how rows are drawn (default: shuffle)",
+    )
+    add(
+        "--scale",
+        choices=SCALES,
+        default="auto",
+        help="default: auto, which z-scores except for an estimator",
+    )
+    add(
+        "--test-size",
+        type=arguments.reading(arguments.number),
+        default=0.25,
+        help="test rows, as a count or a share (default: 0.25)",
+    )
+    add(
+        "--vc-dim",
+        type=arguments.whole(1, 10**9),
+        help="the learner's VC dimension, for the bounds",
+    )
+    learners.add_learner_arguments(parser, ("least-squares", "perceptron", "svm"))

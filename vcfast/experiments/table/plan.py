@@ -1,0 +1,59 @@
+"""What `vcfast table` measures."""
+
+import argparse
+import warnings
+from dataclasses import fields
+
+import numpy as np
+
+import vcfast
+from vcfast.experiments import learners
+from vcfast.experiments.plans import Plan, Planned
+from vcfast.learners import as_learner
+from vcfast.reading import Options, read_table
+from vcfast.reading.columns import Data
+
+
+def plan(args: argparse.Namespace) -> Plan:
+    """Read the file, and choose sizes and trials to suit it."""
+    name, title, learner = learners.one_learner(args)
+    data = read(args)
+    for message in data.notes["warnings"]:
+        warnings.warn(message, stacklevel=1)
+    problem = vcfast.Table(
+        data.X,
+        data.y,
+        groups=data.groups,
+        test_size=args.test_size,
+        sampling=args.sampling,
+        scale=args.scale,
+    )
+    built, largest = as_learner(learner), problem.max_size or len(data.y) - problem.test_rows
+    width = problem.d if built.basis is None else built.basis.width(problem.d)
+    sizes = _sizes(largest, args.vc_dim or built.vc_dim(width))
+    # More trials than this would not narrow a range that the table's own luck sets.
+    most = 200 if isinstance(learner, vcfast.LeastSquares | vcfast.SVM) else 40
+    trials = int(
+        min(max(10**11 // (largest * (width + 30) ** 2), 10), max(10, 2 * 10**7 // largest), most)
+    )
+    planned = Planned(f"table-{name}", title, problem, learner, sizes, trials, args.vc_dim)
+    return Plan([planned], data.notes | {"target_error": args.target_error})
+
+
+def read(args: argparse.Namespace) -> Data:
+    """Read the file that the options describe."""
+    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    return read_table(args.file, args.label, options)
+
+
+def _sizes(largest: int, vc_dim: int | None) -> list[int]:
+    """Spread sizes evenly on a logarithmic axis, and more closely where the extension is fitted."""
+    smallest = min(10, max(1, largest // 8))
+    past_peak = max(2 * (vc_dim or 0), smallest)
+    if not smallest < past_peak < largest:
+        sizes = np.geomspace(smallest, largest, 20)
+    else:
+        sizes = np.append(
+            np.geomspace(smallest, past_peak, 7), np.geomspace(past_peak, largest, 16)
+        )
+    return list(np.unique(sizes.round()).astype(int).tolist())

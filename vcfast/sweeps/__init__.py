@@ -1,0 +1,5 @@
+"""Run trials: `sweep` makes a `Job`, hands its trials to workers in blocks, and keeps them."""
+
+from vcfast.sweeps.runner import sweep
+
+__all__ = ["sweep"]

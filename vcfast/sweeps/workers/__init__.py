@@ -1,0 +1,7 @@
+"""Where blocks of trials run: local threads or processes, any executor, or a Dask cluster."""
+
+from vcfast.sweeps.workers.dispatch import run_trials
+from vcfast.sweeps.workers.pools import open_pool, worker_count
+from vcfast.sweeps.workers.tasks import one_blas_thread
+
+__all__ = ["one_blas_thread", "open_pool", "run_trials", "worker_count"]

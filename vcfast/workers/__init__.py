@@ -1,7 +1,0 @@
-"""Where blocks of trials run: local threads or processes, any executor, or a Dask cluster."""
-
-from vcfast.workers.dispatch import run_trials
-from vcfast.workers.pools import open_pool, worker_count
-from vcfast.workers.tasks import one_blas_thread
-
-__all__ = ["one_blas_thread", "open_pool", "run_trials", "worker_count"]
