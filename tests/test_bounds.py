@@ -147,7 +147,8 @@ def test_sample_sizes_equal_the_explicit_formulas():
         (lambda: bounds.devroye_lugosi_lower(5, vc_dim=10), "n >= vc_dim - 1"),
         (lambda: bounds.bayes_mean.sample_size(0, vc_dim=3), "error must"),
         (lambda: bounds.age.sample_size(0.1, vc_dim=3, train_error=0.1), "train_error"),
-        (lambda: vcfast.Bound("b", lambda m: m, statistic="mean"), "not 'm'"),
+        (lambda: vcfast.Bound("b", lambda m: m, statistic="mean")(5), "b needs m"),
+        (lambda: vcfast.Bound("b", lambda **all: 1, statistic="mean"), "name each of its"),
         (lambda: vcfast.Bound("b", lambda n: n, statistic="median"), "statistic"),
         (
             lambda: vcfast.Bound("b", lambda n: 1 - n, statistic="mean")(5),

@@ -6,15 +6,16 @@ import pytest
 import vcfast
 from vcfast import LeastSquares, Table, sweep
 from vcfast.curve import Curve
-from vcfast.curve.record import Measurements, Trials
+from vcfast.curve.record import Record, blank_columns
+from vcfast.theory import Theory
 
 SIZES = np.array([20, 40, 80, 160, 320, 640])
 
 
 def made_up(means, sizes=SIZES, vc_dim=5):
-    measured = Measurements.zeros(50, sizes)
-    measured.errors[:] = means + np.outer(np.linspace(-1, 1, 50), np.full(len(sizes), 1e-3))
-    return Curve(Trials(sizes, measured, frozenset(), vc_dim, None, None, {}))
+    columns = blank_columns(50, sizes)
+    columns["error"][:] = means + np.outer(np.linspace(-1, 1, 50), np.full(len(sizes), 1e-3))
+    return Curve(Record(sizes, columns, Theory(vc_dim=vc_dim), {}))
 
 
 @pytest.mark.parametrize("exponent", [0.5, 1.0, 1.7])

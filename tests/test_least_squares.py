@@ -58,7 +58,7 @@ def test_a_large_solve_runs_aside_and_gives_the_same(rng):
     ids=str,
 )
 def test_sweeps_give_numpys_errors_in_every_fit(vowels, basis, scale, sampling):
-    W = basis.width(4) + 1
+    W = basis.n_features(4) + 1
     sizes = [W // 2, W - 2, W - 1, W, W + 1, W + 3, W + 8, W + 20, 2 * W + 30, 790]
     table = vcfast.Table(*vowels, test_size=350, sampling=sampling, scale=scale)
     curve = vcfast.sweep(table, vcfast.LeastSquares(basis=basis), sizes, 10)

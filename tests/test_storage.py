@@ -72,7 +72,7 @@ def test_a_changed_byte_is_refused_or_harmless(stored):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2, "errors": None}, "version 2, from a newer vcfast"),
+        ({"format_version": 3, "errors": None}, "version 3, from a newer vcfast"),
         ({"format_version": None}, "not a vcfast curve"),
         ({"errors": None}, "damaged"),
         ({"errors": np.full((4, 2), np.nan)}, "errors is out of range"),

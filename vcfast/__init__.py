@@ -27,6 +27,7 @@ from vcfast.curve import Curve, load
 from vcfast.data import load_vowels
 from vcfast.learners import SVM, BayesOptimal, Gibbs, LeastSquares, Perceptron
 from vcfast.learners.svm import NotSeparableError
+from vcfast.metrics import Metric
 from vcfast.problems import Gaussian, Table, UnitCube, UnitSquare
 from vcfast.sweeps import sweep
 
@@ -41,6 +42,7 @@ __all__ = [
     "Gibbs",
     "InverseMultiquadric",
     "LeastSquares",
+    "Metric",
     "NotSeparableError",
     "Perceptron",
     "Polynomial",

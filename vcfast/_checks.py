@@ -138,6 +138,7 @@ def sizes(values: ArrayLike) -> Indices:
     if array.ndim != 1:
         raise ValueError(f"sizes must be a flat list, not of shape {array.shape}")
     result = np.array([whole("sizes", n, 1, LARGEST_SIZE) for n in array.tolist()], dtype=np.intp)
-    for i in np.flatnonzero(np.diff(result) <= 0)[:1]:
+    if (falls := np.diff(result) <= 0).any():
+        i = falls.argmax()
         raise ValueError(f"sizes must increase, but {result[i + 1]} follows {result[i]}")
     return result

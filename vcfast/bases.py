@@ -26,9 +26,17 @@ class Basis(ABC):
     #: Whether each trial has its own expansion.
     fresh: bool = False
 
+    def __init_subclass__(cls) -> None:
+        if "width" in vars(cls):
+            cls.n_features = cls.width  # type: ignore[method-assign]
+
     @abstractmethod
-    def width(self, inputs: int) -> int:
+    def n_features(self, inputs: int) -> int:
         """Count the features."""
+
+    def width(self, inputs: int) -> int:
+        """Count the features. This is the released name, which a subclass may define instead."""
+        return self.n_features(inputs)
 
     @abstractmethod
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
@@ -51,7 +59,7 @@ class Polynomial(Basis):
         degree = _checks.whole("degree", self.degree, 1, MAX_DEGREE)
         object.__setattr__(self, "degree", degree)
 
-    def width(self, inputs: int) -> int:
+    def n_features(self, inputs: int) -> int:
         """Count the features."""
         return math.comb(inputs + self.degree, inputs) - 1
 
@@ -84,7 +92,7 @@ class InverseMultiquadric(Basis):
     def __post_init__(self) -> None:
         object.__setattr__(self, "m", _checks.whole("m, the number of centres,", self.m))
 
-    def width(self, inputs: int) -> int:
+    def n_features(self, inputs: int) -> int:
         """Count the features."""
         return self.m
 
@@ -118,12 +126,12 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     array([[2., 3., 4., 6., 9.]])
     """
     X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
-    width = math.comb(X.shape[1] + degree, degree) - 1
-    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * width * len(X))
+    n_features = math.comb(X.shape[1] + degree, degree) - 1
+    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * n_features * len(X))
     largest = features.magnitude(X.reshape(-1))
     if math.isinf(math.prod([largest] * degree)):
         raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
-    out = np.empty((len(X), width))
+    out = np.empty((len(X), n_features))
     features.polynomial(X, degree, out)
     return out
 

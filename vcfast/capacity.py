@@ -12,19 +12,22 @@ import numpy as np
 
 from vcfast._types import Floats, Indices, Settings
 from vcfast.bounds.average_case import coin_flip_deviation
+from vcfast.curve.gaps import EstimatedDimension
 from vcfast.extrapolation import resampled_means
 from vcfast.learners import as_learner
+from vcfast.learners.inheritance import claimed_theory
 from vcfast.problems import Problem
 from vcfast.samples import Fits, Sample
 from vcfast.streams import Streams, Use
 from vcfast.sweeps import sweep
+from vcfast.theory import Fact
 
 #: The search for a size that the learner cannot memorize ends at this many examples.
 MOST_EXAMPLES = 2**14
 
 
 @dataclass(frozen=True)
-class VCEstimate:
+class VCEstimate(EstimatedDimension):
     """An effective VC dimension. It can be passed as `vc_dim`.
 
     Attributes
@@ -102,7 +105,7 @@ def estimate_vc_dim(
     if not isinstance(problem, Problem):
         raise ValueError(f"problem must be one such as vcfast.Gaussian(10), not {problem!r:.80}")
     learner = as_learner(learner)
-    if "consistent" in learner.facts:
+    if Fact.CONSISTENT in claimed_theory(learner, learner.n_features(problem.d)).facts:
         raise ValueError(
             f"learner: {type(learner).__name__} needs separable labels, so it cannot fit random "
             "ones; use LeastSquares or an estimator"
@@ -153,7 +156,7 @@ class _CoinFlips(Problem):
 
     def __init__(self, inner: Problem) -> None:
         self.inner, self.d, self.matrix = inner, inner.d, inner.matrix
-        self.test_rows, self.facts = 0, frozenset()
+        self.test_rows = 0
 
     def prepare(self, wants_scaling: bool) -> Problem:
         return _CoinFlips(self.inner.prepare(wants_scaling))

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._types import Floats, Indices
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
-    from vcfast.curve.record import Trials
+    from vcfast.curve.record import Record
 
 FEWEST_SIZES = 4
 #: An answer this many times the largest size is too far beyond the data to give.
@@ -56,12 +57,12 @@ class ExamplesNeeded:
     status: str
 
 
-def usable(record: Trials) -> Indices:
+def usable(record: Record) -> Indices:
     """Index the sizes that lie beyond the peak: from twice the VC dimension, if that is known."""
-    if record.vc_dim is not None:
-        return np.flatnonzero(record.sizes >= 2 * record.vc_dim)
-    mean = record.measured.errors.mean(axis=0)
-    noise = _Z * np.sqrt(2 * resampled_means(record.measured.errors).var(axis=0))
+    if record.theory.vc_dim is not None:
+        return np.flatnonzero(record.sizes >= 2 * record.theory.vc_dim)
+    mean = record.errors.mean(axis=0)
+    noise = _Z * np.sqrt(2 * resampled_means(record.errors).var(axis=0))
     # A size belongs to the last climb if some smaller size has a clearly lower error.
     climbs = np.flatnonzero(mean - noise > 1.1 * np.minimum.accumulate(mean))
     if climbs.size == 0:
@@ -83,13 +84,13 @@ def resampled_means(errors: Floats) -> Floats:
 class Trend:
     """The fit to some of a curve's sizes, and the three things that make it uncertain."""
 
-    def __init__(self, record: Trials, columns: Indices) -> None:
+    def __init__(self, record: Record, columns: Indices) -> None:
         if len(columns) < FEWEST_SIZES:
             raise ValueError(
                 f"cannot tell: extrapolating takes {FEWEST_SIZES} sizes beyond the curve's peak "
                 f"(from twice the VC dimension, where that is known), and there are {len(columns)}"
             )
-        errors, self.rows = record.measured.errors, record.table_rows
+        errors, self.rows = record.errors, record.table_rows
         sizes, mean = record.sizes[columns].astype(float), errors.mean(axis=0)[columns]
         self.unit = sizes[-1]
         self.fit = _fit(sizes / self.unit, mean[None])
@@ -133,14 +134,14 @@ def _ranged(mean: Floats, variance: Floats, rows: int | None) -> Extrapolation:
     return Extrapolation(mean, np.maximum(mean - half, 0), np.minimum(mean + half, 1))
 
 
-def measured_band(record: Trials) -> Extrapolation:
+def measured_band(record: Record) -> Extrapolation:
     """Give the mean error at each measured size, with its range."""
-    errors = record.measured.errors
+    errors = record.errors
     variance = resampled_means(errors).var(axis=0) + (len(errors) == 1)
     return _ranged(errors.mean(axis=0), variance, record.table_rows)
 
 
-def extrapolate(record: Trials, n: ArrayLike) -> Extrapolation:
+def extrapolate(record: Record, n: ArrayLike) -> Extrapolation:
     """Predict the mean error at the sizes `n`."""
     sizes = _checks.floats("n", n)
     if sizes.min() < 1:
@@ -150,7 +151,7 @@ def extrapolate(record: Trials, n: ArrayLike) -> Extrapolation:
     return Extrapolation(*(part if sizes.ndim else part.item() for part in parts))
 
 
-def back_test(record: Trials) -> tuple[int, Extrapolation] | None:
+def back_test(record: Record) -> tuple[int, Extrapolation] | None:
     """Predict the largest size from those a quarter as large, or as near that as four allow.
 
     Returns the largest size used and the prediction, or None with too few sizes.
@@ -164,11 +165,12 @@ def back_test(record: Trials) -> tuple[int, Extrapolation] | None:
     return used, Extrapolation(band.mean.item(), band.low.item(), band.high.item())
 
 
-def examples_needed(record: Trials, error: float) -> ExamplesNeeded:
+def examples_needed(record: Record, error: float) -> ExamplesNeeded:
     """Find where the mean error comes down to `error` and stays there."""
     error = _checks.real("the target error", error, 0, 1, closed=False)
     # Before the peak, a low error says nothing of larger samples.
-    settled = record.sizes > (record.vc_dim or 0) * ("peaks" in record.facts)
+    peak = record.theory.vc_dim if Fact.PEAKS in record.theory.facts else None
+    settled = record.sizes > (peak or 0)
     if not settled.any():
         return ExamplesNeeded(None, None, None, "cannot tell")
     sizes, columns, band = record.sizes[settled], usable(record), measured_band(record)

@@ -1,8 +1,7 @@
 """What problems and learners hand to each other, always for a batch of trials."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -20,7 +19,7 @@ class Examples:
 
     matrix: Floats
     rows: Indices  #: (trials, n); a short test set ends in -1s
-    labels: Labels  #: (trials, n)
+    labels: Labels  #: (trials, n) class codes
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
 
     @classmethod
@@ -29,6 +28,11 @@ class Examples:
         count = labels.size
         rows = _first_rows(2**18)[:count] if count <= 2**18 else np.arange(count, dtype=np.intp)
         return cls(points.reshape(count, -1), rows.reshape(labels.shape), labels)
+
+    @property
+    def counts(self) -> Indices:
+        """How many examples each trial has."""
+        return np.asarray(np.count_nonzero(self.rows >= 0, axis=1))
 
     def of_trial(self, trial: int, n: int | None = None) -> tuple[Floats, Labels]:
         """Copy out one trial's first n examples."""
@@ -46,8 +50,11 @@ class Sample:
     targets: Floats | None = None
 
 
-class Fits(ABC):
-    """A classifier for each trial and size."""
+class Fits:
+    """A classifier for each trial and size, which methods take as two indices.
+
+    A subclass sets `unfinished`, and defines `scores`, or else `predict`.
+    """
 
     #: (trials, sizes): the fits that stopped short.
     unfinished: Flags
@@ -55,17 +62,49 @@ class Fits(ABC):
     compression: Counts | None = None
 
     @property
-    @abstractmethod
     def weights(self) -> Floats | None:
         """Weights of shape (trials, sizes, features + 1), if each fit is one halfspace."""
+        return None
 
-    @abstractmethod
+    def scores(self, trial: int, size: int, features: Floats) -> Floats | None:
+        """Score rows by one fit, higher towards class 1; None if it only labels them."""
+        weights = self.weights
+        if weights is None:
+            return None
+        return np.asarray(weights[trial, size, 0] + features @ weights[trial, size, 1:])
+
+    def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
+        """Give each row's probability of class 1 by one fit; None if it has none."""
+        return None
+
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one fit, given by its two indices."""
+        """Label rows by one fit. A score of 0 goes to class 1."""
+        scores = self.scores(trial, size, features)
+        if scores is None:
+            raise ValueError(f"{type(self).__name__} must define scores or predict")
+        if np.shape(scores) != (len(features),) or np.isnan(scores).any():
+            raise ValueError(f"{type(self).__name__}.scores must give a number for each row")
+        return np.asarray(scores >= 0, dtype=np.uint8)
 
-    @abstractmethod
+    @cached_property
+    def _said(self) -> dict[tuple[int, int, int, int], tuple[Examples, Labels]]:
+        return {}
+
+    def labels_of(self, examples: Examples, trial: int, size: int, count: int) -> Labels:
+        """Label a trial's first `count` examples: once, however many metrics ask."""
+        key = id(examples), trial, size, count
+        if key not in self._said:  # it holds on to the examples, so that their id stays theirs
+            features, _ = examples.of_trial(trial, count)
+            self._said[key] = examples, self.predict(trial, size, features)
+        return self._said[key][1]
+
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on the first `limits[trial, size]` of its trial's examples."""
+        wrong = np.empty(limits.shape, dtype=np.int64)
+        for (trial, size), count in np.ndenumerate(limits):
+            said = self.labels_of(examples, trial, size, int(count))
+            wrong[trial, size] = np.count_nonzero(said != examples.labels[trial, :count])
+        return wrong
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
         """Count each fit's errors on the examples that it was trained on."""

@@ -23,6 +23,10 @@ class Use(IntEnum):
     COIN_FLIPS = 7
 
 
+#: What a trial keeps over its fresh samples.
+_KEPT = frozenset({Use.TEST, Use.TEST_NOISE, Use.TARGET, Use.CENTRES})
+
+
 @dataclass(frozen=True)
 class Streams:
     """The streams of a batch of trials. `draw` tells apart a trial's fresh samples."""
@@ -39,8 +43,7 @@ class Streams:
 
     def address(self, use: Use) -> NDArray[np.uint64]:
         """Say where a kernel finds the batch's first stream."""
-        # A trial keeps its target, test set and centres over its fresh samples.
-        draw = 0 if Use.TEST <= use <= Use.CENTRES else self.draw
+        draw = 0 if use in _KEPT else self.draw
         return np.array([*self.key, self.trials.start, use, draw], dtype=np.uint64)
 
     def uniform(self, use: Use, *shape: int) -> Floats:

@@ -1,17 +1,43 @@
 """The catalogue of bounds. Each is a `Bound`, found here by its name and in `CATALOGUE`."""
 
-from vcfast.bounds.averages import age, bayes_mean, bayes_mean_half, gibbs_mean, hlw_consistent_mean
-from vcfast.bounds.bound import Bound
-from vcfast.bounds.compression import (
+from vcfast.bounds.averages import age as age
+from vcfast.bounds.averages import bayes_mean as bayes_mean
+from vcfast.bounds.averages import bayes_mean_half as bayes_mean_half
+from vcfast.bounds.averages import gibbs_mean as gibbs_mean
+from vcfast.bounds.averages import hlw_consistent_mean as hlw_consistent_mean
+from vcfast.bounds.bound import Bound as Bound
+from vcfast.bounds.compression import floyd_warmuth as floyd_warmuth
+from vcfast.bounds.compression import sample_compression as sample_compression
+from vcfast.bounds.compression import scenario as scenario
+from vcfast.bounds.compression import stable_compression as stable_compression
+from vcfast.bounds.compression import stable_compression_observed as stable_compression_observed
+from vcfast.bounds.compression import wait_and_judge as wait_and_judge
+from vcfast.bounds.lower import blumer_lower as blumer_lower
+from vcfast.bounds.lower import devroye_lugosi_lower as devroye_lugosi_lower
+from vcfast.bounds.lower import ehrenfeucht_lower as ehrenfeucht_lower
+from vcfast.bounds.vc import blumer_upper as blumer_upper
+from vcfast.bounds.vc import hypergeometric as hypergeometric
+from vcfast.bounds.vc import shawe_taylor as shawe_taylor
+from vcfast.bounds.vc import vapnik_additive as vapnik_additive
+from vcfast.bounds.vc import vapnik_relative as vapnik_relative
+from vcfast.bounds.vc import vc_realizable as vc_realizable
+
+#: In the order of a curve's gaps.
+_BOUNDS = (
+    age,
+    bayes_mean,
+    bayes_mean_half,
+    gibbs_mean,
+    hlw_consistent_mean,
     floyd_warmuth,
     sample_compression,
     scenario,
     stable_compression,
     stable_compression_observed,
     wait_and_judge,
-)
-from vcfast.bounds.lower import blumer_lower, devroye_lugosi_lower, ehrenfeucht_lower
-from vcfast.bounds.vc import (
+    blumer_lower,
+    devroye_lugosi_lower,
+    ehrenfeucht_lower,
     blumer_upper,
     hypergeometric,
     shawe_taylor,
@@ -19,30 +45,6 @@ from vcfast.bounds.vc import (
     vapnik_relative,
     vc_realizable,
 )
+CATALOGUE = {bound.name: bound for bound in _BOUNDS}
 
-CATALOGUE = {name: value for name, value in globals().items() if isinstance(value, Bound)}
-
-__all__ = [
-    "CATALOGUE",
-    "Bound",
-    "age",
-    "bayes_mean",
-    "bayes_mean_half",
-    "blumer_lower",
-    "blumer_upper",
-    "devroye_lugosi_lower",
-    "ehrenfeucht_lower",
-    "floyd_warmuth",
-    "gibbs_mean",
-    "hlw_consistent_mean",
-    "hypergeometric",
-    "sample_compression",
-    "scenario",
-    "shawe_taylor",
-    "stable_compression",
-    "stable_compression_observed",
-    "vapnik_additive",
-    "vapnik_relative",
-    "vc_realizable",
-    "wait_and_judge",
-]
+__all__ = ["CATALOGUE", "Bound", *CATALOGUE]

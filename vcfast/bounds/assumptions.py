@@ -1,117 +1,132 @@
-"""What bounds need, which facts meet each need, and the caveats that follow.
-
-Problems and learners state facts:
-
-independent     the examples are independent draws from one distribution
-noise_free      a halfspace gives the labels, without noise
-normal_targets  each trial's target has N(0, 1) weights
-table           the examples are a finite table's rows
-in_class        the classifier is a member of the class whose VC dimension is used
-has_halfspaces  that class holds every halfspace of the inputs
-consistent      a finished fit has no training error
-compresses      each fit reports the number of examples that fix it
-stable          dropping the other examples leaves the fit as it is
-order_free      the order of those examples does not matter
-max_margin      the learner is the hard-margin SVM
-posterior       the learner draws from a posterior, and `vote` that it takes a majority
-normal_prior    its prior gives halfspaces of the inputs N(0, 1) weights
-peaks           its error peaks where n is near the number of weights
-
-A sweep adds `exact` (no test examples were needed), and `vc_given` or `vc_estimated`. A comparison
-adds `erred` at a size where some fit has training errors.
-"""
+"""What bounds assume, which facts of `vcfast.theory` meet each need, and the caveats otherwise."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Set
+from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
+
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from vcfast.bounds.bound import Bound
+
+
+class Caveat(StrEnum):
+    """A reason why a bound may not apply. Its value is how it is printed."""
+
+    HARDEST = "speaks only of the hardest distribution"
+    UNPROVED = "the learner states no theory for its own fit"
+    DEPENDENT = "the draws are not independent"
+    NOISE = "the labels may be noisy"
+    TARGET_OUTSIDE = "the class may lack the target"
+    FIT_OUTSIDE = "the classifier may lie outside the class"
+    VOTE_OUTSIDE = "a vote lies outside the class"
+    INCONSISTENT = "the learner is not always consistent"
+    UNSTABLE = "no stable compression set"
+    ORDERED = "the examples' order matters"
+    NOT_CONVEX = "not a convex program with one solution"
+    NOT_BAYES = "not the Bayes learner on its own prior"
+    NOT_GIBBS = "not the Gibbs learner on its own prior"
+    CONJECTURE = "a conjecture, not a theorem"
+    RULE_OF_THUMB = "a rule of thumb, not a theorem"
+    UNSTATED = "its assumptions are not stated"
+    ERRED = "some fits have training errors"
+    VC_GIVEN = "the VC dimension was given, not derived"
+    VC_ESTIMATED = "the VC dimension is an estimate"
+    HELD_OUT = "held-out rows only estimate the error"
+    TEST_POINTS = "test points only estimate the error"
+
+
+#: Caveats about the measurement, which do not fault the match of theorem and learner.
+_OF_MEASUREMENT = frozenset(
+    {Caveat.HELD_OUT, Caveat.TEST_POINTS, Caveat.VC_GIVEN, Caveat.VC_ESTIMATED, Caveat.DEPENDENT}
+)
 
 
 class Assumption(NamedTuple):
     """A need in plain words, the caveat where it is unmet, and the sets of facts that meet it."""
 
     words: str
-    caveat: str
-    met_by: tuple[set[str], ...] = ()
+    caveat: Caveat
+    met_by: tuple[set[Fact], ...] = ()
 
 
+_OWN_PRIOR = {Fact.NORMAL_PRIOR, Fact.NORMAL_TARGETS}
 ASSUMPTIONS = {
-    "independent": Assumption(
-        "independent draws", "the draws are not independent", ({"independent"},)
-    ),
-    "noise_free": Assumption("noise-free labels", "the labels may be noisy", ({"noise_free"},)),
+    "independent": Assumption("independent draws", Caveat.DEPENDENT, ({Fact.INDEPENDENT},)),
+    "noise_free": Assumption("noise-free labels", Caveat.NOISE, ({Fact.NOISE_FREE},)),
     "target_in_class": Assumption(
-        "a target in the class", "the class may lack the target", ({"has_halfspaces"},)
+        "a target in the class", Caveat.TARGET_OUTSIDE, ({Fact.HAS_HALFSPACES},)
     ),
-    "in_class": Assumption(
-        "a classifier from the class", "a vote lies outside the class", ({"in_class"},)
-    ),
-    "consistent": Assumption(
-        "no training errors", "the learner is not always consistent", ({"consistent"},)
-    ),
-    "stable": Assumption("a stable compression set", "no stable compression set", ({"stable"},)),
+    "in_class": Assumption("a classifier from the class", Caveat.FIT_OUTSIDE, ({Fact.IN_CLASS},)),
+    "consistent": Assumption("no training errors", Caveat.INCONSISTENT, ({Fact.CONSISTENT},)),
+    "stable": Assumption("a stable compression set", Caveat.UNSTABLE, ({Fact.STABLE},)),
     "order_free": Assumption(
-        "a compression set free of order", "the examples' order matters", ({"order_free"},)
+        "a compression set free of order", Caveat.ORDERED, ({Fact.ORDER_FREE},)
     ),
     "convex": Assumption(
         "a convex program with one solution, such as the hard-margin SVM",
-        "not a convex program with one solution",
-        ({"max_margin"},),
+        Caveat.NOT_CONVEX,
+        ({Fact.MAX_MARGIN},),
     ),
     "bayes": Assumption(
         "the Bayes learner on targets from its own prior, or the hard-margin SVM",
-        "not the Bayes learner on its own prior",
-        ({"vote", "normal_prior", "normal_targets"}, {"max_margin"}),
+        Caveat.NOT_BAYES,
+        ({Fact.VOTE, *_OWN_PRIOR}, {Fact.MAX_MARGIN}),
     ),
     "gibbs": Assumption(
         "the Gibbs learner on targets from its own prior, or any that meets bayes_mean",
-        "not the Gibbs learner on its own prior",
-        ({"posterior", "normal_prior", "normal_targets"}, {"max_margin"}),
+        Caveat.NOT_GIBBS,
+        ({Fact.POSTERIOR, *_OWN_PRIOR}, {Fact.MAX_MARGIN}),
     ),
-    "conjecture": Assumption("a conjecture, false in general", "a conjecture, not a theorem"),
-    "estimate": Assumption("a rule of thumb that can fail", "a rule of thumb, not a theorem"),
-    "unstated": Assumption("not stated", "its assumptions are not stated"),
+    "conjecture": Assumption("a conjecture, false in general", Caveat.CONJECTURE),
+    "estimate": Assumption("a rule of thumb that can fail", Caveat.RULE_OF_THUMB),
+    "unstated": Assumption("not stated", Caveat.UNSTATED),
 }
 
-HARDEST = "speaks only of the hardest distribution"
-HELD_OUT = "held-out rows only estimate the error"
-TEST_POINTS = "test points only estimate the error"
-ERRED = "some fits have training errors"
-VC_GIVEN = "the VC dimension was given, not derived"
-VC_ESTIMATED = "the VC dimension is an estimate"
-#: Caveats about the measurement, which do not fault the match of theorem and learner.
-_OF_MEASUREMENT = {HELD_OUT, TEST_POINTS, VC_GIVEN, VC_ESTIMATED, ASSUMPTIONS["independent"].caveat}
 
-
-def caveat(bound: Bound, facts: frozenset[str]) -> str:
+def caveats(bound: Bound, facts: Set[Fact]) -> tuple[Caveat, ...]:
     """Say why a bound may not apply; nothing where its assumptions are known to hold."""
-    needs = [ASSUMPTIONS[name] for name in bound.assumptions]
-    reasons = [HARDEST] if bound.side == "lower" else []
-    reasons += [need.caveat for need in needs if not any(met <= facts for met in need.met_by)]
+    found = []
+    if bound.side == "lower":
+        found.append(Caveat.HARDEST)
+    if Fact.UNPROVED in facts:
+        found.append(Caveat.UNPROVED)
+    for need in (ASSUMPTIONS[name] for name in bound.assumptions):
+        if not any(enough <= facts for enough in need.met_by):
+            votes = need.caveat is Caveat.FIT_OUTSIDE and Fact.POSTERIOR in facts
+            found.append(Caveat.VOTE_OUTSIDE if votes else need.caveat)
     # A quantile bound allows for a fit that stopped short, by being 1 there. A mean bound cannot.
-    if bound.statistic == "mean" and "consistent" in bound.assumptions:
-        reasons += [ERRED] if {"consistent", "erred"} <= facts else []
-    if "vc_dim" in bound.arguments:
-        reasons += [VC_GIVEN] if "vc_given" in facts else []
-        reasons += [VC_ESTIMATED] if "vc_estimated" in facts else []
-    if "table" in facts:
-        reasons.append(HELD_OUT)
-    elif "exact" not in facts and bound.statistic == "quantile":
-        reasons.append(TEST_POINTS)
-    return "; ".join(reasons)
+    stopped_short = {Fact.CONSISTENT, Fact.ERRED} <= facts
+    if stopped_short and bound.statistic == "mean" and "consistent" in bound.assumptions:
+        found.append(Caveat.ERRED)
+    if "vc_dim" in bound.arguments and Fact.VC_GIVEN in facts:
+        found.append(Caveat.VC_GIVEN)
+    if "vc_dim" in bound.arguments and Fact.VC_ESTIMATED in facts:
+        found.append(Caveat.VC_ESTIMATED)
+    if Fact.TABLE in facts:
+        found.append(Caveat.HELD_OUT)
+    elif Fact.EXACT not in facts and bound.statistic == "quantile":
+        found.append(Caveat.TEST_POINTS)
+    return tuple(found)
 
 
-def applies(caveat: str) -> bool:
-    """Whether a caveat is empty, or speaks of the measurement alone."""
-    return not caveat or set(caveat.split("; ")) <= _OF_MEASUREMENT
+def suits(found: Iterable[Caveat]) -> bool:
+    """Whether a bound with these caveats suits the learner: all are about the measurement."""
+    return _OF_MEASUREMENT.issuperset(found)
+
+
+def printed(found: Iterable[Caveat]) -> str:
+    """Write caveats out."""
+    return "; ".join(found)
 
 
 def in_words(bound: Bound) -> str:
     """List a bound's assumptions, but for the independent draws that every theorem needs."""
     if bound.side == "lower":
-        return f"any learner; {HARDEST}"
-    needs = [name for name in bound.assumptions if name != "independent"]
-    allows_noise = "independent" in bound.assumptions and "noise_free" not in needs
-    return "; ".join(["noise allowed"] * allows_noise + [ASSUMPTIONS[name].words for name in needs])
+        return f"any learner; {Caveat.HARDEST}"
+    words = [ASSUMPTIONS[name].words for name in bound.assumptions if name != "independent"]
+    if "independent" in bound.assumptions and "noise_free" not in bound.assumptions:
+        words.insert(0, "noise allowed")
+    return "; ".join(words)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from vcfast._types import Floats
 from vcfast.bounds.bound import Bound
-from vcfast.bounds.numerics import Floats
 
 REALIZABLE = ("independent", "noise_free", "target_in_class")
 _HKOS = "Haussler, Kearns, Opper and Schapire"

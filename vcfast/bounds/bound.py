@@ -1,15 +1,16 @@
 """A formula with its assumptions."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vcfast._types import Floats
+from vcfast.bounds import evaluation
 from vcfast.bounds.assumptions import ASSUMPTIONS
-from vcfast.bounds.numerics import Floats
 
 LARGEST_N = 10**15
 #: The arguments that are counts, with their limits.
@@ -20,11 +21,8 @@ _COUNTS = {
     "compression_size": (0, 10**9),
     "max_compression_size": (0, 10**9),
 }
+#: The arguments that any bound may be given.
 ARGUMENTS = (*_COUNTS, "delta")
-
-
-class OutsideDomain(ValueError):
-    """The formula does not hold for these arguments."""
 
 
 class NeverReached(ValueError):
@@ -39,8 +37,10 @@ class Bound:
     ----------
     name : str
     formula : callable
-        Gives the error. It names the arguments that it needs, among `n`, `vc_dim`, `delta`,
-        `mistakes`, `compression_size` and `max_compression_size`, and gets them as arrays.
+        Gives the error. It names the arguments that it needs, and gets them as arrays: the
+        constants `n`, `delta`, `vc_dim` and `max_compression_size`, and then any column of the
+        curve, such as `mistakes`, `compression_size` or a metric. A parameter of another name
+        than these six keeps its default, if it has one.
     statistic : {"mean", "quantile"}
         What it bounds: the mean error, or the error of all but a share `delta` of the trials.
     side : {"upper", "lower"}
@@ -75,6 +75,11 @@ class Bound:
         if not callable(self.formula):
             raise ValueError(f"formula must be a function, not {self.formula!r}")
         parameters = inspect.signature(self.formula).parameters.values()
+        if any(
+            p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL, p.VAR_KEYWORD) and p.default is p.empty
+            for p in parameters
+        ):
+            raise ValueError("formula must name each of its arguments, and take them by keyword")
         names = [p.name for p in parameters if p.name in ARGUMENTS or p.default is p.empty]
         needs = [self.assumptions] if isinstance(self.assumptions, str) else self.assumptions
         object.__setattr__(self, "arguments", tuple(names))
@@ -83,7 +88,6 @@ class Bound:
             ("statistic", [self.statistic], ("mean", "quantile")),
             ("side", [self.side], ("upper", "lower")),
             ("assumptions", needs, ASSUMPTIONS),
-            ("the formula's arguments", names, ARGUMENTS),
         ):
             for value in values:
                 if value not in options:
@@ -98,6 +102,7 @@ class Bound:
         mistakes: ArrayLike = 0,
         compression_size: ArrayLike | None = None,
         max_compression_size: ArrayLike | None = None,
+        **columns: ArrayLike,
     ) -> Any:
         """Give the bound on the error, at most 1. The arguments that it uses are broadcast.
 
@@ -114,18 +119,28 @@ class Bound:
             The number of examples that fixed one trained model.
         max_compression_size : int or array-like, optional
             The learner's limit on that number, known in advance.
+        **columns : float or array-like
+            Any other argument that the formula names.
 
         Returns
         -------
         float or ndarray
         """
-        given = self._select(locals()) | {"n": n}
-        checked = _broadcast({name: _checked(name, value) for name, value in given.items()})
+        standard = {
+            "n": n,
+            "mistakes": mistakes,
+            "vc_dim": vc_dim,
+            "delta": delta,
+            "compression_size": compression_size,
+            "max_compression_size": max_compression_size,
+        }
+        given = self._arguments(standard, columns) | {"n": n}
+        checked = evaluation.broadcast({key: _checked(key, value) for key, value in given.items()})
         if np.any(checked.get("mistakes", 0) > checked["n"]):
             raise ValueError("mistakes must be at most n")
-        if not np.all(self._defined(checked)):
-            raise self._outside()
-        values = self._evaluate({name: array.ravel() for name, array in checked.items()})
+        values = evaluation.where_defined(self, {key: a.ravel() for key, a in checked.items()})
+        if np.isnan(values).any():
+            raise evaluation.outside(self)
         return values.reshape(checked["n"].shape) if checked["n"].ndim else values.item()
 
     def sample_size(
@@ -137,6 +152,7 @@ class Bound:
         train_error: ArrayLike = 0.0,
         compression_size: ArrayLike | None = None,
         max_compression_size: ArrayLike | None = None,
+        **columns: ArrayLike,
     ) -> Any:
         """Find the least number of examples at which the bound has fallen to `error`.
 
@@ -147,87 +163,70 @@ class Bound:
         error : float or array-like
         train_error : float or array-like
             The share of training errors, in place of their number.
-        vc_dim, delta, compression_size, max_compression_size
+        vc_dim, delta, compression_size, max_compression_size, **columns
             As in a call.
 
         Returns
         -------
         int or ndarray of int
         """
-        given = self._select(locals() | {"n": 1, "mistakes": 0}) | {"error": error}
+        standard = {
+            "n": 1,
+            "mistakes": 0,
+            "vc_dim": vc_dim,
+            "delta": delta,
+            "compression_size": compression_size,
+            "max_compression_size": max_compression_size,
+        }
+        given = self._arguments(standard, columns) | {"error": error}
         if "mistakes" in given:
             given["train_error"] = train_error
-        checked = _broadcast({name: _checked(name, value) for name, value in given.items()})
+        checked = evaluation.broadcast({key: _checked(key, value) for key, value in given.items()})
         shape = checked["error"].shape
-        columns = {name: array.reshape(-1, 1) for name, array in checked.items()}
-        target, rate = columns.pop("error"), columns.pop("train_error", 0.0)
+        cases = {name: array.reshape(-1, 1) for name, array in checked.items()}
+        target, rate = cases.pop("error"), cases.pop("train_error", 0.0)
         if np.any(rate >= target):
             raise NeverReached(
                 f"{self.name} never falls below train_error, so error must exceed it"
             )
 
-        def enough(n: Floats) -> Any:
-            return self._where_defined(columns | {"n": n, "mistakes": rate * n}) <= target
+        def at(n: Floats) -> Floats:
+            return evaluation.where_defined(self, cases | {"n": n, "mistakes": rate * n})
 
-        # Grow from 2, since a formula can be 0 at n = 1 and only then rise. Then narrow down.
-        rows = np.arange(len(target))
-        low, high = np.zeros(len(target)), np.full(len(target), np.inf)
-        while (high - low > 1).any():
-            found = np.isfinite(high)
-            steps = np.ceil(low[:, None] + np.outer(np.where(found, high - low, 0), _SIXTEENTHS))
-            grown = np.minimum(np.ceil(np.outer(np.maximum(low, 1), 256**_SIXTEENTHS)), LARGEST_N)
-            n = np.where(found[:, None], steps, grown)
-            passed = enough(n)
-            if np.any(~passed.any(axis=1) & (n[:, -1] == LARGEST_N)):
-                self._where_defined(columns | {"n": n[:, -1:], "mistakes": 0 * rate}, insist=True)
-                raise NeverReached(f"{self.name} does not reach that error by n = {LARGEST_N:.0e}")
-            first = np.where(passed.any(axis=1), passed.argmax(axis=1), 16)
-            edges = np.column_stack([low, n, high])
-            low, high = edges[rows, first], edges[rows, first + 1]
-        return high.astype(np.int64).reshape(shape) if shape else int(high[0])
+        sizes = _least_size(lambda n: at(n) <= target, len(target))
+        if np.isinf(sizes).any():
+            if np.isnan(at(np.full(target.shape, float(LARGEST_N)))).all():
+                raise evaluation.outside(self)
+            raise NeverReached(f"{self.name} does not reach that error by n = {LARGEST_N:.0e}")
+        return sizes.astype(np.int64).reshape(shape) if shape else int(sizes[0])
 
-    def _lacks(self, given: Mapping[str, Any]) -> list[str]:
-        return [name for name in self.arguments if given[name] is None]
-
-    def _select(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        if lacking := self._lacks(given):
-            raise ValueError(f"{self.name} needs {' and '.join(lacking)}")
-        return {name: given[name] for name in self.arguments}
-
-    def _defined(self, arrays: Mapping[str, Floats]) -> Any:
-        return True if self.domain is None else self.domain[1](**self._select(arrays))
-
-    def _outside(self) -> ValueError:
-        assert self.domain is not None
-        return OutsideDomain(f"{self.name} holds only for {self.domain[0]}")
-
-    def _where_defined(self, given: Mapping[str, Any], insist: bool = False) -> Floats:
-        """Evaluate unchecked arguments, with NaN outside the domain; `insist` on one inside."""
-        arrays = _broadcast({"n": np.ones(1), **given})
-        inside = np.broadcast_to(self._defined(arrays), arrays["n"].shape)
-        values = np.full(inside.shape, np.nan)
-        if inside.any():
-            values[inside] = self._evaluate({name: a[inside] for name, a in arrays.items()})
-        elif insist:
-            raise self._outside()
-        return values
-
-    def _evaluate(self, arrays: Mapping[str, Floats]) -> Floats:
-        """Apply the formula to flat arrays."""
-        arguments = self._select(arrays)
-        with np.errstate(all="ignore"):
-            try:
-                values = self.formula(**arguments)
-            except (TypeError, ValueError):  # written for one number at a time, with math or if
-                values = np.vectorize(self.formula, otypes=[float])(**arguments)
-        result = np.broadcast_to(np.asarray(values, dtype=float), arrays["n"].shape)
-        for i in np.flatnonzero(~(result >= 0))[:1]:
-            where = ", ".join(f"{name} = {array[i]:g}" for name, array in arguments.items())
-            raise ValueError(f"{self.name} gives {result[i]:g}, which is no error rate, at {where}")
-        return np.asarray(np.minimum(result, 1.0))
+    def _arguments(self, standard: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
+        """Pick out what the formula takes. A misspelt keyword must not pass as an unused one."""
+        if unknown := [name for name in columns if name not in self.arguments]:
+            raise TypeError(f"{self.name} got an unexpected keyword argument {unknown[0]!r}")
+        return evaluation.select(self, columns | standard)
 
 
-_SIXTEENTHS = np.arange(1, 17) / 16
+def _least_size(enough: Callable[[Floats], Any], count: int) -> Floats:
+    """Find the least n that is enough in each of `count` cases; infinity if none is.
+
+    It grows from 2, since a formula can be 0 at n = 1 and only then rise. Then it narrows down.
+    Each round tries 16 sizes for each case.
+    """
+    cases, sixteenths = np.arange(count), np.arange(1, 17) / 16
+    low, high = np.zeros(count), np.full(count, np.inf)
+    while (high - low > 1).any():
+        found = np.isfinite(high)
+        steps = np.ceil(low[:, None] + np.outer(np.where(found, high - low, 0), sixteenths))
+        grown = np.minimum(np.ceil(np.outer(np.maximum(low, 1), 256**sixteenths)), LARGEST_N)
+        n = np.where(found[:, None], steps, grown)
+        passed = enough(n)
+        if np.any(~passed.any(axis=1) & (n[:, -1] == LARGEST_N)):
+            break
+        first = np.where(passed.any(axis=1), passed.argmax(axis=1), 16)
+        edges = np.column_stack([low, n, high])
+        low, high = edges[cases, first], edges[cases, first + 1]
+    return high
 
 
 def _checked(name: str, value: Any) -> Floats:
@@ -241,17 +240,10 @@ def _checked(name: str, value: Any) -> Floats:
         rule = f"a whole number from {least} to {most:.0e}"
     elif name == "train_error":
         valid, rule = (array >= 0) & (array < 1), "at least 0 and below 1"
-    else:
+    elif name in ("delta", "error"):
         valid, rule = (array > 0) & (array < 1), "above 0 and below 1"
+    else:
+        valid, rule = np.isfinite(array), "finite"
     if not valid.all():
         raise ValueError(f"{name} must be {rule}, not {array[~valid][0]:g}")
     return array
-
-
-def _broadcast(arrays: Mapping[str, Any]) -> dict[str, Floats]:
-    try:
-        together = np.broadcast_arrays(*(np.asarray(a, dtype=float) for a in arrays.values()))
-    except ValueError:
-        shapes = ", ".join(f"{name} {np.shape(a)}" for name, a in arrays.items() if np.ndim(a))
-        raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
-    return dict(zip(arrays, together, strict=True))

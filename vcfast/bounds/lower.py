@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from vcfast._types import Floats
 from vcfast.bounds.bound import Bound
-from vcfast.bounds.numerics import Floats
 
 
 def _unseen(n: Floats, delta: Floats) -> Floats:

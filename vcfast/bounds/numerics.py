@@ -1,13 +1,12 @@
 """Binomial sums and roots that keep their digits up to n = 1e9. All take flat arrays."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats: TypeAlias = NDArray[np.float64]
+from vcfast._types import Floats
 
 
 def solve(holds: Callable[[Floats], Any], low: Any, high: Any, like: Floats) -> Floats:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from vcfast._types import Floats
 from vcfast.bounds.averages import REALIZABLE
 from vcfast.bounds.bound import Bound
 from vcfast.bounds.numerics import (
-    Floats,
     log_choose,
     log_falling_series,
     log_growth,

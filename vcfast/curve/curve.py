@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from vcfast import _checks, extrapolation
 from vcfast._types import Flags, Floats, Indices, Settings
 from vcfast.bounds import Bound
 from vcfast.curve import gaps, storage, summary
-from vcfast.curve.record import Trials
+from vcfast.curve.record import Record
 from vcfast.curve.replay import Replay
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,8 +26,10 @@ if TYPE_CHECKING:
 class Curve:
     """Every trial of a sweep. `sweep` and `load` return one."""
 
-    def __init__(self, record: Trials, replay: Callable[[int, int], Replay] | None = None) -> None:
-        self._record, self._replay = record, replay
+    def __init__(self, record: Record, replay: Callable[[int, int], Replay] | None = None) -> None:
+        #: For vcfast's own parts; it is no part of the released interface.
+        self.record = record
+        self._replay = replay
 
     def __repr__(self) -> str:
         settings, sizes = self.settings, self.sizes
@@ -37,53 +41,81 @@ class Curve:
     @property
     def sizes(self) -> Indices:
         """The numbers of training examples."""
-        return self._record.sizes
+        return self.record.sizes
 
     @property
     def vc_dim(self) -> int | None:
         """The VC dimension that the bounds use; None where it is unknown."""
-        return self._record.vc_dim
+        return self.record.theory.vc_dim
 
     @property
     def errors(self) -> Floats:
         """The error rates, of shape (trials, sizes)."""
-        return self._record.measured.errors
+        return self.record.errors
 
     @property
     def train_errors(self) -> Floats:
         """The error rates on the training examples, of shape (trials, sizes)."""
-        return self._record.measured.mistakes / self.sizes
+        return self.record.columns["mistakes"] / self.sizes
 
     @property
     def unfinished(self) -> Flags:
         """Which fits stopped short, of shape (trials, sizes)."""
-        return self._record.measured.unfinished
+        return self.record.columns["unfinished"]
 
     @property
     def exact(self) -> bool:
         """Whether the errors are exact. Otherwise test examples estimate them."""
-        return "exact" in self._record.facts
+        return Fact.EXACT in self.record.theory.facts
 
     @property
     def settings(self) -> Settings:
         """The problem, learner, sizes and seed that made this curve."""
-        return dict(self._record.settings)
+        return dict(self.record.settings)
 
-    def summary(self, delta: float = 0.05) -> DataFrame:
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The names of the metrics that were measured, "error" first."""
+        return tuple(self.record.metrics)
+
+    def values(self, name: str) -> NDArray[Any]:
+        """Give one column.
+
+        Parameters
+        ----------
+        name : str
+            One of `metrics`; or "mistakes", "unfinished" or, where the learner has one,
+            "compression_size".
+
+        Returns
+        -------
+        ndarray of shape (trials, sizes)
+            NaN where a metric is undefined.
+        """
+        columns = self.record.measured
+        column = columns[_checks.choice("name", name, columns)]
+        # Counts are stored in types so small that arithmetic on them would wrap around.
+        return column.astype(np.int64) if column.dtype.kind == "u" else column
+
+    def summary(self, delta: float = 0.05, *, metric: str = "error") -> DataFrame:
         """Summarize the trials at each size.
 
         Parameters
         ----------
         delta : float
-            The `quantile` column is at 1 - delta.
+            The `quantile` column is at 1 - delta, or at delta where higher is better.
+        metric : str
+            One of `metrics`.
 
         Returns
         -------
         DataFrame
             With columns n, trials, mean, mean_low, mean_high (a 95% interval), sd, quantile,
-            worst, train_error, consistent and unfinished.
+            worst, train_error, consistent and unfinished. For another metric than the error,
+            `undefined` takes the place of train_error and consistent: it counts the trials that
+            the other columns leave out.
         """
-        return summary.summarize(self._record, delta)
+        return summary.summarize(self.record, delta, metric)
 
     def gaps(
         self,
@@ -108,8 +140,8 @@ class Curve:
             With columns n, bound, statistic, side, value, measured, gap, ratio, exceeded, verdict
             and caveat.
         """
-        record = gaps.with_vc_dim(self._record, vc_dim)
-        return gaps.compare(record, self.summary(delta), bounds, delta)
+        record = gaps.with_vc_dim(self.record, vc_dim)
+        return gaps.compare(record, self.summary(delta), bounds, delta).printed()
 
     def plot(
         self,
@@ -135,9 +167,8 @@ class Curve:
         from vcfast.report import curves, style
 
         table = self.summary(delta)
-        rows = gaps.compare(self._record, table, bounds, delta)
-        if bounds is None:
-            rows = rows[rows["bound"].isin(gaps.tightest(self._record, rows).values())]
+        found = gaps.compare(self.record, table, bounds, delta)
+        rows = found.of(*found.tightest.values()) if bounds is None else found.rows
         ax = style.pyplot_axes() if ax is None else ax
         curves.draw_curve(ax, table, rows, delta)
         style.legend(ax)
@@ -186,7 +217,7 @@ class Curve:
         ValueError
             If fewer than four sizes lie beyond the curve's peak.
         """
-        return extrapolation.extrapolate(self._record, n)
+        return extrapolation.extrapolate(self.record, n)
 
     def examples_needed(self, error: float) -> extrapolation.ExamplesNeeded:
         """Estimate how many examples bring the mean error down to a target, to stay.
@@ -201,7 +232,7 @@ class Curve:
             With `n`, a 95% range from `low` to `high` (each None where there is none), and
             `status`: "measured", "extrapolated", "unreachable" or "cannot tell".
         """
-        return extrapolation.examples_needed(self._record, error)
+        return extrapolation.examples_needed(self.record, error)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Store every trial and the settings, but none of the examples.
@@ -211,7 +242,7 @@ class Curve:
         path : path
             Used as it is; the usual ending is .npz.
         """
-        storage.write(self._record, Path(path))
+        storage.write(self.record, Path(path))
 
 
 def load(path: str | os.PathLike[str]) -> Curve:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import operator
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from scipy import special
 
 from vcfast import _checks
-from vcfast._types import Floats
-from vcfast.bounds import CATALOGUE, Bound, assumptions
-from vcfast.curve.record import Trials
+from vcfast.bounds import CATALOGUE, Bound, assumptions, evaluation
+from vcfast.curve import cases
+from vcfast.curve.record import Record
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,47 +27,90 @@ COLUMNS = (
 )  # fmt: skip
 
 
-def with_vc_dim(record: Trials, vc_dim: SupportsIndex | None) -> Trials:
+@dataclass(frozen=True)
+class Gaps:
+    """The rows of gaps.csv for one curve, with each `caveat` still a tuple of `Caveat`."""
+
+    rows: DataFrame
+    largest_size: int
+
+    def printed(self) -> DataFrame:
+        """Give the rows as users get them."""
+        texts = [assumptions.printed(found) for found in self.rows["caveat"]]
+        return self.rows.assign(caveat=np.array(texts, dtype=object))
+
+    def of(self, *bounds: str) -> DataFrame:
+        """Select some bounds' rows."""
+        return self.rows[self.rows["bound"].isin(bounds)]
+
+    @cached_property
+    def last(self) -> dict[str, dict[Any, Any]]:
+        """The rows at the largest size, by bound."""
+        rows = self.rows[self.rows["n"] == self.largest_size]
+        return {row["bound"]: row for row in rows.to_dict("records")}
+
+    @cached_property
+    def tightest(self) -> dict[str, str]:
+        """For each statistic, the least upper bound at the largest size that applies.
+
+        Where every bound has a caveat, those that speak only of the measurement are overlooked.
+        """
+        upper = [row for row in self.last.values() if row["side"] == "upper" and row["value"] < 1]
+        names: dict[str, str] = {}
+        for row in sorted(upper, key=lambda row: (bool(row["caveat"]), row["value"])):
+            if assumptions.suits(row["caveat"]):
+                names.setdefault(row["statistic"], row["bound"])
+        return names
+
+
+class EstimatedDimension(ABC):
+    """A VC dimension that was estimated, and so earns its own caveat."""
+
+    @abstractmethod
+    def __index__(self) -> int: ...
+
+
+def with_vc_dim(record: Record, vc_dim: SupportsIndex | None) -> Record:
     """Override the VC dimension, and note where the new one came from."""
     if vc_dim is None:
         return record
-    estimated = hasattr(vc_dim, "deviations")
-    value = _checks.whole("vc_dim", operator.index(vc_dim) if estimated else vc_dim)
-    facts = record.facts - {"vc_given", "vc_estimated"}
-    return replace(
-        record, vc_dim=value, facts=facts | {"vc_estimated" if estimated else "vc_given"}
-    )
+    if isinstance(vc_dim, EstimatedDimension):
+        value, origin = operator.index(vc_dim), Fact.VC_ESTIMATED
+    else:
+        value, origin = _checks.whole("vc_dim", vc_dim), Fact.VC_GIVEN
+    theory = record.theory.minus(Fact.VC_GIVEN, Fact.VC_ESTIMATED).plus(origin)
+    return replace(record, theory=replace(theory, vc_dim=value))
 
 
 def compare(
-    record: Trials,
+    record: Record,
     summary: DataFrame,
     bounds: Iterable[Bound | str] | Bound | str | None,
     delta: float,
-) -> DataFrame:
-    """Make the rows of gaps.csv."""
+) -> Gaps:
+    """Compare the bounds given, or else each of the catalogue that has its arguments."""
     import pandas as pd
 
-    cases = _Cases(record, delta)
     if bounds is None:
-        chosen = [bound for bound in CATALOGUE.values() if not bound._lacks(cases.arguments)]
+        known = cases.arguments(record, delta)
+        chosen = [bound for bound in CATALOGUE.values() if not evaluation.lacking(bound, known)]
     else:
         chosen = _resolve(bounds)
-    values = np.array([cases.evaluate(bound, insist=bounds is not None) for bound in chosen])
-    shape = (len(chosen), len(record.sizes))
-    value, exceeded = np.empty(shape), np.empty(shape)
-    for s in range(shape[1] if chosen else 0):
-        value[:, s], exceeded[:, s] = cases.measure(s, chosen, values)
+    value, exceeded = cases.evaluate(record, chosen, delta)
+    in_domain = ~np.isnan(value)
+    for bound, inside in zip(chosen, in_domain, strict=True):
+        if bounds is not None and not inside.any():
+            raise evaluation.outside(bound)
 
     def by_bound(cells: list[Any]) -> np.ndarray:
-        return np.array(cells, dtype=object)[:, None]
+        return np.fromiter(cells, dtype=object)[:, None]
 
     of_mean = by_bound([bound.statistic for bound in chosen]) == "mean"
     mean, low, high, quantile, consistent = (
         summary[["mean", "mean_low", "mean_high", "quantile", "consistent"]].to_numpy().T
     )
     measured = np.where(of_mean, mean, quantile)
-    trials = len(record.measured.errors)
+    trials, facts = record.trials, record.theory.facts
     # An exact binomial test, with 2.5% on each side like the mean's interval.
     few = special.betaincc(exceeded + 1, trials - exceeded, delta) < 0.025
     many = special.betainc(exceeded, trials - exceeded + 1, delta) < 0.025
@@ -85,30 +131,15 @@ def compare(
         np.select([value >= 1, below, above], ["vacuous", "below", "above"], "undecided"),
         np.where(
             consistent == 1,
-            by_bound([assumptions.caveat(bound, record.facts) for bound in chosen]),
-            by_bound([assumptions.caveat(bound, record.facts | {"erred"}) for bound in chosen]),
+            by_bound([assumptions.caveats(bound, facts) for bound in chosen]),
+            by_bound([assumptions.caveats(bound, facts | {Fact.ERRED}) for bound in chosen]),
         ),
     )
-    in_domain = ~np.isnan(value)
-    return pd.DataFrame(
-        {
-            name: np.broadcast_to(column, shape)[in_domain]
-            for name, column in zip(COLUMNS, cells, strict=True)
-        }
-    )
-
-
-def tightest(record: Trials, gaps: DataFrame) -> dict[str, str]:
-    """Name, for each statistic, the least upper bound at the largest size that applies.
-
-    Where every bound has a caveat, those that speak only of the measurement are overlooked.
-    """
-    last = gaps[(gaps["n"] == record.sizes[-1]) & (gaps["side"] == "upper") & (gaps["value"] < 1)]
-    names: dict[str, str] = {}
-    for row in sorted(last.to_dict("records"), key=lambda row: (bool(row["caveat"]), row["value"])):
-        if assumptions.applies(row["caveat"]):
-            names.setdefault(row["statistic"], row["bound"])
-    return names
+    rows = {
+        name: np.broadcast_to(column, value.shape)[in_domain]
+        for name, column in zip(COLUMNS, cells, strict=True)
+    }
+    return Gaps(pd.DataFrame(rows), int(record.sizes[-1]))
 
 
 def _resolve(bounds: Iterable[Bound | str] | Bound | str) -> list[Bound]:
@@ -121,66 +152,3 @@ def _resolve(bounds: Iterable[Bound | str] | Bound | str) -> list[Bound]:
     if len(set(names)) < len(names):
         raise ValueError(f"bounds must have different names, not {names}")
     return chosen
-
-
-class _Cases:
-    """The distinct (size, mistakes, compression size) of the fits: a bound is constant on each."""
-
-    def __init__(self, record: Trials, delta: float) -> None:
-        self.record, self.delta = record, delta
-        self.base = int(record.sizes[-1]) + 1
-        distinct = [np.unique(self._keys(s), return_counts=True) for s in range(len(record.sizes))]
-        self.keys = np.concatenate([keys for keys, _ in distinct])
-        self.counts = np.concatenate([counts for _, counts in distinct])
-        lengths = [len(keys) for keys, _ in distinct]
-        self.starts = np.cumsum([0, *lengths])
-        mistakes, compression = np.divmod(self.keys, self.base)
-        self.arguments: dict[str, Any] = {
-            "n": np.repeat(record.sizes, lengths),
-            "vc_dim": record.vc_dim,
-            "delta": delta,
-            "mistakes": mistakes,
-            "compression_size": compression if "compresses" in record.facts else None,
-            "max_compression_size": record.max_compression,
-        }
-
-    def _keys(self, s: int) -> np.ndarray:
-        _, mistakes, compression, _ = self.record.measured
-        kind = np.promote_types(np.uint32, np.min_scalar_type(self.base**2))
-        return np.asarray(mistakes[:, s].astype(kind) * self.base + compression[:, s])
-
-    def evaluate(self, bound: Bound, insist: bool) -> Floats:
-        """Give the bound in each case, or NaN outside its domain."""
-        arguments = bound._select(self.arguments)
-        table = np.column_stack(np.broadcast_arrays(self.arguments["n"], *arguments.values()))
-        table, case = np.unique(table[:, 1:] if arguments else table, axis=0, return_inverse=True)
-        values = bound._where_defined(dict(zip(arguments, table.T, strict=False)), insist)
-        values = np.broadcast_to(values, len(table))[case.ravel()]
-        if bound.statistic == "quantile" and "consistent" in bound.assumptions:
-            return np.where((self.arguments["mistakes"] > 0) & ~np.isnan(values), 1.0, values)
-        return np.asarray(values)
-
-    def measure(self, s: int, bounds: list[Bound], values: Floats) -> tuple[Floats, Floats]:
-        """At one size, give each bound's statistic and the number of trials above their bound."""
-        cases = slice(self.starts[s], self.starts[s + 1])
-        values, counts = values[:, cases], self.counts[cases]
-        errors = self.record.measured.errors[:, s].copy()
-        same = (values == values[:, :1]).all(axis=1) | np.isnan(values).any(axis=1)
-        case = None if same.all() else np.searchsorted(self.keys[cases], self._keys(s))
-        value, exceeded = values.max(axis=1), np.empty(len(bounds))
-        for b, bound in enumerate(bounds):
-            exceeded[b] = np.count_nonzero(errors > (value[b] if same[b] else values[b][case]))
-            if not same[b] and bound.statistic == "mean":
-                value[b] = np.average(values[b], weights=counts)
-            elif not same[b]:
-                value[b] = _quantile(values[b], counts, 1 - self.delta)
-        return value, exceeded
-
-
-def _quantile(values: Floats, counts: np.ndarray, level: float) -> float:
-    """Do as ``np.quantile(np.repeat(values, counts), level)``, without the repeats."""
-    order = np.argsort(values)
-    ends = np.cumsum(counts[order])
-    place = level * (ends[-1] - 1)
-    low, high = values[order[np.searchsorted(ends, [np.floor(place), np.ceil(place)], "right")]]
-    return float(low + (high - low) * (place % 1))

@@ -1,45 +1,66 @@
-"""The plain record of what a sweep measured."""
+"""The plain record of a sweep: named columns, each of shape (trials, sizes)."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from vcfast._types import Counts, Flags, Floats, Indices, Settings
+from vcfast._types import Columns, Floats, Indices, Settings
+from vcfast.theory import Fact, Theory
+
+#: The columns of every record. A compression size is at most n, and 0 if there is none.
+STANDARD = ("error", "mistakes", "compression_size", "unfinished")
 
 
-class Measurements(NamedTuple):
-    """Arrays of shape (trials, sizes). The counts are of the smallest type that holds a size."""
+def blank_columns(trials: int, sizes: Indices, extra: Iterable[str] = ()) -> Columns:
+    """Make room for results. Counts get the smallest type that holds a size."""
+    count = np.min_scalar_type(sizes[-1])
+    types = dict(zip(STANDARD, (np.dtype(float), count, count, np.dtype(bool)), strict=True))
+    types |= dict.fromkeys(extra, np.dtype(float))
+    return {name: np.zeros((trials, len(sizes)), kind) for name, kind in types.items()}
 
-    errors: Floats
-    mistakes: Counts
-    compression: Counts  #: at most n; 0 unless the facts hold "compresses"
-    unfinished: Flags
 
-    @classmethod
-    def zeros(cls, trials: int, sizes: Indices) -> "Measurements":
-        """Make room for a run's results."""
-        shape, count = (trials, len(sizes)), np.min_scalar_type(sizes[-1])
-        return cls(
-            np.zeros(shape), np.zeros(shape, count), np.zeros(shape, count), np.zeros(shape, bool)
-        )
-
-    def put(self, start: int, part: "Measurements") -> None:
-        """Copy in the results of the trials from `start` on, as far as there is room."""
-        for whole, values in zip(self, part, strict=True):
-            room = whole[start : start + len(values)]
-            room[:] = values[: len(room)]
+def trial_bytes(sizes: Indices, extra: Iterable[str] = ()) -> int:
+    """Count the bytes of one trial's results."""
+    return sum(column.nbytes for column in blank_columns(1, sizes, extra).values())
 
 
 @dataclass(frozen=True)
-class Trials:
+class Record:
     """Every trial of a sweep, with what the bounds need to know about it."""
 
     sizes: Indices
-    measured: Measurements
-    #: What held of the problem, the learner and the measurement; see `bounds.assumptions`.
-    facts: frozenset[str]
-    vc_dim: int | None
-    max_compression: int | None
-    table_rows: int | None
+    columns: Columns
+    #: The learner's, with the facts of the problem and of the measurement.
+    theory: Theory
     settings: Settings
+    table_rows: int | None = None
+    #: For each column beyond the standard ones, whether higher is better. NaN is "undefined" there.
+    extra: Mapping[str, bool] = field(default_factory=dict)
+
+    @property
+    def errors(self) -> Floats:
+        """The column of error rates."""
+        return self.columns["error"]
+
+    @property
+    def trials(self) -> int:
+        """The number of trials."""
+        return len(self.errors)
+
+    @property
+    def metrics(self) -> dict[str, bool]:
+        """For each metric, whether higher is better."""
+        return {"error": False, **self.extra}
+
+    @property
+    def measured(self) -> Columns:
+        """The columns that hold measurements, and not just zeros in their place."""
+        absent = set() if Fact.COMPRESSES in self.theory.facts else {"compression_size"}
+        return {name: column for name, column in self.columns.items() if name not in absent}
+
+    def put(self, start: int, part: Columns) -> None:
+        """Copy in the results of the trials from `start` on, as far as there is room."""
+        for name, column in self.columns.items():
+            room = column[start : start + len(part[name])]
+            room[:] = part[name][: len(room)]

@@ -17,7 +17,7 @@ class Replay:
     X, y : ndarray
         The training inputs, after any scaling, and their 0/1 labels.
     X_test, y_test : ndarray or None
-        The same for the test examples; None where the error is exact.
+        The same for the test examples; None where the sweep needed none.
     features : callable
         From inputs to what the trainer saw.
     predict : callable

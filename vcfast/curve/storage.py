@@ -2,37 +2,56 @@
 
 import json
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from vcfast import _checks, _files
-from vcfast.curve.record import Measurements, Trials
+from vcfast._types import Columns, Indices
+from vcfast.curve.record import STANDARD, Record, blank_columns
+from vcfast.theory import Theory, known_facts
 
-FORMAT_VERSION = 1
-_DETAILS = ("vc_dim", "max_compression", "table_rows")
+FORMAT_VERSION = 2
 
 
-def write(trials: Trials, path: Path) -> None:
-    """Store a record."""
-    about = {name: getattr(trials, name) for name in _DETAILS}
-    about |= {"facts": sorted(trials.facts), "settings": trials.settings}
+def _array_names(extra: Iterable[str]) -> dict[str, str]:
+    """Name each column's array. Those are file names, so users' own names stay out of them."""
+    names = dict(zip(STANDARD, ("errors", "mistakes", "compression", "unfinished"), strict=True))
+    return names | {name: f"column_{i}" for i, name in enumerate(extra)}
+
+
+def write(record: Record, path: Path) -> None:
+    """Store a record, in the oldest format that holds it."""
+    about: dict[str, Any] = {
+        "vc_dim": record.theory.vc_dim,
+        "max_compression": record.theory.max_compression_size,
+        "table_rows": record.table_rows,
+        "facts": sorted(record.theory.facts),
+        "settings": record.settings,
+    }
+    if record.extra:
+        about["columns"] = [
+            {"name": name, "higher_is_better": higher} for name, higher in record.extra.items()
+        ]
+    arrays: dict[str, Any] = {
+        array: record.columns[name] for name, array in _array_names(record.extra).items()
+    }
     with _files.replacing(path) as file:
         np.savez(
             file,
-            format_version=FORMAT_VERSION,
+            format_version=2 if record.extra else 1,
             about=json.dumps(about),
-            sizes=trials.sizes.astype(np.int64),
-            **trials.measured._asdict(),
+            sizes=record.sizes.astype(np.int64),
+            **arrays,
         )
 
 
-def read(path: Path) -> Trials:
+def read(path: Path) -> Record:
     """Read a record back, and check all of it."""
-    with (
-        path.open("rb") as file,
-        _files.damage_reported(path, "is truncated, or is not a vcfast curve"),
-    ):
+    foreign = _files.damage_reported(path, "is truncated, or is not a vcfast curve")
+    with path.open("rb") as file, foreign:
         if not zipfile.is_zipfile(file):
             raise ValueError("it is not a whole .npz file")
         archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
@@ -41,20 +60,37 @@ def read(path: Path) -> Trials:
     with _files.damage_reported(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
         _checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
         about = json.loads(archive["about"].item())
-        details = {name: about[name] and _checks.whole(name, about[name]) for name in _DETAILS}
+        extra = _extra_columns(about["columns"]) if version >= 2 else {}
         sizes = _checks.sizes(archive["sizes"])
-        measured = Measurements(*(archive[name] for name in Measurements._fields))
-        _check_measurements(measured, sizes)
-        facts, settings = frozenset(about["facts"]), dict(about["settings"])
-        return Trials(sizes, measured, facts, settings=settings, **details)
+        columns = {name: archive[array] for name, array in _array_names(extra).items()}
+        _check_columns(columns, sizes, extra)
+        theory = Theory(
+            known_facts(about["facts"]),
+            vc_dim=about["vc_dim"],
+            max_compression_size=about["max_compression"],
+        )
+        rows = about["table_rows"] and _checks.whole("table_rows", about["table_rows"])
+        return Record(sizes, columns, theory, dict(about["settings"]), rows, extra)
 
 
-def _check_measurements(measured: Measurements, sizes: np.ndarray) -> None:
-    shape = (max(1, len(measured.errors)), len(sizes))
-    for name, array, kind, most in zip(
-        Measurements._fields, measured, "fuub", (1, sizes, sizes, 1), strict=True
-    ):
-        if array.shape != shape or array.dtype.kind != kind:
-            raise ValueError(f"{name} has the wrong shape or type")
-        if not (array.min() >= 0 and np.all(array.max(axis=0) <= most)):
-            raise ValueError(f"{name} is out of range")
+def _extra_columns(listed: list[dict[str, Any]]) -> dict[str, bool]:
+    extra = {str(column["name"]): bool(column["higher_is_better"]) for column in listed}
+    if len({*STANDARD, *extra}) < len(STANDARD) + len(listed):
+        raise ValueError("two columns have one name")
+    return extra
+
+
+def _check_columns(columns: Columns, sizes: Indices, extra: Iterable[str]) -> None:
+    shape = (max(1, len(columns["error"])), len(sizes))
+    limits = dict(zip(STANDARD, (1, sizes, sizes, 1), strict=True))
+    blank = blank_columns(0, sizes, extra)
+    for name, array in _array_names(extra).items():
+        column = columns[name]
+        if column.shape != shape or column.dtype.kind != blank[name].dtype.kind:
+            raise ValueError(f"{array} has the wrong shape or type")
+        if name in limits:
+            valid = column.min() >= 0 and np.all(column.max(axis=0) <= limits[name])
+        else:
+            valid = not np.isinf(column).any()
+        if not valid:
+            raise ValueError(f"{array} is out of range")

@@ -9,51 +9,76 @@ from scipy import special
 
 from vcfast import _checks
 from vcfast._types import Floats
-from vcfast.curve.record import Trials
+from vcfast.curve.record import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def summarize(record: Trials, delta: float) -> DataFrame:
-    """Make the rows of curves.csv."""
+def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
+    """Describe a metric at each size. For the error, these are the rows of curves.csv."""
     import pandas as pd
 
     delta = _checks.real("delta", delta, 0, 1, closed=False)
-    errors, mistakes, _, unfinished = record.measured
-    trials = len(errors)
-    mean, sd, quantile = np.empty((3, len(record.sizes)))
-    step = max(1, 10**6 // trials)  # a few columns at a time, to bound the copies
-    for part in (slice(s, s + step) for s in range(0, len(mean), step)):
-        columns = errors[:, part].T.copy()
-        mean[part], sd[part] = columns.mean(axis=1), columns.std(axis=1, ddof=trials > 1)
-        quantile[part] = np.quantile(columns, 1 - delta, axis=1, overwrite_input=True)
+    higher_is_better = record.metrics[_checks.choice("metric", metric, record.metrics)]
+    column, level = record.columns[metric], delta if higher_is_better else 1 - delta
+    if metric == "error":
+        trials = np.full(len(record.sizes), record.trials)
+        mean, sd, quantile, least, most = _statistics(column, level)
+        mistakes = record.columns["mistakes"]
+        floor, ceiling = 0.0, 1.0
+        own = {
+            "train_error": mistakes.mean(axis=0) / record.sizes,
+            "consistent": 1 - np.count_nonzero(mistakes, axis=0) / record.trials,
+        }
+    else:
+        defined = ~np.isnan(column)
+        trials = np.count_nonzero(defined, axis=0)
+        by_size = [_statistics(column[defined[:, s], s, None], level) for s in range(len(trials))]
+        mean, sd, quantile, least, most = np.hstack(by_size)
+        floor, ceiling = -np.inf, np.inf
+        own = {"undefined": record.trials - trials}
     half = half_interval(sd, trials)
     return pd.DataFrame(
         {
             "n": record.sizes,
             "trials": trials,
             "mean": mean,
-            "mean_low": np.maximum(mean - half, 0),
-            "mean_high": np.minimum(mean + half, 1),
+            "mean_low": np.maximum(mean - half, floor),
+            "mean_high": np.minimum(mean + half, ceiling),
             "sd": sd,
             "quantile": quantile,
-            "worst": errors.max(axis=0),
-            "train_error": mistakes.mean(axis=0) / record.sizes,
-            "consistent": 1 - np.count_nonzero(mistakes, axis=0) / trials,
-            "unfinished": np.count_nonzero(unfinished, axis=0),
+            "worst": least if higher_is_better else most,
+            **own,
+            "unfinished": np.count_nonzero(record.columns["unfinished"], axis=0),
         }
     )
 
 
-def half_interval(sd: Any, trials: int) -> Any:
+def _statistics(column: Floats, level: float) -> Floats:
+    """Give five rows: each size's mean, standard deviation, quantile, minimum and maximum."""
+    trials, sizes = column.shape
+    out = np.full((5, sizes), np.nan)
+    if trials == 0:
+        return out
+    step = max(1, 10**6 // trials)  # a few sizes at a time, to bound the copies
+    for part in (slice(s, s + step) for s in range(0, sizes, step)):
+        values = column[:, part].T.copy()
+        out[:2, part] = values.mean(axis=1), values.std(axis=1, ddof=trials > 1)
+        out[3:, part] = values.min(axis=1), values.max(axis=1)
+        out[2, part] = np.quantile(values, level, axis=1, overwrite_input=True)
+    return out
+
+
+def half_interval(sd: Any, trials: Any) -> Any:
     """Give half the width of a mean's 95% interval. One trial says nothing of the spread."""
-    return special.stdtrit(trials - 1, 0.975) * sd / np.sqrt(trials) if trials > 1 else 1.0
+    several = np.maximum(trials, 2)
+    return np.where(trials > 1, special.stdtrit(several - 1, 0.975) * sd / np.sqrt(several), np.inf)
 
 
-def quantile_interval(record: Trials, delta: float) -> Floats:
+def quantile_interval(record: Record, delta: float) -> Floats:
     """Give the order statistics that enclose each quantile at 95% confidence, low row first."""
-    errors = record.measured.errors
+    errors = record.errors
     middle, reach = int(len(errors) * (1 - delta)), 2 * int(np.sqrt(len(errors))) + 5
     counts = np.arange(max(middle - reach, 0), min(middle + reach, len(errors)) + 1)
     ranks = counts[np.searchsorted(special.bdtr(counts, len(errors), 1 - delta), [0.025, 0.975])]

@@ -45,6 +45,7 @@ def _add_options(parser: argparse.ArgumentParser, command: str) -> None:
     options.add_arguments(parser)
     if command in registry.EXPERIMENTS:
         add_sweep_arguments(parser, options.DEFAULTS)
+        parser.set_defaults(default_of=parser.get_default)
 
 
 def _run(words: list[str]) -> None:

@@ -112,3 +112,8 @@ def add_sweep_arguments(parser: argparse.ArgumentParser, defaults: tuple[str, st
         action="store_true",
         help="finish the run in --out, or extend it to more --trials",
     )
+
+
+def written(steps: range) -> str:
+    """Write sizes as `sizes` reads them."""
+    return f"{steps[0]}:{steps[-1]}:{steps.step}"

@@ -11,7 +11,9 @@ from typing import Any
 import vcfast
 from vcfast.bases import Basis
 from vcfast.experiments.arguments import number, reading
-from vcfast.learners import Learner
+from vcfast.learners import Learner, as_learner
+from vcfast.learners.inheritance import claimed_theory
+from vcfast.theory import Theory
 
 LEARNERS: dict[str, type[Learner]] = {
     "least-squares": vcfast.LeastSquares,
@@ -91,3 +93,9 @@ def estimator(address: str) -> tuple[str, str, Any]:
     except Exception as error:
         raise ValueError(f"--estimator {address}: {type(error).__name__}: {error}") from error
     return name.lower(), name, model
+
+
+def theory(learner: Any, inputs: int) -> Theory:
+    """Give what a learner or an estimator claims, on this many inputs."""
+    built = as_learner(learner)
+    return claimed_theory(built, built.n_features(inputs))

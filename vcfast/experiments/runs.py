@@ -5,7 +5,7 @@ import platform
 import shlex
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from importlib import metadata
@@ -13,7 +13,7 @@ from typing import Any
 
 import vcfast
 from vcfast.curve import storage
-from vcfast.curve.record import Trials
+from vcfast.curve.record import Record
 from vcfast.experiments import registry
 from vcfast.experiments.folders import MANIFEST, Folder
 from vcfast.experiments.plans import Plan, Planned
@@ -22,7 +22,8 @@ from vcfast.sweeps import checkpoints
 
 #: Options that may differ when a run is resumed. A table is compared by its content.
 _FREE = {
-    "words", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials", "file",
+    "words", "default_of", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials",
+    "file",
 }  # fmt: skip
 #: A run that is refused sooner than this leaves the folder as it was.
 _GRACE_SECONDS = 20
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
         plan: Plan = registry.load(args.command, "plan").plan(args)
         manifest = _manifest(args, plan, before)
         if before is not None and args.resume:
-            _check_resumable(folder, before, manifest)
+            _check_resumable(folder, before, manifest, args.default_of)
         else:
             folder.remove_checkpoints()
         started = time.monotonic()
@@ -73,7 +74,7 @@ def _earlier_run(folder: Folder, args: argparse.Namespace) -> dict[str, Any] | N
     if not args.overwrite:
         raise ValueError(
             f"--out {folder.path} is not empty: add --overwrite to replace vcfast's files there"
-            + ", or --resume to go on with its run" * folder.has_run()
+            + (", or --resume to go on with its run" if folder.has_run() else "")
         )
     return folder.read() if folder.has_run() else None
 
@@ -82,7 +83,9 @@ def _manifest(
     args: argparse.Namespace, plan: Plan, before: dict[str, Any] | None
 ) -> dict[str, Any]:
     options = {name: value for name, value in vars(args).items() if name not in _FREE}
-    packages = ("vcfast", "numpy", "scipy", *["scikit-learn"] * ("sklearn" in sys.modules))
+    packages = ["vcfast", "numpy", "scipy"]
+    if "sklearn" in sys.modules:
+        packages.append("scikit-learn")
     return {
         "command": args.command,
         "line": shlex.join(["vcfast", *args.words]),
@@ -98,15 +101,23 @@ def _manifest(
     }
 
 
-def _check_resumable(folder: Folder, before: dict[str, Any], now: dict[str, Any]) -> None:
-    def flags(manifest: dict[str, Any]) -> dict[str, Any]:
+def _check_resumable(
+    folder: Folder, before: dict[str, Any], now: dict[str, Any], default_of: Callable[[str], Any]
+) -> None:
+    def flags(options: dict[str, Any]) -> dict[str, Any]:
         return {
-            name if name in ("data", "command") else f"--{name.replace('_', '-')}": value
-            for name, value in manifest["options"].items()
-            if before["command"] == now["command"] or name == "command"
+            name if name == "data" else f"--{name.replace('_', '-')}": value
+            for name, value in options.items()
         }
 
-    checkpoints.require_same(folder.path, flags(before), flags(now))
+    # Another command differs in all its options, so name that difference alone.
+    checkpoints.require_same(
+        folder.path, {"command": before["command"]}, {"command": now["command"]}, {}
+    )
+    defaults = {name: default_of(name) for name in now["options"]}
+    checkpoints.require_same(
+        folder.path, flags(before["options"]), flags(now["options"]), flags(defaults)
+    )
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):
             raise ValueError(
@@ -121,17 +132,17 @@ def _measure(
     planned: Planned,
     args: argparse.Namespace,
     executor: Any,
-) -> Trials:
+) -> Record:
     """Finish one curve. Until it is stored whole, its blocks are in a checkpoint."""
     name, path = planned.name, folder.curve(planned.name)
     if name in manifest["finished"]:
         stored = storage.read(path)
-        if len(stored.measured.errors) == manifest["trials"][name] and not getattr(
-            args, "estimator", None
-        ):
+        # An estimator's parameters are not among the options, so the sweep must compare them.
+        has_estimator = bool(getattr(args, "estimator", None))
+        if stored.trials == manifest["trials"][name] and not has_estimator:
             return stored
-        with checkpoints.open_journal(folder.checkpoint(name), stored.settings) as journal:
-            journal.adopt(stored.measured)
+        with checkpoints.open_journal(folder.checkpoint(name), stored.settings, {}, {}) as journal:
+            journal.adopt(stored)
         del stored
     curve = vcfast.sweep(
         planned.problem,
@@ -152,7 +163,7 @@ def _measure(
     manifest["files"] = sorted({*manifest["files"], f"curves/{path.name}"})
     folder.describe(manifest)
     folder.remove_checkpoints(name)
-    return curve._record
+    return curve.record
 
 
 def _undo(folder: Folder, before: dict[str, Any] | None) -> None:
@@ -167,7 +178,8 @@ def _resume_line(args: argparse.Namespace, folder: Folder) -> str:
     words = [word for word in args.words if word not in ("--overwrite", "--resume")]
     out = ["--out", str(folder.path)] if args.out is None else []
     as_module = sys.argv[0].endswith("__main__.py")
-    program = [sys.executable, *["-P"] * sys.flags.safe_path, "-m", "vcfast.experiments"]
+    python = [sys.executable, "-P"] if sys.flags.safe_path else [sys.executable]
+    program = [*python, "-m", "vcfast.experiments"]
     return shlex.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])
 
 

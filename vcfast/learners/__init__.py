@@ -1,12 +1,21 @@
-"""Learners: they turn examples into classifiers, and know their VC dimension."""
+"""Learners: they turn examples into classifiers, and say what is proved of them."""
 
-from vcfast.learners.base import Learner
+from vcfast.learners.base import Learner, Needs
 from vcfast.learners.bayes import BayesOptimal, Gibbs
 from vcfast.learners.least_squares import LeastSquares
 from vcfast.learners.perceptron import Perceptron
 from vcfast.learners.svm import SVM
 
-__all__ = ["SVM", "BayesOptimal", "Gibbs", "Learner", "LeastSquares", "Perceptron", "as_learner"]
+__all__ = [
+    "SVM",
+    "BayesOptimal",
+    "Gibbs",
+    "Learner",
+    "LeastSquares",
+    "Needs",
+    "Perceptron",
+    "as_learner",
+]
 
 
 def as_learner(learner: object) -> Learner:

@@ -1,22 +1,48 @@
 """What a sweep asks of a learner."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 from vcfast._types import Indices, Settings
 from vcfast.bases import Basis
+from vcfast.learners.linear import linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
+from vcfast.theory import Theory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """What a learner needs from a sweep. The defaults suit a kernel, or plain NumPy.
+
+    Parameters
+    ----------
+    numbers_only : bool
+        It takes only finite numbers, small enough to multiply and sum.
+    scaling : bool
+        A table with ``scale="auto"`` is z-scored for it.
+    gil : bool
+        It holds the GIL, so its trials go to processes and not to threads.
+    all_sizes : bool
+        A fit's last bits depend on the other sizes, so a replay fits them all again.
+    """
+
+    numbers_only: bool = True
+    scaling: bool = True
+    gil: bool = False
+    all_sizes: bool = True
+
+
+#: The needs of a model that is written in Python, and prepares its own inputs.
+PYTHON_NEEDS = Needs(numbers_only=False, scaling=False, gil=True, all_sizes=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """A rule from examples to a classifier. By default it is linear in its basis."""
+    """A rule from examples to a classifier. Its dataclass fields are its options."""
 
     basis: Basis | None = None
-
-    #: Whether it runs in kernels: these release the GIL, and want scaled inputs.
-    compiled = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.basis, Basis | None):
@@ -29,24 +55,22 @@ class Learner(ABC):
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
 
-    @property
-    def facts(self) -> frozenset[str]:
-        """What holds of this learner, in the words of `vcfast.bounds.assumptions`."""
-        keeps = self.basis is None or self.basis.keeps_halfspaces
-        return frozenset({"in_class", "has_halfspaces"} if keeps else {"in_class"})
+    def theory(self, n_features: int) -> Theory:
+        """Say what is proved of `fit`. A subclass with its own `fit` must say so anew."""
+        return Theory()
 
     @property
-    def is_halfspace(self) -> bool:
-        """Whether each fit is one halfspace of the inputs themselves."""
-        return self.basis is None
+    def needs(self) -> Needs:
+        """What it needs from a sweep."""
+        return Needs() if self.compiled else PYTHON_NEEDS
 
-    def vc_dim(self, features: int) -> int | None:
-        """Give the VC dimension, if it is known: the number of weights."""
-        return features + 1
-
-    def max_compression(self, features: int) -> int | None:
-        """Give the most examples that it takes to fix a fit, if that is known in advance."""
+    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
+        """Give a warning, if fits of up to n such examples would mislead."""
         return None
+
+    def n_features(self, inputs: int) -> int:
+        """Count the features that it trains on."""
+        return inputs if self.basis is None else self.basis.n_features(inputs)
 
     def cells(self, features: int, sizes: Indices) -> int:
         """Count the numbers that one trial's fits hold."""
@@ -60,3 +84,32 @@ class Learner(ABC):
         """Say what sets this learner apart."""
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         return {"learner": type(self).__name__, **options, "basis": repr(self.basis)}
+
+    # The rest is the released way to state `needs` and `theory`, a piece at a time. A subclass may
+    # still override these; `inheritance` reads them, and decides how far to believe them.
+
+    compiled = True
+
+    @property
+    def facts(self) -> frozenset[str]:
+        """The facts of `theory`."""
+        return frozenset(self._theory_or_linear(1).facts)
+
+    @property
+    def is_halfspace(self) -> bool:
+        """Whether each fit is one halfspace of the inputs themselves."""
+        return self._theory_or_linear(1).is_halfspace
+
+    def vc_dim(self, features: int) -> int | None:
+        """Give the VC dimension, if it is known."""
+        return self._theory_or_linear(features).vc_dim
+
+    def max_compression(self, features: int) -> int | None:
+        """Give the most examples that it takes to fix a fit, if that is known in advance."""
+        return self._theory_or_linear(features).max_compression_size
+
+    def _theory_or_linear(self, n_features: int) -> Theory:
+        """Released subclasses build on these members, and expect a linear learner's."""
+        if type(self).theory is Learner.theory:
+            return linear_theory(self.basis, n_features)
+        return self.theory(n_features)

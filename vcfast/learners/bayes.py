@@ -8,10 +8,14 @@ from vcfast import _checks
 from vcfast._kernels import gibbs
 from vcfast._types import Indices
 from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits
+from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.learners.svm import fit_svms
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact, Theory
+
+#: The kernel that counts errors holds each voter's scores for this many rows at a time.
+_SCORED_ROWS = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +27,10 @@ class Gibbs(Learner):
     basis : Polynomial or InverseMultiquadric, optional
     """
 
-    @property
-    def facts(self) -> frozenset[str]:
+    def theory(self, n_features: int) -> Theory:
         """Its prior is over halfspaces of the inputs only where there is no basis."""
-        prior = {"normal_prior"} if self.basis is None else set()
-        return super().facts | {"consistent", "posterior"} | prior
+        theory = linear_theory(self.basis, n_features).plus(Fact.CONSISTENT, Fact.POSTERIOR)
+        return theory.plus(Fact.NORMAL_PRIOR) if self.basis is None else theory
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Draw for each prefix of each trial's features."""
@@ -51,20 +54,16 @@ class BayesOptimal(Gibbs):
         super().__post_init__()
         object.__setattr__(self, "draws", _checks.whole("draws", self.draws, 1, 100_000))
 
-    @property
-    def facts(self) -> frozenset[str]:
+    def theory(self, n_features: int) -> Theory:
         """A vote is not a halfspace, and it takes three voters to improve on one."""
-        facts = super().facts if self.is_halfspace else super().facts - {"in_class"}
-        return facts | {"vote"} if self.draws >= 3 else facts
-
-    @property
-    def is_halfspace(self) -> bool:
-        """Only a lone voter is one."""
-        return self.draws == 1 and super().is_halfspace
+        theory = super().theory(n_features)
+        if self.draws > 1 or self.basis is not None:
+            theory = replace(theory, is_halfspace=False).minus(Fact.IN_CLASS)
+        return theory.plus(Fact.VOTE) if self.draws >= 3 else theory
 
     def cells(self, features: int, sizes: Indices) -> int:
         """Count the voters' weights and their scores."""
-        return self.draws * super().cells(features + 64, sizes)
+        return self.draws * super().cells(features + _SCORED_ROWS, sizes)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Draw the voters for each prefix of each trial's features."""

@@ -17,10 +17,11 @@ from threadpoolctl import ThreadpoolController
 
 from vcfast._kernels import interrupts
 from vcfast._types import Counts, Floats, Indices, Labels, Settings
-from vcfast.learners.base import Learner
+from vcfast.learners.base import PYTHON_NEEDS, Learner
 from vcfast.learners.linear_models import LinearForm, halfspace_weights, linear_form
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact, Theory
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Estimator(Learner):
     """A copy of the estimator for each fit, with every `random_state` in it seeded by the trial."""
 
     estimator: Any = field()
-    compiled = False
+    needs = PYTHON_NEEDS
 
     def __post_init__(self) -> None:
         if hasattr(self.estimator, "__sklearn_tags__") and is_regressor(self.estimator):
@@ -51,20 +52,13 @@ class Estimator(Learner):
     def _wants_names(self) -> bool:
         return any(isinstance(part, ColumnTransformer) for part in self._parts)
 
-    @property
-    def facts(self) -> frozenset[str]:
-        """Only a linear model is known to hold the target."""
-        known = self._form is not None and self._form.has_intercept
-        return super().facts if known else super().facts - {"has_halfspaces"}
-
-    @property
-    def is_halfspace(self) -> bool:
-        """Whether it is a linear model behind scalers at most."""
-        return self._form is not None and self._form.degree == 1
-
-    def vc_dim(self, features: int) -> int | None:
-        """Infer the VC dimension of a linear model."""
-        return None if self._form is None else self._form.vc_dim(features)
+    def theory(self, n_features: int) -> Theory:
+        """Only a linear model has a known class. For any other, the user may give its dimension."""
+        form = self._form
+        if form is None:
+            return Theory({Fact.IN_CLASS})
+        facts = {Fact.IN_CLASS, Fact.HAS_HALFSPACES} if form.has_intercept else {Fact.IN_CLASS}
+        return Theory(facts, vc_dim=form.vc_dim(n_features), is_halfspace=form.degree == 1)
 
     def cells(self, features: int, sizes: Indices) -> int:
         """Allow for models that keep their examples."""
@@ -132,7 +126,7 @@ class EstimatorFits(Fits):
     @property
     def weights(self) -> Floats | None:
         """The weights of linear models, in terms of the inputs."""
-        if not self.learner.is_halfspace:
+        if not self.learner.theory(self.inputs).is_halfspace:
             return None
         weights = np.zeros((*self.unfinished.shape, self.inputs + 1))
         for (t, s), model in self.models.items():
@@ -144,6 +138,28 @@ class EstimatorFits(Fits):
                 if not np.isfinite(weights[t, s]).all():
                     raise ValueError("its weights are not finite")
         return weights
+
+    def scores(self, trial: int, size: int, features: Floats) -> Floats | None:
+        """Score rows by one fit's decision function, or else by its probabilities."""
+        if not hasattr(self.learner.estimator, "decision_function"):
+            chances = self.probabilities(trial, size, features)
+            return None if chances is None else chances - 0.5
+        model = self.models[trial, size]
+        if isinstance(model, int):
+            return np.full(len(features), model - 0.5)
+        with _one_quiet_thread(), self.blame(trial, size):
+            scores = model.decision_function(self.as_input(features))
+            return np.asarray(scores, dtype=float).reshape(len(features))
+
+    def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
+        """Give each row's probability of class 1 by one fit."""
+        if not hasattr(self.learner.estimator, "predict_proba"):
+            return None
+        model = self.models[trial, size]
+        if isinstance(model, int):
+            return np.full(len(features), float(model))
+        with _one_quiet_thread(), self.blame(trial, size):
+            return np.asarray(model.predict_proba(self.as_input(features)), dtype=float)[:, 1]
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
         """Label rows by one fit."""
@@ -158,12 +174,8 @@ class EstimatorFits(Fits):
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on a prefix of its trial's examples."""
-        wrong = np.empty(limits.shape, dtype=np.int64)
         with _one_quiet_thread():
-            for t, s in self.models:
-                X, y = examples.of_trial(t, limits[t, s])
-                wrong[t, s] = np.count_nonzero(self.predict(t, s, X) != y)
-        return wrong
+            return super().count_errors(examples, limits)
 
 
 def _stopped_short(part: Any) -> bool:

@@ -6,9 +6,10 @@ from vcfast import _checks
 from vcfast._kernels import least_squares
 from vcfast._types import Indices
 from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits
+from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
+from vcfast.theory import Fact, Theory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +33,10 @@ class LeastSquares(Learner):
         ridge = _checks.real("ridge", self.ridge, 0, _checks.LARGEST_FEATURE)
         object.__setattr__(self, "ridge", ridge)
 
-    @property
-    def facts(self) -> frozenset[str]:
+    def theory(self, n_features: int) -> Theory:
         """Without a ridge, the curve has a peak."""
-        return super().facts if self.ridge else super().facts | {"peaks"}
+        theory = linear_theory(self.basis, n_features)
+        return theory if self.ridge else theory.plus(Fact.PEAKS)
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count the triangles."""

@@ -1,12 +1,14 @@
-"""Fits that are halfspaces, or votes of halfspaces."""
+"""What linear learners share: their fits, and what holds of any halfspace."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from vcfast._kernels import scoring
-from vcfast._types import Counts, Flags, Floats, Indices, Labels
+from vcfast._types import Counts, Flags, Floats, Indices
+from vcfast.bases import Basis
 from vcfast.samples import Examples, Fits
+from vcfast.theory import Fact, Theory
 
 
 @dataclass
@@ -23,11 +25,11 @@ class LinearFits(Fits):
         """The weights, unless they vote."""
         return self.voters[:, :, 0] if self.voters.shape[2] == 1 else None
 
-    def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one fit."""
+    def scores(self, trial: int, size: int, features: Floats) -> Floats:
+        """Score rows by one halfspace, or by a vote's share for class 1, less a half."""
         voters = self.voters[trial, size]
-        votes = np.count_nonzero(voters[:, 0] + features @ voters[:, 1:].T >= 0, axis=1)
-        return np.asarray(2 * votes >= len(voters), dtype=np.uint8)
+        scores: Floats = voters[:, 0] + features @ voters[:, 1:].T
+        return scores[:, 0] if len(voters) == 1 else np.mean(scores >= 0, axis=1) - 0.5
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on a prefix of its trial's examples."""
@@ -50,3 +52,9 @@ def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
     """Make room for a kernel's results."""
     shape = (len(train.rows), len(sizes))
     return LinearFits(np.empty((*shape, voters, train.matrix.shape[1] + 1)), np.zeros(shape, bool))
+
+
+def linear_theory(basis: Basis | None, n_features: int) -> Theory:
+    """Say what holds of any rule that picks one halfspace of a basis's features."""
+    theory = Theory({Fact.IN_CLASS}, vc_dim=n_features + 1, is_halfspace=basis is None)
+    return theory.plus(Fact.HAS_HALFSPACES) if basis is None or basis.keeps_halfspaces else theory

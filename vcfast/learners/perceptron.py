@@ -8,9 +8,10 @@ from vcfast import _checks
 from vcfast._kernels import perceptron
 from vcfast._types import Floats, Indices
 from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits
+from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact, Theory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +35,10 @@ class Perceptron(Learner):
         _checks.choice("init", self.init, ("zero", "random"))
         object.__setattr__(self, "max_updates", _checks.whole("max_updates", self.max_updates, 0))
 
-    @property
-    def facts(self) -> frozenset[str]:
+    def theory(self, n_features: int) -> Theory:
         """The rows that caused updates fix the result, but only in their order."""
-        return super().facts | {"consistent", "compresses", "stable"}
+        theory = linear_theory(self.basis, n_features)
+        return theory.plus(Fact.CONSISTENT, Fact.COMPRESSES, Fact.STABLE)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""

@@ -7,9 +7,10 @@ import numpy as np
 from vcfast._kernels import svm
 from vcfast._types import Indices, Labels
 from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits
+from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
+from vcfast.theory import Fact, Theory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,14 +22,12 @@ class SVM(Learner):
     basis : Polynomial or InverseMultiquadric, optional
     """
 
-    @property
-    def facts(self) -> frozenset[str]:
-        """The rows on the margin fix the result, in any order."""
-        return super().facts | {"consistent", "compresses", "stable", "order_free", "max_margin"}
-
-    def max_compression(self, features: int) -> int:
-        """As many support vectors as weights are enough."""
-        return features + 1
+    def theory(self, n_features: int) -> Theory:
+        """The rows on the margin fix the result in any order, and one for each weight is enough."""
+        theory = linear_theory(self.basis, n_features).plus(
+            Fact.CONSISTENT, Fact.COMPRESSES, Fact.STABLE, Fact.ORDER_FREE, Fact.MAX_MARGIN
+        )
+        return replace(theory, max_compression_size=n_features + 1)
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count the rows and the active set."""

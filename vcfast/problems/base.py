@@ -1,12 +1,15 @@
 """What a sweep asks of a problem."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Set
+from typing import Any
 
 import numpy as np
 
 from vcfast._types import Floats, Settings
 from vcfast.samples import Fits, Sample
 from vcfast.streams import Streams
+from vcfast.theory import Fact
 
 
 class Problem(ABC):
@@ -16,8 +19,8 @@ class Problem(ABC):
     d: int
     #: The most test examples that a trial has.
     test_rows: int
-    #: What holds here, in the words of `vcfast.bounds.assumptions`.
-    facts: frozenset[str]
+    #: What holds here; by default, nothing.
+    facts: Set[Fact] = frozenset()
     #: Whether a halfspace can be scored without test examples.
     exact = False
     #: The rows that all trials draw from, if they are finite.
@@ -44,6 +47,11 @@ class Problem(ABC):
     def score(self, sample: Sample, fits: Fits) -> Floats:
         """Give each fit's error rate."""
         assert sample.test is not None
-        counts = np.count_nonzero(sample.test.rows >= 0, axis=1, keepdims=True)
+        counts = sample.test.counts[:, None]
         wrong = fits.count_errors(sample.test, np.broadcast_to(counts, fits.unfinished.shape))
         return np.asarray(wrong / counts)
+
+
+def behaves_as(problem: Problem, parent: type[Any]) -> bool:
+    """Whether a problem draws and scores as its parent does, and so inherits what holds of that."""
+    return type(problem).draw is parent.draw and type(problem).score is parent.score

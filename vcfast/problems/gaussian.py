@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from vcfast._types import Floats
+from vcfast.problems.base import behaves_as
 from vcfast.problems.halfspace import TEST_POINTS, Halfspace
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact
 
 
 class Gaussian(Halfspace):
@@ -36,8 +38,8 @@ class Gaussian(Halfspace):
         test_size: int = TEST_POINTS,
     ) -> None:
         super().__init__(d, target, noise, test_size)
-        if self.target is None:
-            self.facts |= {"normal_targets"}
+        if self.target is None and behaves_as(self, Halfspace):
+            self.facts |= {Fact.NORMAL_TARGETS}
 
     def _default_target(self) -> Floats:
         return np.concatenate([[0.0], np.ones(self.d)])

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from vcfast import _checks
 from vcfast._kernels import draws
 from vcfast._types import Floats, Settings
-from vcfast.problems.base import Problem
+from vcfast.problems.base import Problem, behaves_as
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact
 
 TEST_POINTS = 10_000
 MOST_INPUTS = 10**6
@@ -23,7 +24,9 @@ class Halfspace(Problem):
         self.d = _checks.whole("d", d, 1, MOST_INPUTS)
         self.noise = _checks.real("noise", noise, 0, 0.5)
         self.test_rows = _checks.whole("test_size, a number of points here,", test_size)
-        self.facts = frozenset({"independent"} if self.noise else {"independent", "noise_free"})
+        if behaves_as(self, Halfspace):
+            clean = set() if self.noise else {Fact.NOISE_FREE}
+            self.facts = frozenset({Fact.INDEPENDENT, *clean})
         self.target: Floats | None = None  # None stands for a random one in each trial
         if target is None:
             self.target = self._default_target()

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._types import Floats, Indices, Labels, Settings
-from vcfast.problems.base import Problem
+from vcfast.problems.base import Problem, behaves_as
 from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit
 from vcfast.samples import Examples, Sample
 from vcfast.streams import Streams, Use
+from vcfast.theory import Fact
 
 SCALES = ("auto", "standard", "none")
 
@@ -69,8 +70,8 @@ class Table(Problem):
         else:
             raise ValueError(f"sampling must be 'shuffle' with groups, not {sampling!r}")
         self.test_rows, self.max_size = self._split.test_rows, self._split.max_size
-        plain = sampling == "shuffle" and groups is None
-        self.facts = frozenset({"table", "independent"} if plain else {"table"})
+        plain = sampling == "shuffle" and groups is None and behaves_as(self, Table)
+        self.facts = frozenset({Fact.TABLE, Fact.INDEPENDENT} if plain else {Fact.TABLE})
 
     def prepare(self, wants_scaling: bool) -> "Table":
         """Return the table with its columns scaled, if they are to be."""

@@ -110,18 +110,20 @@ def _read_rows(
         text.append(words[keep])
         dropped += int(np.count_nonzero(~keep))
     if not sum(map(len, text)):
-        raise ValueError(f"{sheet.path} has no {'complete ' * bool(dropped)}rows below its header")
+        rows = "complete rows" if dropped else "rows"
+        raise ValueError(f"{sheet.path} has no {rows} below its header")
     return np.concatenate(numbers), pd.concat(text), dropped
 
 
 def _refuse_strays(chunk: pd.DataFrame, names: list[str]) -> None:
     for column in range(chunk.shape[1]):
-        if not "".join(names[column : column + 1]):
-            for row, cell in chunk[column].dropna().head(1).items():
-                raise ValueError(
-                    f"row {row}, column {column + 1}: {str(cell)!r:.60} has no name above it. Does "
-                    "the row have a separator too many, or the header one too few?"
-                )
+        named = column < len(names) and names[column]
+        if not named and len(strays := chunk[column].dropna()):
+            row, cell = strays.index[0], str(strays.iloc[0])
+            raise ValueError(
+                f"row {row}, column {column + 1}: {cell!r:.60} has no name above it. Does the row "
+                "have a separator too many, or the header one too few?"
+            )
 
 
 def _numbers(column: Any, name: str, decimal: str) -> Floats:
@@ -137,7 +139,8 @@ def _numbers(column: Any, name: str, decimal: str) -> Floats:
         wrong = np.isinf(values) | ~(
             is_number | text.str.lower().isin(cells.MISSING).to_numpy(bool)
         )
-    for row, cell in column[wrong].head(1).astype(str).items():
+    if wrong.any():
+        row, cell = column.index[wrong.argmax()], str(column.iloc[wrong.argmax()])
         if cells.label_key(cell)[0] == 0 and ("," if decimal == "." else ".") in cell:
             advice = f"The decimal mark is {decimal!r} (see --decimal); thousands take no separator"
         else:

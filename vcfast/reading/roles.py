@@ -45,9 +45,13 @@ class Options:
 
 def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
     """Match the names in the options with the header."""
+
+    def has_cells(i: int) -> bool:
+        return any(i < len(row) and row[i].strip() for row in sheet.head)
+
     # A column without a name counts if it has cells, as the index that pandas and R write does.
     names = [
-        name or f"column {i + 1}" * any(row[i : i + 1] and row[i].strip() for row in sheet.head)
+        f"column {i + 1}" if not name and has_cells(i) else name
         for i, name in enumerate(sheet.names)
     ]
     places: dict[str, int] = {}

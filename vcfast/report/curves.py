@@ -50,5 +50,5 @@ def draw_curve(
         ax.plot(
             rows["n"], rows["value"], color=colour, linestyle=dashes, marker=marker, label=label
         )
-    style.finish(ax, SIZE_LABEL, "error rate", log="x" * bool(n[-1] > 16 * n[0]))
+    style.finish(ax, SIZE_LABEL, "error rate", log="x" if n[-1] > 16 * n[0] else "")
     style.error_axis(ax, np.concatenate([mean, tail, gaps["value"].to_numpy(dtype=float)]))

@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from vcfast.bounds.bound import Bound, NeverReached, OutsideDomain
+from vcfast.bounds.bound import Bound, NeverReached
+from vcfast.bounds.evaluation import OutsideDomain, lacking
 
 
 def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tuple[Bound, float]]:
     """Pair each bound that has its inputs with its sample size, the least first; inf is never."""
     found = []
     for bound in bounds:
-        if not bound._lacks(arguments | {"n": 1, "mistakes": 0}):
+        if not lacking(bound, arguments | {"n": 1, "mistakes": 0}):
             try:
                 found.append((bound, bound.sample_size(error, **arguments)))
             except OutsideDomain:

@@ -10,16 +10,16 @@ import pandas as pd
 from vcfast.bounds import CATALOGUE, assumptions
 from vcfast.report import figures, looseness
 from vcfast.report.content import Chapter
+from vcfast.report.run import Run
 
 
 def render(
-    chapters: Sequence[Chapter], about: Mapping[str, str], figure_format: str, cores: int
+    run: Run, chapters: Sequence[Chapter], about: Mapping[str, str], figure_format: str, cores: int
 ) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the content of each file. Figures are always written as PNG too."""
-    results = [result for chapter in chapters for result in chapter.results]
     for name, tables in (
-        ("curves.csv", {result.name: result.summary for result in results}),
-        ("gaps.csv", {result.name: result.gaps for result in results}),
+        ("curves.csv", dict(run.summaries)),
+        ("gaps.csv", {name: gaps.printed() for name, gaps in run.gaps.items()}),
     ):
         joined = pd.concat(tables, names=["curve", None]).reset_index(level=0)
         yield name, joined.to_csv(index=False, lineterminator="\n").encode()
@@ -35,13 +35,14 @@ def render(
 
     template = (resources.files(__package__) / "page.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    used = {name for result in results for name in result.last_gaps}
+    used = {name for gaps in run.gaps.values() for name in gaps.last}
     page = environment.from_string(template).render(
         chapters=chapters,
         pictures=pictures,
         images=images,
-        overview=looseness.overview(results),
-        views={result.name: looseness.view(result) for result in results},
+        overview=looseness.overview(run),
+        titles=run.titles,
+        views={name: looseness.view(run, name) for name in run.curves},
         bounds=[(b, assumptions.in_words(b)) for b in CATALOGUE.values() if b.name in used],
         about=about,
     )

@@ -1,13 +1,13 @@
 """How many times too large each bound is: an overview, and a shaded table for each curve."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vcfast.bounds import assumptions
 from vcfast.report import words
-from vcfast.report.content import Listing, Result
+from vcfast.report.content import Listing
+from vcfast.report.run import Run
 
 MOST_COLUMNS = 6
 _SHADES = (1.5, 3, 10, 30)  # the ratios at which a cell gets darker
@@ -30,29 +30,29 @@ class View(NamedTuple):
     groups: dict[str, list[Row]]
 
 
-def view(result: Result) -> View:
+def view(run: Run, curve: str) -> View:
     """Lay out every bound's ratio at a few sizes, the tightest first."""
-    sizes = result.record.sizes
+    sizes, gaps = run.curves[curve].sizes, run.gaps[curve]
     shown = sizes[np.unique(np.linspace(0, len(sizes) - 1, MOST_COLUMNS).round().astype(int))]
-    rows = result.gaps[result.gaps["n"].isin(shown)].to_dict("records")
+    rows = gaps.rows[gaps.rows["n"].isin(shown)].to_dict("records")
     cells = {(row["bound"], row["n"]): _cell(row) for row in rows}
     headings = {
         ("upper", "mean"): "Upper bounds on the mean",
-        ("upper", "quantile"): f"Upper bounds on the {words.percentile(result.delta)}",
+        ("upper", "quantile"): f"Upper bounds on the {words.percentile(run.delta)}",
     }
     groups: dict[str, list[Row]] = {heading: [] for heading in (*headings.values(), "Lower bounds")}
-    for name, last in sorted(result.last_gaps.items(), key=lambda item: item[1]["value"]):
+    for name, last in sorted(gaps.last.items(), key=lambda item: item[1]["value"]):
         row = [cells.get((name, n), ("", "")) for n in shown]
         groups[headings.get((last["side"], last["statistic"]), "Lower bounds")].append(
-            Row(name, row, last["caveat"], name in result.tightest.values())
+            Row(name, row, assumptions.printed(last["caveat"]), name in gaps.tightest.values())
         )
-    return View(_sentences(result), shown.tolist(), {k: v for k, v in groups.items() if v})
+    return View(_sentences(run, curve), shown.tolist(), {k: v for k, v in groups.items() if v})
 
 
 def _cell(row: dict[Any, Any]) -> tuple[str, str]:
     if row["verdict"] == "vacuous":
         return "–", "vacuous"
-    text = words.times(row["ratio"]) + "?" * (row["verdict"] == "undecided")
+    text = words.times(row["ratio"]) + ("?" if row["verdict"] == "undecided" else "")
     if row["side"] == "lower":
         return text, ""
     if row["verdict"] == "above":
@@ -60,32 +60,32 @@ def _cell(row: dict[Any, Any]) -> tuple[str, str]:
     return text, f"shade{np.searchsorted(_SHADES, row['ratio'])}"
 
 
-def _sentences(result: Result) -> list[str]:
-    record, n = result.record, result.record.sizes[-1]
+def _sentences(run: Run, curve: str) -> list[str]:
+    gaps, n = run.gaps[curve], run.curves[curve].sizes[-1]
     sentences = []
-    if record.vc_dim is None:
+    if run.curves[curve].theory.vc_dim is None:
         sentences.append(
             "This learner's VC dimension is unknown, so the bounds that need it are left out; "
             "--vc-dim supplies one."
         )
-    elif all(row["caveat"] for row in result.last_gaps.values()):
+    elif all(row["caveat"] for row in gaps.last.values()):
         sentences.append("No bound strictly applies here.")
-    for statistic, name in sorted(result.tightest.items()):
-        row = result.last_gaps[name]
-        of = "mean" if statistic == "mean" else words.percentile(result.delta)
+    for statistic, name in sorted(gaps.tightest.items()):
+        row = gaps.last[name]
+        of = "mean" if statistic == "mean" else words.percentile(run.delta)
         status = "suits this learner" if row["caveat"] else "truly applies"
         sentences.append(
             f"On the {of}, the tightest that {status} is {name}: {words.number(row['value'])} at "
             f"n = {n:,} against a measured {words.number(row['measured'])} "
             f"({words.times(row['ratio'])})."
         )
-    if undecided := int((result.gaps["verdict"] == "undecided").sum()):
+    if undecided := int((gaps.rows["verdict"] == "undecided").sum()):
         sentences.append(
-            f"More trials are needed to decide {undecided:,} of {len(result.gaps):,} comparisons."
+            f"More trials are needed to decide {undecided:,} of {len(gaps.rows):,} comparisons."
         )
-    if unfinished := int(result.summary["unfinished"].sum()):
+    if unfinished := int(run.summaries[curve]["unfinished"].sum()):
         sentences.append(f"Fits that stopped short, and are counted as they stood: {unfinished:,}.")
-    broken = result.gaps[(result.gaps["verdict"] == "above") & (result.gaps["caveat"] == "")]
+    broken = gaps.rows[(gaps.rows["verdict"] == "above") & (gaps.rows["caveat"].map(len) == 0)]
     if len(broken):
         sentences.append(
             f"The measurement is above {words.listed(broken['bound'].unique())}, whose assumptions "
@@ -94,29 +94,27 @@ def _sentences(result: Result) -> list[str]:
     return sentences
 
 
-def overview(results: Sequence[Result]) -> Listing:
+def overview(run: Run) -> Listing:
     """List, for each curve, the tightest bounds that suit it at the largest size."""
-    rows = []
-    for result in results:
-        last = result.summary.iloc[-1]
-        row = [result.name, f"{int(last['n']):,}"]
+    rows, used = [], set()
+    for name in run.curves:
+        last, gaps = run.summaries[name].iloc[-1], run.gaps[name]
+        row = [name, f"{int(last['n']):,}"]
         for statistic, fallback in (("mean", "bayes_mean"), ("quantile", "hypergeometric")):
-            gap = result.last_gaps.get(result.tightest.get(statistic, fallback))
+            gap = gaps.last.get(gaps.tightest.get(statistic, fallback))
             row.append(words.number(last[statistic]))
             if gap is None or gap["verdict"] == "vacuous":
                 row += ["none", ""]
             else:
-                mark = (
-                    "" if not gap["caveat"] else "*" if assumptions.applies(gap["caveat"]) else "†"
-                )
+                mark = "" if not gap["caveat"] else "*" if assumptions.suits(gap["caveat"]) else "†"
+                used.add(mark)
                 row += [gap["bound"] + mark, words.times(gap["ratio"])]
         rows.append(row)
     marks = {
         "*": "* suits the learner, but has a caveat about how the error was measured.",
         "†": "† not proved for this learner and problem, nor is any on this statistic.",
     }
-    cells = "".join(cell for row in rows for cell in row)
-    note = "\n".join(text for mark, text in marks.items() if mark in cells)
-    quantile = words.percentile(results[0].delta).replace(" percentile", "")
+    note = "\n".join(text for mark, text in marks.items() if mark in used)
+    quantile = words.rank(run.delta)
     header = ("curve", "n", "mean", "bound", "ratio", quantile, "bound", "ratio")
     return Listing("Gaps at the largest size", note, header, rows)

@@ -13,6 +13,7 @@ from rich.text import Text
 from vcfast.report import looseness
 from vcfast.report.content import Chapter, Listing
 from vcfast.report.escapes import printable
+from vcfast.report.run import Run
 
 
 def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:
@@ -33,14 +34,14 @@ def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:
         print(listing.note)
 
 
-def show_report(chapters: Sequence[Chapter]) -> None:
+def show_report(run: Run, chapters: Sequence[Chapter]) -> None:
     """Print the verdicts, then the overview of the gaps."""
     for chapter in chapters:
         print(printable(chapter.title))
         for finding in chapter.findings[: 1 if chapter.answers else None]:
             line = f"  {finding.verdict:<13} {finding.claim}"
             print(printable(finding.evidence if chapter.answers else line))
-    whole = looseness.overview([r for chapter in chapters for r in chapter.results])
+    whole = looseness.overview(run)
     grid = [whole.header, *whole.rows]
     width = sum(max(map(len, column)) + 2 for column in zip(*grid, strict=True)) - 2
     if not sys.stdout.isatty() or width <= shutil.get_terminal_size().columns:

@@ -25,11 +25,16 @@ def times(ratio: float) -> str:
     return "∞" if math.isinf(ratio) else f"{number(ratio, 3 if 1 <= ratio < 2 else 2)}×"
 
 
+def rank(delta: float) -> str:
+    """Write 1 - delta as an ordinal, such as 95th."""
+    digits = f"{100 * (1 - delta):.12g}"
+    last = "" if digits[-2:-1] == "1" or "." in digits else digits[-1]
+    return digits + {"1": "st", "2": "nd", "3": "rd"}.get(last, "th")
+
+
 def percentile(delta: float) -> str:
     """Name the quantile at 1 - delta."""
-    rank = f"{100 * (1 - delta):.12g}"
-    last = "" if rank[-2:-1] == "1" or "." in rank else rank[-1]
-    return f"{rank}{ {'1': 'st', '2': 'nd', '3': 'rd'}.get(last, 'th') } percentile"
+    return f"{rank(delta)} percentile"
 
 
 def listed(items: Iterable[str]) -> str:

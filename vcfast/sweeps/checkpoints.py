@@ -7,16 +7,16 @@ checksum, so one that was cut short is recognized, dropped and run again.
 import json
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from vcfast import _files
-from vcfast._types import Indices, Settings
-from vcfast.curve.record import Measurements
+from vcfast._types import Columns, Indices, Settings
+from vcfast.curve.record import Record, blank_columns, trial_bytes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, JOURNAL = "checkpoint.json", "blocks.bin"
 _SPAN = struct.Struct("<QQ")  # a record's first trial and its number of trials
 _CHECKSUM = struct.Struct("<I")
@@ -35,9 +35,12 @@ def remove(folder: Path) -> None:
         folder.rmdir()
 
 
-def require_same(folder: Path, stored: Settings, given: Settings) -> None:
-    """Refuse to mix results from different settings, and name the differences."""
-    given = json.loads(json.dumps(given))
+def require_same(folder: Path, stored: Settings, given: Settings, defaults: Settings) -> None:
+    """Refuse to mix results from different settings, and name the differences.
+
+    An option that is newer than the stored run was at its default there.
+    """
+    stored, given = json.loads(json.dumps([{**defaults, **stored}, given]))
     differences = [
         "the data has changed"
         if name == "data"
@@ -50,58 +53,76 @@ def require_same(folder: Path, stored: Settings, given: Settings) -> None:
 
 
 class Journal:
-    """The records of finished blocks."""
+    """The records of finished blocks. Each holds its trials' columns, one after another."""
 
-    def __init__(self, file: BinaryIO, sizes: Indices) -> None:
-        self.file, self.sizes = file, sizes
+    def __init__(self, file: BinaryIO, sizes: Indices, extra: Sequence[str]) -> None:
+        self.file, self.sizes, self.extra = file, sizes, extra
 
-    def records(self) -> Iterator[tuple[range, Measurements]]:
+    def records(self) -> Iterator[tuple[range, Columns]]:
         """Read the whole records, then cut off whatever follows them."""
-        trial_bytes = sum(array.nbytes for array in Measurements.zeros(1, self.sizes))
+        each = trial_bytes(self.sizes, self.extra)
         length, end = self.file.seek(0, 2), self.file.seek(0)
         while len(span := self.file.read(_SPAN.size)) == _SPAN.size:
             start, count = _SPAN.unpack(span)
-            if not 0 < count * trial_bytes <= length - end:
+            if not 0 < count * each <= length - end:
                 break
-            part = Measurements.zeros(count, self.sizes)
-            for array in part:
-                self.file.readinto(array.data)  # type: ignore[attr-defined]
+            part = blank_columns(count, self.sizes, self.extra)
+            for column in part.values():
+                self.file.readinto(column.data)  # type: ignore[attr-defined]
             if self.file.read(_CHECKSUM.size) != _checksum(span, part):
                 break
             end = self.file.tell()
             yield range(start, start + count), part
         self.file.truncate(end)
 
-    def append(self, trials: range, part: Measurements) -> None:
+    def append(self, block: range, part: Columns) -> None:
         """Add a record."""
-        span = _SPAN.pack(trials.start, len(trials))
-        self.file.writelines([span, *(array.data for array in part), _checksum(span, part)])
+        span = _SPAN.pack(block.start, len(block))
+        cells = (column.data for column in part.values())
+        self.file.writelines([span, *cells, _checksum(span, part)])
         self.file.flush()
 
-    def adopt(self, finished: Measurements) -> None:
+    def adopt(self, finished: Record) -> None:
         """Start from a finished run's trials, unless that was done before."""
-        if sum(len(trials) for trials, _ in self.records()) < len(finished.errors):
-            self.append(range(len(finished.errors)), finished)
+        if sum(len(block) for block, _ in self.records()) < finished.trials:
+            self.append(range(finished.trials), finished.columns)
 
 
 @contextmanager
-def open_journal(folder: Path, settings: Settings) -> Iterator[Journal]:
-    """Open a checkpoint for a sweep with these settings, making it if need be."""
+def open_journal(
+    folder: Path, settings: Settings, extra: Mapping[str, str], defaults: Settings
+) -> Iterator[Journal]:
+    """Open a checkpoint for a sweep with these settings, making it if need be.
+
+    `extra` has a fingerprint for each column beyond the standard ones.
+    """
+    columns = [{"name": name, "fingerprint": mark} for name, mark in extra.items()]
     with _files.locked(folder):
         path = folder / SETTINGS
         if path.exists():
             stored = _files.read_json(path, FORMAT_VERSION, {"settings": dict})
-            require_same(folder, stored["settings"], settings)
+            require_same(folder, stored["settings"], settings, defaults)
+            _require_same_columns(path, stored.get("columns", []), columns)
         elif (folder / JOURNAL).exists():
             raise ValueError(f"{folder} has a {JOURNAL} but no {SETTINGS} to say what it holds")
+        elif columns:
+            _files.write_json(path, 2, {"settings": settings, "columns": columns})
         else:
-            _files.write_json(path, FORMAT_VERSION, {"settings": settings})
+            _files.write_json(path, 1, {"settings": settings})
         with (folder / JOURNAL).open("a+b") as file:
-            yield Journal(file, settings["sizes"])
+            yield Journal(file, settings["sizes"], list(extra))
 
 
-def _checksum(span: bytes, part: Measurements) -> bytes:
+def _require_same_columns(path: Path, stored: list[Settings], given: list[Settings]) -> None:
+    with _files.damage_reported(path, "is damaged"):
+        before, now = ([column["name"] for column in columns] for columns in (stored, given))
+    require_same(path.parent, {"metrics": before}, {"metrics": now}, {})
+    if changed := [new["name"] for old, new in zip(stored, given, strict=True) if old != new]:
+        raise ValueError(f"{path.parent} holds a different run: metric {changed[0]} has changed")
+
+
+def _checksum(span: bytes, part: Columns) -> bytes:
     value = zlib.crc32(span)
-    for array in part:
-        value = zlib.crc32(array.data, value)
+    for column in part.values():
+        value = zlib.crc32(column.data, value)
     return _CHECKSUM.pack(value)

@@ -1,30 +1,45 @@
-"""One sweep's work: prepare once, then draw, fit and score any block of its trials."""
+"""One sweep's work: prepare once, then draw, fit and measure any block of its trials.
 
+A *block* is the trials that a worker is handed, and that a checkpoint keeps. The worker does them
+in *batches*, which are small enough for the processor's cache.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Floats, Indices, Settings
-from vcfast.curve.record import Measurements
+from vcfast._types import Columns, Floats, Indices, Settings
+from vcfast.curve.record import STANDARD, Record, blank_columns
 from vcfast.curve.replay import Replay
 from vcfast.learners import Learner
+from vcfast.learners.inheritance import believed_theory
+from vcfast.metrics import Metric, measuring
 from vcfast.problems import Problem
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
+from vcfast.sweeps.features import Features
+from vcfast.theory import Fact, known_facts
 
-#: A batch's arrays should stay in the processor's cache.
 BATCH_BYTES = 2**22
+#: Enough examples to show a learner the scale of its features.
+_GLIMPSE = 1000
 
 
 class Job:
     """A problem and a learner, made ready. It can be sent to another process."""
 
     def __init__(
-        self, problem: Problem, learner: Learner, sizes: Indices, seed: int, nested: bool
+        self,
+        problem: Problem,
+        learner: Learner,
+        sizes: Indices,
+        seed: int,
+        nested: bool,
+        metrics: Sequence[Metric] = (),
     ) -> None:
         n = int(sizes[-1])
         if problem.max_size is not None and n > problem.max_size:
@@ -40,56 +55,88 @@ class Job:
             "seed": seed,
             "nested": nested,
         }
-        self.learner, self.sizes, self.nested = learner, sizes, nested
+        self.learner, self.sizes, self.nested, self.metrics = learner, sizes, nested, metrics
+        self.extra = {metric.name: metric.higher_is_better for metric in metrics}
         self.key = Streams.key_for(seed)
-        self.exact = problem.exact and learner.is_halfspace
-        basis = learner.basis
-        self.width = problem.d if basis is None else basis.width(problem.d)
-        shared = problem.matrix is not None and not (basis is not None and basis.fresh)
+        self.problem = problem.prepare(wants_scaling=learner.needs.scaling)
+        self.features = Features(self.problem, learner, self.key)
 
-        rows = n + (0 if self.exact else problem.test_rows)
-        cells = rows * (2 if shared else 1 + problem.d + (0 if basis is None else self.width))
-        cells += learner.cells(self.width, sizes) + 4 * len(sizes)
+        def first_fit() -> Fits:
+            return self._fit(range(1), sizes[:1], with_test=False)[2]
+
+        self.theory = believed_theory(learner, self.features.count, first_fit)
+        self.exact = problem.exact and self.theory.is_halfspace
+        self.with_test = bool(metrics) or not self.exact
+
+        rows = n + (problem.test_rows if self.with_test else 0)
+        cells = rows * self.features.cells_for_each_row + learner.cells(self.features.count, sizes)
+        cells += len(sizes) * (len(STANDARD) + len(metrics))
         self.batch_trials = max(1, BATCH_BYTES // (8 * cells))
-        self.worker_bytes = 8 * (cells + learner.scratch_cells(self.width, n))
+        self.worker_bytes = 8 * (cells + learner.scratch_cells(self.features.count, n))
         _checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
-        self.problem = problem.prepare(wants_scaling=learner.compiled)
-        self.table_features: Floats | None = None
-        if shared and self.problem.matrix is not None:
-            _checks.reserve("the table's features", 8 * len(self.problem.matrix) * self.width)
-            self.table_features = self._features(range(1), self.problem.matrix[None])[0]
-            if learner.compiled:
-                _checks.trainable("the table's features", self.table_features)
+    def caution(self) -> str | None:
+        """Give the learner's warning about these features, if it has one."""
+        n = int(self.sizes[-1])
 
-    def run(self, trials: range) -> Measurements:
+        def examples() -> Examples:
+            drawn = self.problem.draw(Streams(self.key, range(1)), min(n, _GLIMPSE), False)
+            return self.features.of_examples(range(1), drawn.train)
+
+        return self.learner.caution(examples, n)
+
+    def blank_record(self, trials: int) -> Record:
+        """Make room for the results, beside all that is known in advance."""
+        theory = self.theory.plus(*known_facts(self.problem.facts))
+        return Record(
+            sizes=self.sizes,
+            columns=blank_columns(trials, self.sizes, self.extra),
+            theory=theory.plus(Fact.EXACT) if self.exact else theory,
+            settings=self.settings,
+            table_rows=None if self.problem.matrix is None else len(self.problem.matrix),
+            extra=self.extra,
+        )
+
+    def run(self, block: range) -> Columns:
         """Measure some trials at every size."""
-        out = Measurements.zeros(len(trials), self.sizes)
+        out = blank_columns(len(block), self.sizes, self.extra)
         everything = [slice(0, len(self.sizes))]
         draws = everything if self.nested else [slice(s, s + 1) for s in range(len(self.sizes))]
-        for start in range(0, len(trials), self.batch_trials):
+        for start in range(0, len(block), self.batch_trials):
             batch = slice(start, start + self.batch_trials)
-            for columns in draws:
+            for together in draws:
                 interrupts.poll()
-                sizes = self.sizes[columns]
-                _, sample, fits = self._fit(trials[batch], sizes)
-                out.errors[batch, columns] = self.problem.score(sample, fits)
-                out.mistakes[batch, columns] = fits.count_mistakes(sample.train, sizes)
-                out.unfinished[batch, columns] = fits.unfinished
-                if fits.compression is not None:
-                    out.compression[batch, columns] = np.minimum(fits.compression, sizes)
+                for name, column in self._measure(block[batch], self.sizes[together]).items():
+                    out[name][batch, together] = column
         return out
+
+    def _measure(self, trials: range, sizes: Indices) -> Columns:
+        _, sample, fits = self._fit(trials, sizes, self.with_test)
+        # Test points that were drawn for the metrics leave an exact error as it is.
+        scored = replace(sample, test=None) if self.exact and self.metrics else sample
+        columns: Columns = {
+            "error": self.problem.score(scored, fits),
+            "mistakes": fits.count_mistakes(sample.train, sizes),
+            "unfinished": fits.unfinished,
+        }
+        if fits.compression is not None:
+            columns["compression_size"] = np.minimum(fits.compression, sizes)
+        if self.metrics:
+            if sample.test is None:
+                raise ValueError("metrics need test examples, and this problem draws none")
+            columns |= measuring.measure(self.metrics, fits, sample.test, trials, sizes)
+        return columns
 
     def replay(self, trial: int, size: int) -> Replay:
         """Repeat one fit, given by its two indices."""
         trials = range(trial, trial + 1)
-        # A kernel's rounding depends on the other sizes, so it goes the whole way again.
-        together = self.nested and self.learner.compiled
+        together = self.nested and self.learner.needs.all_sizes
         sizes, s = (self.sizes, size) if together else (self.sizes[size : size + 1], 0)
-        drawn, _, fits = self._fit(trials, sizes)
+        drawn, _, fits = self._fit(trials, sizes, self.with_test)
 
         def features(X: ArrayLike) -> Floats:
-            result: Floats = self._features(trials, _checks.matrix("X", X, self.problem.d)[None])[0]
+            points = _checks.matrix("X", X, self.problem.d)[None]
+            result: Floats = self.features.of_points(trials, points)[0]
             return result
 
         X, y = drawn.train.of_trial(0, sizes[s])
@@ -105,27 +152,11 @@ class Job:
             target=None if drawn.targets is None else drawn.targets[0],
         )
 
-    def _fit(self, trials: range, sizes: Indices) -> tuple[Sample, Sample, Fits]:
+    def _fit(self, trials: range, sizes: Indices, with_test: bool) -> tuple[Sample, Sample, Fits]:
         """Return the sample as drawn, the same as features, and the fits."""
         n = int(sizes[-1])
         streams = Streams(self.key, trials, 0 if self.nested else n)
-        drawn = self.problem.draw(streams, n, with_test=not self.exact)
-        test = None if drawn.test is None else self._expand(trials, drawn.test)
-        sample = Sample(self._expand(trials, drawn.train), test, drawn.targets)
+        drawn = self.problem.draw(streams, n, with_test=with_test)
+        test = None if drawn.test is None else self.features.of_examples(trials, drawn.test)
+        sample = Sample(self.features.of_examples(trials, drawn.train), test, drawn.targets)
         return drawn, sample, self.learner.fit(sample.train, sizes, streams)
-
-    def _expand(self, trials: range, examples: Examples) -> Examples:
-        if self.learner.basis is None:
-            return examples
-        if self.table_features is not None:
-            return replace(examples, matrix=self.table_features)
-        features = self._features(trials, examples.matrix[examples.rows])
-        stacked = Examples.stacked(_checks.trainable("the features", features), examples.labels)
-        return replace(stacked, rows=np.where(examples.rows < 0, -1, stacked.rows))
-
-    def _features(self, trials: range, points: Floats) -> Floats:
-        basis = self.learner.basis
-        if basis is None:
-            return points
-        streams = Streams(self.key, trials if basis.fresh else range(1))
-        return basis.expand(points, partial(self.problem.draw_centres, streams))

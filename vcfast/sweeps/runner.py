@@ -1,8 +1,9 @@
 """Run many trials of a learner on a problem."""
 
+import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, SupportsIndex
@@ -11,10 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import _checks
+from vcfast._types import Columns, Settings
+from vcfast.bounds.bound import ARGUMENTS
 from vcfast.curve import Curve
 from vcfast.curve.gaps import with_vc_dim
-from vcfast.curve.record import Measurements, Trials
+from vcfast.curve.record import STANDARD, Record, trial_bytes
 from vcfast.learners import as_learner
+from vcfast.metrics import CATALOGUE, Metric, measuring
 from vcfast.problems import Problem
 from vcfast.sweeps import workers
 from vcfast.sweeps.checkpoints import open_journal
@@ -34,6 +38,7 @@ def sweep(
     progress: bool | str = False,
     executor: Any = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    metrics: Iterable[Metric | str] | Metric | str = (),
 ) -> Curve:
     """Measure how a learner's error falls with the number of training examples.
 
@@ -59,6 +64,8 @@ def sweep(
         Runs the blocks in place of the local cores.
     checkpoint : path, optional
         A folder that keeps finished blocks. The same call again runs only the missing trials.
+    metrics : list of Metric or str
+        What to measure on test examples beside the error, such as "balanced_error".
 
     Returns
     -------
@@ -77,51 +84,82 @@ def sweep(
         )
     sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
     seed, cores = _checks.whole("seed", seed, 0, 2**128), workers.worker_count(n_jobs)
-    trial_bytes = sum(array.nbytes for array in Measurements.zeros(1, sizes))
-    _checks.reserve(f"the result of {trials:,} trials", trials * trial_bytes)
-    job = Job(problem, as_learner(learner), sizes, seed, bool(nested))
-    record = with_vc_dim(_blank_record(job, trials), vc_dim)
+    chosen = _resolve(metrics)
+    each = trial_bytes(sizes, [metric.name for metric in chosen])
+    _checks.reserve(f"the result of {trials:,} trials", trials * each)
+    job = Job(problem, as_learner(learner), sizes, seed, bool(nested), chosen)
+    record = with_vc_dim(job.blank_record(trials), vc_dim)
+    if caution := job.caution():
+        warnings.warn(caution, stacklevel=2)
 
     with ExitStack() as stack:
         journal, done = None, []
         if checkpoint is not None:
-            journal = stack.enter_context(open_journal(Path(checkpoint), job.settings))
+            prints = {metric.name: measuring.fingerprint(metric) for metric in job.metrics}
+            opened = open_journal(Path(checkpoint), job.settings, prints, _at_default(job))
+            journal = stack.enter_context(opened)
             for block, part in journal.records():
-                record.measured.put(block.start, part)
+                record.put(block.start, part)
                 done.append(block)
         todo = _missing(trials, done)
         advance = stack.enter_context(_progress_bar(progress, trials, sum(map(len, todo))))
 
-        def deliver(block: range, part: Measurements) -> None:
+        def deliver(block: range, part: Columns) -> None:
             if journal is not None:
                 journal.append(block, part)
-            record.measured.put(block.start, part)
+            record.put(block.start, part)
             advance(len(block))
 
         stack.enter_context(workers.one_blas_thread())
         pool = stack.enter_context(workers.open_pool(job, executor, cores))
         workers.run_trials(job, todo, pool, deliver)
 
-    if unfinished := np.count_nonzero(record.measured.unfinished):
-        warnings.warn(
-            f"{unfinished:,} of {trials * len(sizes):,} {job.settings['learner']} fits reached "
-            "their cap before they converged; they are kept, and counted as unfinished",
-            stacklevel=2,
-        )
+    for shortfall in _shortfalls(record):
+        warnings.warn(shortfall, stacklevel=2)
     return Curve(record, job.replay)
 
 
-def _blank_record(job: Job, trials: int) -> Trials:
-    problem, learner = job.problem, job.learner
-    return Trials(
-        sizes=job.sizes,
-        measured=Measurements.zeros(trials, job.sizes),
-        facts=problem.facts | learner.facts | ({"exact"} if job.exact else set()),
-        vc_dim=learner.vc_dim(job.width),
-        max_compression=learner.max_compression(job.width),
-        table_rows=None if problem.matrix is None else len(problem.matrix),
-        settings=job.settings,
-    )
+def _resolve(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
+    """List the metrics that are asked for beside the error."""
+    items = metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
+    chosen: dict[str, Metric] = {}
+    for item in items:
+        if not isinstance(item, Metric):
+            name = _checks.choice("metrics, unless it is a Metric,", item, ("error", *CATALOGUE))
+            if name == "error":
+                continue
+            item = CATALOGUE[name]
+        # Columns and constants share the names by which bounds ask for them.
+        if item.name in (*STANDARD, *ARGUMENTS, *chosen):
+            raise ValueError(f"metrics: the name {item.name!r} is taken")
+        chosen[item.name] = item
+    return list(chosen.values())
+
+
+def _at_default(job: Job) -> Settings:
+    """Give the settings that are at their defaults, which an older checkpoint may lack."""
+    makers = (sweep, type(job.problem), type(job.learner))
+    options = (p for maker in makers for p in inspect.signature(maker).parameters.values())
+    defaults = {option.name: repr(option.default) for option in options}
+    # A setting that is no JSON value, such as a basis, is its own repr.
+    return {
+        name: value
+        for name, value in job.settings.items()
+        if name in defaults and defaults[name] in (repr(value), value)
+    }
+
+
+def _shortfalls(record: Record) -> Iterator[str]:
+    """Say which fits stopped short, and which have no value of a metric."""
+    fits = f"{record.errors.size:,} {record.settings['learner']} fits"
+    if unfinished := np.count_nonzero(record.columns["unfinished"]):
+        yield (
+            f"{unfinished:,} of {fits} reached their cap before they converged; they are kept, "
+            "and counted as unfinished"
+        )
+    for name in record.extra:
+        if undefined := np.count_nonzero(np.isnan(record.columns[name])):
+            yield f"{name} is undefined for {undefined:,} of {fits}; its summary leaves them out"
 
 
 def _missing(trials: int, done: list[range]) -> list[range]:

@@ -4,7 +4,7 @@ import argparse
 from contextlib import suppress
 
 from vcfast.bounds import CATALOGUE, Bound, assumptions
-from vcfast.bounds.bound import OutsideDomain
+from vcfast.bounds.evaluation import OutsideDomain, outside
 from vcfast.report import demands, terminal, words
 from vcfast.report.content import Listing
 
@@ -51,6 +51,6 @@ def run(args: argparse.Namespace) -> None:
                 terminal.show_listing(listing, wrap_last=True)
     print("\nThe theorems all assume independent draws from one distribution.")
     for bound in (b for b in bounds if b.domain and b not in dict(found)):
-        print(f"Left out: {bound._outside()}.")
+        print(f"Left out: {outside(bound)}.")
     if erred:
         print("Left out: the bounds that need noise-free labels, since there are training errors.")

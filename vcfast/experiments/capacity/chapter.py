@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from vcfast.report.coin_flips import draw_fit
-from vcfast.report.content import Chapter, Finding, Picture, Result
+from vcfast.report.content import Chapter, Finding, Picture
+from vcfast.report.run import Run
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Give the estimate, and the curve whose bounds use it."""
     estimate, weights = notes["estimate"], notes["weights"]
     evidence = (
@@ -30,9 +30,8 @@ def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
         "Capacity",
         "By the procedure of Vapnik, Levin and LeCun, “Measuring the VC-Dimension of a Learning "
         "Machine”: train on random labels, and see how fast the learner's power to fit them fades.",
-        results,
         [Finding("What is this learner's VC dimension?", "estimated", evidence, fit.name)],
-        [fit, *(result.picture() for result in results)],
+        [fit, *map(run.picture, run.curves)],
         answers=True,
     )
     return [chapter]

@@ -10,7 +10,6 @@ import vcfast
 from vcfast.experiments import learners
 from vcfast.experiments.halfspace.options import INPUTS
 from vcfast.experiments.plans import Plan, Planned
-from vcfast.learners import as_learner
 
 
 def plan(args: argparse.Namespace) -> Plan:
@@ -20,10 +19,9 @@ def plan(args: argparse.Namespace) -> Plan:
     estimate = vcfast.estimate_vc_dim(
         problem, learner, args.seed, n_jobs=args.jobs, progress=sys.stderr.isatty()
     )
-    built = as_learner(learner)
     notes = {
         "estimate": {key: np.asarray(value).tolist() for key, value in asdict(estimate).items()},
-        "weights": built.vc_dim(args.dim if built.basis is None else built.basis.width(args.dim)),
+        "weights": learners.theory(learner, args.dim).vc_dim,
     }
     title = f"{title}: {args.inputs}, d = {args.dim}"
     sizes = (2 * estimate.sizes).tolist()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -10,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vcfast.bounds import CATALOGUE, average_case
+from vcfast.bounds import CATALOGUE, assumptions, average_case
 from vcfast.curve import gaps
+from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.report import style, words
-from vcfast.report.content import Chapter, Finding, Listing, Picture, Result, verdict
+from vcfast.report.content import Chapter, Finding, Listing, Picture, verdict
+from vcfast.report.run import Run
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,114 +31,105 @@ _NOISE_FREE = [bound for bound in _UPPER if "noise_free" in bound.assumptions]
 COMPARISON = "halfspace-comparison"
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Answer each open question that these curves bear on."""
-    clean = [r for r in results if "noise_free" in r.record.facts and r.record.vc_dim]
-    noisy = [r for r in results if "noise_free" not in r.record.facts and r.record.vc_dim]
+    bounded = {name: curve for name, curve in run.curves.items() if curve.theory.vc_dim}
+    clean = run.only(n for n, curve in bounded.items() if Fact.NOISE_FREE in curve.theory.facts)
+    noisy = run.only(name for name in bounded if name not in clean.curves)
+    predicted = clean.only(name for name, curve in clean.curves.items() if _prediction(curve))
+    breaks = {name: _breaks(run, name) for name in noisy.curves}
+
     findings = []
-    for result in clean:
-        if "vote" in result.record.facts:
-            findings += _halved_bound(result)
-    predicted = [result for result in clean if _prediction(result) is not None]
-    findings += [_matches_prediction(predicted)] if predicted else []
-    for d in sorted({result.record.settings["d"] for result in clean}):
-        group = [result for result in clean if result.record.settings["d"] == d]
-        finding = claims.close_to_lower_bound(group, lambda result: result.name, group[0].name)
-        findings.append(replace(finding, claim=f"{finding.claim[:-1]} at d = {d}."))
-    breaks = {result.name: _breaks(result) for result in noisy}
-    findings += _noise(noisy, breaks) if noisy else []
+    for name, curve in clean.curves.items():
+        if Fact.VOTE in curve.theory.facts:
+            findings += _halved_bound(run, name)
+    if predicted.curves:
+        findings.append(_matches_prediction(predicted))
+    for d in sorted({curve.settings["d"] for curve in clean.curves.values()}):
+        group = clean.where("d", d)
+        labels = {name: name for name in group.curves}
+        findings.append(claims.close_to_lower_bound(group, labels, group.names[0], f" at d = {d}"))
+    if breaks:
+        findings += _noise(noisy, breaks)
 
+    dotted = " Dotted lines are predicted for many dimensions." if predicted.curves else ""
+    comparison = partial(_draw_comparison, run=run)
     pictures = [
-        Picture(
-            COMPARISON,
-            "Mean errors compared",
-            "Markers are measured."
-            + " Dotted lines are predicted for many dimensions." * bool(predicted),
-            partial(_draw_comparison, results=results),
-        ),
-        *(
-            Picture(r.name, r.title, _caption(r), partial(r.draw, bounds=_shown(r)))
-            for r in results
-        ),
+        Picture(COMPARISON, "Mean errors compared", f"Markers are measured.{dotted}", comparison)
     ]
+    for name, curve in run.curves.items():
+        draw = partial(run.draw, name, _shown(run, name))
+        pictures.append(Picture(name, run.titles[name], _caption(curve), draw))
     introduction = " ".join(["A halfspace labels independent points.", *notes["skipped"]])
-    listings = [_breaks_listing(breaks)] if noisy else []
-    chapter = Chapter("Halfspaces", introduction, results, findings, pictures, listings)
-    return [chapter]
+    listings = [_breaks_listing(run, breaks)] if breaks else []
+    return [Chapter("Halfspaces", introduction, findings, pictures, listings)]
 
 
-def _shown(result: Result) -> list[str]:
-    lines = (
-        ["bayes_mean_half", "blumer_lower"]
-        if "noise_free" in result.record.facts
-        else ["bayes_mean"]
-    )
-    return [*result.tightest.values(), *lines]
+def _shown(run: Run, name: str) -> list[str]:
+    clean = Fact.NOISE_FREE in run.curves[name].theory.facts
+    lines = ["bayes_mean_half", "blumer_lower"] if clean else ["bayes_mean"]
+    return [*run.gaps[name].tightest.values(), *lines]
 
 
-def _caption(result: Result) -> str:
-    trials, settings = len(result.record.measured.errors), result.record.settings
-    if "exact" in result.record.facts:
-        return f"Exact errors over {trials:,} trials."
-    return (
-        f"Errors estimated on {settings['test_size']:,} fresh points in each of {trials:,} trials."
-    )
+def _caption(curve: Record) -> str:
+    if Fact.EXACT in curve.theory.facts:
+        return f"Exact errors over {curve.trials:,} trials."
+    points = curve.settings["test_size"]
+    return f"Errors estimated on {points:,} fresh points in each of {curve.trials:,} trials."
 
 
-def _halved_bound(result: Result) -> list[Finding]:
-    rows, setting = result.of("bayes_mean_half"), f"(d = {result.record.settings['d']})"
+def _halved_bound(run: Run, name: str) -> list[Finding]:
+    rows, setting = run.gaps[name].of("bayes_mean_half"), f"(d = {run.curves[name].settings['d']})"
     counts = rows["verdict"].value_counts()
-    below, above, undecided = (counts.get(name, 0) for name in ("below", "above", "undecided"))
-    share, holds = claims.worst_above_halved_bound([result])
-    caveat = result.last_gaps["bayes_mean"]["caveat"]
+    below, above, undecided = (counts.get(word, 0) for word in ("below", "above", "undecided"))
+    share, holds = claims.worst_above_halved_bound(run.only([name]))
+    caveats = run.gaps[name].last["bayes_mean"]["caveat"]
     return [
         Finding(
             f"bayes_mean_half bounds the Bayes learner's mean error {setting}.",
             verdict(below > 0 and not undecided, above > 0),
-            f"In {result.name} the mean is below it at {below} sizes, above it at {above} and "
+            f"In {name} the mean is below it at {below} sizes, above it at {above} and "
             f"undecided at {undecided}; the median ratio is "
             f"{claims.spread(rows['ratio'].to_numpy())}. "
             + (
-                f"The theory's conditions do not hold: {caveat}."
-                if caveat
+                f"The theory's conditions do not hold: {assumptions.printed(caveats)}."
+                if caveats
                 else "The targets come from the learner's own prior, as the theory asks."
             ),
-            result.name,
+            name,
         ),
         Finding(
             f"bayes_mean_half bounds the Bayes learner's worst trial {setting}.",
             holds,
-            f"In {result.name} the worst of {claims.PAPER_BATCH} trials is above it at "
+            f"In {name} the worst of {claims.PAPER_TRIALS} trials is above it at "
             f"{words.percent(share)} of the sizes, and {words.percent(rows['exceeded'].iloc[-1])} "
             "of all trials are above it at the largest size. Up to 5% of sizes counts as very few.",
         ),
     ]
 
 
-def _prediction(result: Result) -> Any:
+def _prediction(curve: Record) -> Any:
     """The large-d prediction for this curve as a function of examples per weight, if it has one."""
-    if {"normal_targets", "noise_free"} <= result.record.facts:
-        return _PREDICTIONS.get(result.record.settings["learner"])
+    if {Fact.NORMAL_TARGETS, Fact.NOISE_FREE} <= curve.theory.facts:
+        return _PREDICTIONS.get(curve.settings["learner"])
     return None
 
 
-def _load(result: Result) -> np.ndarray:
-    return np.asarray(result.record.sizes / (result.record.settings["d"] + 1))
+def _load(curve: Record) -> np.ndarray:
+    return np.asarray(curve.sizes / (curve.settings["d"] + 1))
 
 
-def _matches_prediction(results: Sequence[Result]) -> Finding:
-    d = max(result.record.settings["d"] for result in results)
+def _matches_prediction(run: Run) -> Finding:
+    d = max(curve.settings["d"] for curve in run.curves.values())
     inside, outside, parts = True, False, []
-    for result in (r for r in results if r.record.settings["d"] == d):
-        expected = _prediction(result)(_load(result))
+    for name, curve in run.where("d", d).curves.items():
+        expected = _prediction(curve)(_load(curve))
         high, middle, low = (
-            result.summary[c].to_numpy() / expected - 1 for c in claims.MEAN_INTERVAL
+            run.summaries[name][c].to_numpy() / expected - 1 for c in claims.MEAN_INTERVAL
         )
         inside &= bool(np.all((low >= -0.05) & (high <= 0.05)))
         outside |= bool(np.any((high < -0.05) | (low > 0.05)))
-        parts.append(
-            f"{middle.min():+.1%} to {middle.max():+.1%} for {result.record.settings['learner']}"
-        )
+        parts.append(f"{middle.min():+.1%} to {middle.max():+.1%} for {curve.settings['learner']}")
     return Finding(
         f"At d = {d} the mean errors are within 5% of the predictions for many dimensions.",
         verdict(inside, outside),
@@ -146,24 +139,23 @@ def _matches_prediction(results: Sequence[Result]) -> Finding:
     )
 
 
-def _breaks(result: Result) -> dict[str, int | None]:
+def _breaks(run: Run, name: str) -> dict[str, int | None]:
     """Find the first size at which the measurement is above each bound, taken at face value."""
-    present = [bound for bound in _UPPER if bound.name in result.last_gaps]
+    present = [bound for bound in _UPPER if bound.name in run.gaps[name].last]
     at_face_value = [replace(bound, assumptions=()) for bound in present]
-    rows = gaps.compare(result.record, result.summary, at_face_value, result.delta)
+    rows = gaps.compare(run.curves[name], run.summaries[name], at_face_value, run.delta).rows
     first = rows[rows["verdict"] == "above"].groupby("bound")["n"].min()
     return {bound.name: first.get(bound.name) for bound in present}
 
 
-def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) -> list[Finding]:
+def _noise(run: Run, breaks: dict[str, dict[str, int | None]]) -> list[Finding]:
     strict = {bound.name for bound in _NOISE_FREE}
     cases = [(name in strict, n) for found in breaks.values() for name, n in found.items()]
     broken = [n for is_strict, n in cases if is_strict and n]
     tolerant = [n for is_strict, n in cases if not is_strict]
     undecided = any(
-        (r.of(name)["verdict"] == "undecided").any()
-        for r in results
-        for name in breaks[r.name].keys() - strict
+        (run.gaps[name].of(*found.keys() - strict)["verdict"] == "undecided").any()
+        for name, found in breaks.items()
     )
     return [
         Finding(
@@ -173,7 +165,7 @@ def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) 
             "a noisy curve fail within these sizes"
             + (f", the first at n = {min(broken):,}" if broken else "")
             + ". The error cannot fall below the noise, while each of these bounds falls to 0.",
-            results[-1].name,
+            run.names[-1],
         ),
         Finding(
             "The bounds that allow noise still hold.",
@@ -184,7 +176,7 @@ def _noise(results: Sequence[Result], breaks: dict[str, dict[str, int | None]]) 
     ]
 
 
-def _breaks_listing(breaks: dict[str, dict[str, int | None]]) -> Listing:
+def _breaks_listing(run: Run, breaks: dict[str, dict[str, int | None]]) -> Listing:
     rows = [
         [
             bound.name,
@@ -206,28 +198,29 @@ def _breaks_listing(breaks: dict[str, dict[str, int | None]]) -> Listing:
         "The first size at which the measurement is above the formula, at 95% confidence; “holds” "
         "speaks of these sizes only. Formulas are taken at face value here. In the gaps, a "
         "quantile bound that needs a consistent learner is 1 for a trial with training errors.",
-        ("bound", "allows noise", *(name.removeprefix("halfspace-") for name in breaks)),
+        ("bound", "allows noise", *(run.titles[name] for name in breaks)),
         rows,
     )
 
 
-def _draw_comparison(ax: Axes, results: Sequence[Result]) -> None:
-    loads = np.concatenate([_load(result) for result in results])
+def _draw_comparison(ax: Axes, run: Run) -> None:
+    loads = np.concatenate([_load(curve) for curve in run.curves.values()])
     alpha = np.geomspace(loads.min(), loads.max(), 24)
     predictions: dict[str, tuple[Any, str]] = {}
-    for result, colour, marker in zip(results, cycle(style.COLOURS), cycle(style.MARKERS)):
-        prediction = _prediction(result)
+    for name, colour, marker in zip(run.curves, cycle(style.COLOURS), cycle(style.MARKERS)):
+        curve = run.curves[name]
+        prediction = _prediction(curve)
         ax.plot(
-            _load(result),
-            result.summary["mean"],
+            _load(curve),
+            run.summaries[name]["mean"],
             color=colour,
             marker=marker,
             markersize=4,
             linewidth=0 if prediction else 1,
-            label=result.name.removeprefix("halfspace-"),
+            label=run.titles[name],
         )
         if prediction:
-            predictions.setdefault(result.record.settings["learner"], (prediction, colour))
+            predictions.setdefault(curve.settings["learner"], (prediction, colour))
     for name, (prediction, colour) in predictions.items():
         ax.plot(alpha, prediction(alpha), ":", color=colour, label=f"{name}, predicted")
     style.finish(ax, "training examples for each weight, n / (d + 1)", "mean error rate", log="x")

@@ -6,7 +6,8 @@ import vcfast
 from vcfast import _checks
 from vcfast.experiments import arguments, learners
 
-DEFAULTS = "400", "1 to 20 examples for each weight; with noise, up to 2000"
+TRIALS = 400
+DEFAULTS = str(TRIALS), "1 to 20 examples for each weight; with noise, up to 2000"
 INPUTS = {"cube": vcfast.UnitCube, "gaussian": vcfast.Gaussian}
 
 

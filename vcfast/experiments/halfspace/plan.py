@@ -9,9 +9,9 @@ import numpy as np
 
 import vcfast
 from vcfast.experiments import learners
-from vcfast.experiments.halfspace.options import DEFAULTS, INPUTS
+from vcfast.experiments.halfspace.options import INPUTS, TRIALS
 from vcfast.experiments.plans import Plan, Planned
-from vcfast.learners import as_learner
+from vcfast.theory import Fact
 
 MOST_CURVES = 200
 _LOADS = (1, 2, 3, 5, 7, 10, 14, 20)
@@ -34,7 +34,7 @@ def plan(args: argparse.Namespace) -> Plan:
 
     curves, skipped = [], set()
     for d, target, (name, title, learner), noise in itertools.product(*lists):
-        if noise and "consistent" in as_learner(learner).facts:
+        if noise and Fact.CONSISTENT in learners.theory(learner, d).facts:
             skipped.add(f"{name} needs separable labels, so it is not run with noise.")
             continue
         weights = [float(w) for w in target.split(":")] if ":" in target else None
@@ -47,13 +47,13 @@ def plan(args: argparse.Namespace) -> Plan:
         kind = f"given{targets.index(target) + 1}" if weights else target
         curves.append(
             Planned(
-                f"halfspace-{args.inputs}{d}-{kind}-{name}" + f"-noise{noise}" * bool(noise),
+                f"halfspace-{args.inputs}{d}-{kind}-{name}" + (f"-noise{noise}" if noise else ""),
                 f"{title}: {args.inputs}, d = {d}, {kind} target"
-                + f", noise {noise:g}" * bool(noise),
+                + (f", noise {noise:g}" if noise else ""),
                 problem,
                 learner,
                 [load * (d + 1) for load in (_NOISY_LOADS if noise else _LOADS)],
-                int(DEFAULTS[0]),
+                TRIALS,
             )
         )
     if not curves:

@@ -1,15 +1,14 @@
 """The chapters of both studies."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from vcfast.experiments.square import chapter as square
 from vcfast.experiments.vowels import chapter as vowels
-from vcfast.report.content import Chapter, Result
+from vcfast.report.content import Chapter
+from vcfast.report.run import Run
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Give each study its own curves."""
-    on_square = [r for r in results if r.record.settings["problem"] == "UnitSquare"]
-    on_vowels = [r for r in results if r.record.settings["problem"] == "Table"]
+    on_square, on_vowels = run.where("problem", "UnitSquare"), run.where("problem", "Table")
     return [*square.chapters(on_square, notes), *vowels.chapters(on_vowels, notes)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +11,17 @@ from vcfast import bounds
 from vcfast.curve import summary
 from vcfast.experiments import claims
 from vcfast.report import style, words
-from vcfast.report.content import UNDECIDED, Chapter, Finding, Picture, Result, all_of, verdict
+from vcfast.report.content import UNDECIDED, Chapter, Finding, Picture, all_of, verdict
+from vcfast.report.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 PAPER_TRIALS = 25
+_LEARNERS = {"SVM": "the SVM", "Perceptron": "the perceptron"}
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Judge the paper's four claims."""
     sample = notes["sample"]
     pictures = [
@@ -39,13 +40,13 @@ def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
         ),
         *(
             Picture(
-                result.name,
-                result.title,
-                f"Exact errors over {len(result.record.measured.errors):,} trials. Open markers "
+                name,
+                run.titles[name],
+                f"Exact errors over {curve.trials:,} trials. Open markers "
                 f"show what the first {PAPER_TRIALS} give, the number that the paper ran.",
-                partial(_draw_curve, result=result),
+                partial(_draw_curve, run=run, name=name),
             )
-            for result in results
+            for name, curve in run.curves.items()
         ),
     ]
     chapter = Chapter(
@@ -53,27 +54,27 @@ def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
         "Marques de Sá, Sereno and Alexandre, “Neural Network Learning: Testing Bounds on Sample "
         "Complexity”. Points are uniform on the square, class 1 lies above the diagonal, and a "
         "line's true error is an area.",
-        results,
         [
-            claims.close_to_lower_bound(results, _learner, results[-1].name),
-            _upper_near_one(results[-1]),
-            _age_is_loose(results),
-            _svm_is_smoother(results),
+            claims.close_to_lower_bound(run, _learners(run), run.names[-1]),
+            _upper_near_one(run, run.names[-1]),
+            _age_is_loose(run),
+            _svm_is_smoother(run),
         ],
         pictures,
     )
     return [chapter]
 
 
-def _learner(result: Result) -> str:
-    return "the SVM" if result.name == "square-svm" else "the perceptron"
+def _learners(run: Run) -> dict[str, str]:
+    """Name each curve's learner."""
+    return {name: _LEARNERS[curve.settings["learner"]] for name, curve in run.curves.items()}
 
 
-def _upper_near_one(result: Result) -> Finding:
-    sizes = result.record.sizes
-    values = bounds.blumer_upper(sizes, vc_dim=3, delta=result.delta)
+def _upper_near_one(run: Run, name: str) -> Finding:
+    sizes = run.curves[name].sizes
+    values = bounds.blumer_upper(sizes, vc_dim=3, delta=run.delta)
     far = sizes[values < 1 - claims.CLOSE]
-    ratio = values[-1] / max(result.summary["quantile"].iloc[-1], 1e-300)
+    ratio = values[-1] / max(run.summaries[name]["quantile"].iloc[-1], 1e-300)
     return Finding(
         "blumer_upper is near 1 over this range.",
         verdict(far.size == 0, far.size > 0),
@@ -84,37 +85,40 @@ def _upper_near_one(result: Result) -> Finding:
             if far.size
             else "stays within 25% of 1. "
         )
-        + f"At the last size it is {words.times(ratio)} {_learner(result)}'s "
-        f"{words.percentile(result.delta)}.",
+        + f"At the last size it is {words.times(ratio)} {_learners(run)[name]}'s "
+        f"{words.percentile(run.delta)}.",
         "square-sample-sizes",
     )
 
 
-def _age_is_loose(results: Sequence[Result]) -> Finding:
+def _age_is_loose(run: Run) -> Finding:
     verdicts, parts = [], []
-    for result in results:
-        age = result.of("age")["value"].to_numpy()
-        low, middle, high = (claims.ratios(age, result.summary[c]) for c in claims.MEAN_INTERVAL)
+    for name in run.curves:
+        age = run.gaps[name].of("age")["value"].to_numpy()
+        low, middle, high = (
+            claims.ratios(age, run.summaries[name][c]) for c in claims.MEAN_INTERVAL
+        )
         verdicts.append(verdict(np.median(low) >= claims.LOOSE, np.median(high) < claims.LOOSE))
-        parts.append(f"{claims.spread(middle)} for {_learner(result)}")
+        parts.append(f"{claims.spread(middle)} for {_learners(run)[name]}")
     return Finding(
         "age, the average generalization error estimate, is loose.",
         all_of(verdicts),
         f"Its median ratio to the mean error is {words.listed(parts)}. 2 or more counts as loose.",
-        results[0].name,
+        run.names[0],
     )
 
 
-def _svm_is_smoother(results: Sequence[Result]) -> Finding:
+def _svm_is_smoother(run: Run) -> Finding:
     claim = "The SVM converges more smoothly than the perceptron."
-    sizes, trials = results[0].record.sizes, len(results[0].record.measured.errors)
-    if len(results) < 2 or trials < 10:
+    first = run.curves[run.names[0]]
+    sizes, trials = first.sizes, first.trials
+    if len(run.curves) < 2 or trials < 10:
         return Finding(claim, UNDECIDED, "This takes both learners, and ten trials or more.")
     # Both learners saw the same samples, so each trial gives one paired difference of spread.
-    errors = {result.name: result.record.measured.errors for result in results}
+    errors = {curve.settings["learner"]: curve.errors for curve in run.curves.values()}
     excess, ratios = np.zeros(trials), np.empty(len(sizes))
     for s in range(len(sizes)):
-        columns = errors["square-svm"][:, s], errors["square-perceptron"][:, s]
+        columns = errors["SVM"][:, s], errors["Perceptron"][:, s]
         svm, other = ((column - column.mean()) ** 2 for column in columns)
         excess += (other - svm) / max((other + svm).mean(), 1e-300)
         ratios[s] = np.sqrt(claims.ratios(svm.mean(), other.mean()))
@@ -127,20 +131,20 @@ def _svm_is_smoother(results: Sequence[Result]) -> Finding:
         f"{np.sum(ratios < 1)} of {len(sizes)} sizes. The ratio of their standard deviations is "
         f"{words.number(ratios[0], 2)} at n = {sizes[0]:,} and {words.number(ratios[-1], 2)} at "
         f"n = {sizes[-1]:,}. The verdict is a paired test over all sizes, at 95% confidence.",
-        "square-svm",
+        run.where("learner", "SVM").names[0],
     )
 
 
-def _draw_curve(ax: Axes, result: Result) -> None:
-    first, n = result.record.measured.errors[:PAPER_TRIALS], result.record.sizes
-    result.draw(ax, ["blumer_lower", "age"])
-    if len(result.record.measured.errors) > PAPER_TRIALS:
+def _draw_curve(ax: Axes, run: Run, name: str) -> None:
+    first, n = run.curves[name].errors[:PAPER_TRIALS], run.curves[name].sizes
+    run.draw(name, ["blumer_lower", "age"], ax)
+    if run.curves[name].trials > PAPER_TRIALS:
         marks = (
             (first.mean(axis=0), "o", style.BLUE, "mean"),
-            (np.quantile(first, 1 - result.delta, axis=0), "s", style.VERMILION, "percentile"),
+            (np.quantile(first, 1 - run.delta, axis=0), "s", style.VERMILION, "percentile"),
         )
-        for values, marker, colour, name in marks:
-            label = f"{name} of the first {PAPER_TRIALS} trials"
+        for values, marker, colour, statistic in marks:
+            label = f"{statistic} of the first {PAPER_TRIALS} trials"
             ax.plot(n, values, marker, color=colour, fillstyle="none", markersize=6, label=label)
         style.error_axis(ax, np.concatenate([np.asarray(line.get_ydata()) for line in ax.lines]))
 

@@ -4,7 +4,8 @@ import argparse
 
 from vcfast.experiments import arguments
 
-DEFAULTS = "2000", "10:150:10"
+TRIALS, SIZES = 2000, range(10, 151, 10)
+DEFAULTS = str(TRIALS), arguments.written(SIZES)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,8 @@ import warnings
 from typing import Any
 
 import vcfast
-from vcfast.experiments import arguments
 from vcfast.experiments.plans import Plan, Planned
-from vcfast.experiments.square.options import DEFAULTS
+from vcfast.experiments.square.options import SIZES, TRIALS
 
 SAMPLE_SIZE = 20  #: of the one sample that is drawn
 
@@ -18,16 +17,9 @@ def plan(args: argparse.Namespace) -> Plan:
         "perceptron": (f"Perceptron, from {args.init} weights", vcfast.Perceptron(init=args.init)),
         "svm": ("Hard-margin SVM", vcfast.SVM()),
     }
-    problem, sizes = vcfast.UnitSquare(), arguments.sizes(DEFAULTS[1])
+    problem = vcfast.UnitSquare()
     curves = [
-        Planned(
-            f"square-{name}",
-            f"{title}, on the unit square",
-            problem,
-            learner,
-            sizes,
-            int(DEFAULTS[0]),
-        )
+        Planned(f"square-{name}", f"{title}, on the unit square", problem, learner, SIZES, TRIALS)
         for name, (title, learner) in learners.items()
         if name in (args.learner or learners)
     ]
@@ -35,5 +27,5 @@ def plan(args: argparse.Namespace) -> Plan:
         first = vcfast.sweep(problem, curves[-1].learner, SAMPLE_SIZE, 1, seed=args.seed)
     fit = first.replay(0, SAMPLE_SIZE)
     sample: dict[str, Any] = {name: getattr(fit, name).tolist() for name in ("X", "y", "weights")}
-    learner = "SVM" if curves[-1].name == "square-svm" else "perceptron"
+    learner = "SVM" if isinstance(curves[-1].learner, vcfast.SVM) else "perceptron"
     return Plan(curves, {"sample": sample | {"error": first.errors.item(), "learner": learner}})

@@ -2,70 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from vcfast import extrapolation
-from vcfast.bounds import CATALOGUE
+from vcfast.bounds import CATALOGUE, assumptions
+from vcfast.curve.record import Record
 from vcfast.extrapolation import FEWEST_SIZES, HORIZON, ExamplesNeeded
 from vcfast.report import demands, style, words
-from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, Result, verdict
+from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
+from vcfast.report.run import Run
 from vcfast.report.words import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from pandas import DataFrame
 
 AHEAD = 4  #: how many times the largest size a curve is extended, at least
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Answer the question, test the extension, and set the bounds' demands beside the answer."""
-    (result,), target = results, notes["target_error"]
-    balanced = result.record.settings["sampling"] == "balanced"
+    ((name, curve),), target = run.curves.items(), notes["target_error"]
+    table = run.summaries[name]
+    balanced = curve.settings["sampling"] == "balanced"
     guess = 0.5 if balanced else min(notes["class_rows"]) / sum(notes["class_rows"])
-    needed = None if target is None else extrapolation.examples_needed(result.record, target)
+    needed = None if target is None else extrapolation.examples_needed(curve, target)
     picture = Picture(
-        result.name,
-        result.title,
+        name,
+        run.titles[name],
         "The band is a 95% range. It allows for the luck of this table, which more trials do not "
         "average away, and for doubt about the fitted law.",
-        partial(_draw, result=result, guess=guess, target=target, needed=needed),
+        partial(_draw, curve=curve, table=table, guess=guess, target=target, needed=needed),
     )
-    bounds = Picture(
-        f"{result.name}-bounds",
-        f"{result.title}, with bounds",
-        result.picture().caption,
-        result.picture().draw,
+    bounds = replace(
+        run.picture(name), name=f"{name}-bounds", title=f"{picture.title}, with bounds"
     )
     if needed is None:
         answer = Finding(
-            "What would more examples bring?", "measured", _outlook(result), picture.name
+            "What would more examples bring?", "measured", _outlook(curve), picture.name
         )
     else:
         question = f"How many examples bring the error down to {percent(target)}?"
-        answer = Finding(question, needed.status, _answer(result, target, needed), picture.name)
+        answer = Finding(question, needed.status, _answer(curve, target, needed), picture.name)
     listings = (
-        [] if needed is None or not result.record.vc_dim else [_demands(result, target, needed)]
+        [] if needed is None or not curve.theory.vc_dim else [_demands(run, name, target, needed)]
     )
     chapter = Chapter(
         notes["file"],
         f"Predicting {notes['label']} from {len(notes['columns']):,} columns of "
         f"{sum(notes['class_rows']):,} rows. Errors are measured on held-out rows.",
-        results,
-        [answer, _beats_guessing(result, guess), _back_test(result)],
+        [answer, _beats_guessing(curve, guess), _back_test(curve)],
         [picture, bounds],
-        [*listings, _data(result, notes)],
+        [*listings, _data(curve, notes)],
         answers=True,
     )
     return [chapter]
 
 
-def _trend(result: Result) -> extrapolation.Trend | None:
-    columns = extrapolation.usable(result.record)
-    return extrapolation.Trend(result.record, columns) if len(columns) >= FEWEST_SIZES else None
+def _trend(curve: Record) -> extrapolation.Trend | None:
+    columns = extrapolation.usable(curve)
+    return extrapolation.Trend(curve, columns) if len(columns) >= FEWEST_SIZES else None
 
 
 def _ranged(band: extrapolation.Extrapolation) -> str:
@@ -73,19 +73,19 @@ def _ranged(band: extrapolation.Extrapolation) -> str:
     return f"{mean} (95% range: {low} to {high})"
 
 
-def _so_far(result: Result) -> str:
-    mean, n = result.summary["mean"].iloc[-1], result.record.sizes[-1]
+def _so_far(curve: Record) -> str:
+    mean, n = curve.errors[:, -1].mean(), curve.sizes[-1]
     return f"the measured error is {percent(mean)} with {n:,} examples"
 
 
-def _outlook(result: Result) -> str:
-    trend, n = _trend(result), AHEAD * result.record.sizes[-1]
+def _outlook(curve: Record) -> str:
+    trend, n = _trend(curve), AHEAD * curve.sizes[-1]
     ahead = (
         "too few sizes lie beyond the curve's peak to say what more would bring"
         if trend is None
         else f"{n:,} would give about {_ranged(trend.at(np.array([n])))}"
     )
-    return f"So far {_so_far(result)}; {ahead}."
+    return f"So far {_so_far(curve)}; {ahead}."
 
 
 def _range(needed: ExamplesNeeded, smallest: int) -> str:
@@ -93,8 +93,8 @@ def _range(needed: ExamplesNeeded, smallest: int) -> str:
     return f"{low} to {needed.high:,}" if needed.high else f"from {low}, with no upper limit"
 
 
-def _answer(result: Result, target: float, needed: ExamplesNeeded) -> str:
-    goal, trend, sizes = f"an error of {percent(target)}", _trend(result), result.record.sizes
+def _answer(curve: Record, target: float, needed: ExamplesNeeded) -> str:
+    goal, trend, sizes = f"an error of {percent(target)}", _trend(curve), curve.sizes
     if needed.n is not None:
         return (
             f"About {needed.n:,} training examples give {goal} ({needed.status}; 95% range: "
@@ -102,77 +102,81 @@ def _answer(result: Result, target: float, needed: ExamplesNeeded) -> str:
         )
     if trend is None:
         return (
-            f"We cannot tell how many examples give {goal}: {_so_far(result)}, and fewer than "
+            f"We cannot tell how many examples give {goal}: {_so_far(curve)}, and fewer than "
             f"{FEWEST_SIZES} sizes lie beyond the curve's peak."
         )
     floor = _ranged(trend.at(np.array([np.inf])))
     if needed.status == "unreachable":
         return f"With this learner {goal} is unreachable: the curve levels off at {floor}."
     return (
-        f"We cannot tell how many examples give {goal}: {_so_far(result)}, and its extension is "
+        f"We cannot tell how many examples give {goal}: {_so_far(curve)}, and its extension is "
         f"still above the target at {HORIZON} times as many. The curve levels off at {floor}."
     )
 
 
-def _beats_guessing(result: Result, guess: float) -> Finding:
-    last, band = result.summary.iloc[-1], extrapolation.measured_band(result.record)
+def _beats_guessing(curve: Record, guess: float) -> Finding:
+    band = extrapolation.measured_band(curve)
     return Finding(
         "The learner does better than always guessing the larger class.",
         verdict(band.high[-1] < guess, band.low[-1] >= guess),
         f"Always guessing the larger class is wrong on {percent(guess)} of the test rows. With "
-        f"{int(last['n']):,} examples the learner is wrong on {percent(last['mean'])} (95% range: "
-        f"{percent(band.low[-1])} to {percent(band.high[-1])}).",
+        f"{curve.sizes[-1]:,} examples the learner is wrong on {percent(band.mean[-1])} "
+        f"(95% range: {percent(band.low[-1])} to {percent(band.high[-1])}).",
     )
 
 
-def _back_test(result: Result) -> Finding:
+def _back_test(curve: Record) -> Finding:
     claim = "Back-test: the smaller sizes predict the largest."
-    test = extrapolation.back_test(result.record)
+    test = extrapolation.back_test(curve)
     if test is None:
         return Finding(
             claim, UNDECIDED, f"It takes {FEWEST_SIZES + 1} sizes beyond the curve's peak."
         )
     used, band = test
-    last = result.summary.iloc[-1]
-    inside = band.low <= last["mean"] <= band.high
+    measured = curve.errors[:, -1].mean()
+    inside = band.low <= measured <= band.high
     return Finding(
         claim,
         verdict(inside, not inside),
         f"Fitted on sizes up to {used:,}, the law predicts {_ranged(band)} at n = "
-        f"{int(last['n']):,}, where we measured {percent(last['mean'])}. This tests the law's "
+        f"{curve.sizes[-1]:,}, where we measured {percent(measured)}. This tests the law's "
         "shape on the same rows; it cannot test their luck.",
     )
 
 
-def _demands(result: Result, target: float, needed: ExamplesNeeded) -> Listing:
-    record, rate = result.record, result.summary["train_error"].iloc[-1]
+def _demands(run: Run, name: str, target: float, needed: ExamplesNeeded) -> Listing:
+    curve, last = run.curves[name], run.gaps[name].last
+    rate = run.summaries[name]["train_error"].iloc[-1]
     measured = needed.status if needed.n is None else f"{needed.n:,}"
     note = (
-        "" if needed.n is None else f"{needed.status}; 95% range: {_range(needed, record.sizes[0])}"
+        "" if needed.n is None else f"{needed.status}; 95% range: {_range(needed, curve.sizes[0])}"
     )
     rows = [["this measurement", "mean", measured, note]]
-    upper = [CATALOGUE[name] for name, row in result.last_gaps.items() if row["side"] == "upper"]
+    upper = [CATALOGUE[bound] for bound, row in last.items() if row["side"] == "upper"]
     for bound, n in demands.examples(
         upper,
         target,
-        vc_dim=record.vc_dim,
-        delta=result.delta,
+        vc_dim=curve.theory.vc_dim,
+        delta=run.delta,
         train_error=rate,
         compression_size=None,
-        max_compression_size=record.max_compression,
+        max_compression_size=curve.theory.max_compression_size,
     ):
-        of = "mean" if bound.statistic == "mean" else words.percentile(result.delta)
-        rows.append([bound.name, of, demands.count(n), result.last_gaps[bound.name]["caveat"]])
+        of = "mean" if bound.statistic == "mean" else words.percentile(run.delta)
+        rows.append(
+            [bound.name, of, demands.count(n), assumptions.printed(last[bound.name]["caveat"])]
+        )
     return Listing(
         f"Examples needed for an error of {percent(target)}: measured, and what the bounds ask for",
-        f"For VC dimension {record.vc_dim:,}, and a training error that stays at {percent(rate)}.",
+        f"For VC dimension {curve.theory.vc_dim:,}, and a training error that stays at "
+        f"{percent(rate)}.",
         ("source", "for the", "examples", "caveat"),
         rows,
     )
 
 
-def _data(result: Result, notes: dict[str, Any]) -> Listing:
-    settings, (negative, positive) = result.record.settings, notes["class_rows"]
+def _data(curve: Record, notes: dict[str, Any]) -> Listing:
+    settings, (negative, positive) = curve.settings, notes["class_rows"]
     rows = [
         ["file", notes["file"]],
         ["SHA-256", notes["sha256"]],
@@ -190,12 +194,12 @@ def _data(result: Result, notes: dict[str, Any]) -> Listing:
         ["groups", notes["group"] or ""],
         [
             "test rows",
-            f"{settings['test_size']:,} in each of {len(result.record.measured.errors):,} trials",
+            f"{settings['test_size']:,} in each of {curve.trials:,} trials",
         ],
         ["sampling", settings["sampling"]],
         [
             "VC dimension",
-            f"{result.record.vc_dim or 'unknown: the bounds that need it are left out'}",
+            f"{curve.theory.vc_dim or 'unknown: the bounds that need it are left out'}",
         ],
         *(["warning", warning] for warning in notes["warnings"]),
     ]
@@ -203,13 +207,18 @@ def _data(result: Result, notes: dict[str, Any]) -> Listing:
 
 
 def _draw(
-    ax: Axes, result: Result, guess: float, target: float | None, needed: ExamplesNeeded | None
+    ax: Axes,
+    curve: Record,
+    table: DataFrame,
+    guess: float,
+    target: float | None,
+    needed: ExamplesNeeded | None,
 ) -> None:
-    sizes, table = result.record.sizes, result.summary
-    band = extrapolation.measured_band(result.record)
+    sizes = curve.sizes
+    band = extrapolation.measured_band(curve)
     ax.plot(sizes, table["mean"], "o-", color=style.BLUE, markersize=3.5, label="mean test error")
     ax.fill_between(sizes, band.low, band.high, color=style.BLUE, alpha=0.15, linewidth=0)
-    if (trend := _trend(result)) is not None:
+    if (trend := _trend(curve)) is not None:
         end = max(AHEAD * sizes[-1], 1.5 * (needed.n or 0) if needed else 0)
         n = np.geomspace(sizes[-1], end, 50)
         ahead = trend.at(n)

@@ -3,6 +3,7 @@
 import argparse
 import warnings
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from vcfast.experiments.plans import Plan, Planned
 from vcfast.learners import as_learner
 from vcfast.reading import Options, read_table
 from vcfast.reading.columns import Data
+
+#: The budgets of a whole sweep, each some seconds of work.
+_MOST_OPERATIONS, _MOST_ROWS_DRAWN = 10**11, 2 * 10**7
+_FEWEST_TRIALS = 10
 
 
 def plan(args: argparse.Namespace) -> Plan:
@@ -28,14 +33,9 @@ def plan(args: argparse.Namespace) -> Plan:
         sampling=args.sampling,
         scale=args.scale,
     )
-    built, largest = as_learner(learner), problem.max_size or len(data.y) - problem.test_rows
-    width = problem.d if built.basis is None else built.basis.width(problem.d)
-    sizes = _sizes(largest, args.vc_dim or built.vc_dim(width))
-    # More trials than this would not narrow a range that the table's own luck sets.
-    most = 200 if isinstance(learner, vcfast.LeastSquares | vcfast.SVM) else 40
-    trials = int(
-        min(max(10**11 // (largest * (width + 30) ** 2), 10), max(10, 2 * 10**7 // largest), most)
-    )
+    largest = problem.max_size or len(data.y) - problem.test_rows
+    sizes = _sizes(largest, args.vc_dim or learners.theory(learner, problem.d).vc_dim)
+    trials = _trials(learner, largest, as_learner(learner).n_features(problem.d))
     planned = Planned(f"table-{name}", title, problem, learner, sizes, trials, args.vc_dim)
     return Plan([planned], data.notes | {"target_error": args.target_error})
 
@@ -57,3 +57,12 @@ def _sizes(largest: int, vc_dim: int | None) -> list[int]:
             np.geomspace(smallest, past_peak, 7), np.geomspace(past_peak, largest, 16)
         )
     return list(np.unique(sizes.round()).astype(int).tolist())
+
+
+def _trials(learner: Any, rows: int, n_features: int) -> int:
+    """Choose as many trials as pay, by the size of the work and never by the clock."""
+    # More than this would not narrow a range that the table's own luck sets.
+    most = 200 if isinstance(learner, vcfast.LeastSquares | vcfast.SVM) else 40
+    # A row costs about the square of its features, and an overhead worth 30 more.
+    by_arithmetic = _MOST_OPERATIONS // (rows * (n_features + 30) ** 2)
+    return max(_FEWEST_TRIALS, min(most, by_arithmetic, _MOST_ROWS_DRAWN // rows))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from vcfast.curve import summary
+from vcfast.curve.record import Record
 from vcfast.data import load_vowels
 from vcfast.experiments import claims
+from vcfast.experiments.vowels.options import NETWORKS, SAMPLINGS
+from vcfast.experiments.vowels.plan import curve_name
 from vcfast.report import style, words
 from vcfast.report.content import (
     UNDECIDED,
@@ -18,30 +21,34 @@ from vcfast.report.content import (
     Finding,
     Listing,
     Picture,
-    Result,
     all_of,
     verdict,
 )
+from vcfast.report.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
+def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Judge the paper's three claims, and compare fresh centres with fixed ones."""
-    fixed = [result for result in results if not result.name.endswith("-fresh")]
-    by_name = {result.name: result for result in results}
-    pairs = [(r, by_name[f"{r.name}-fresh"]) for r in fixed if f"{r.name}-fresh" in by_name]
+    twins = {
+        curve_name(network, how): curve_name(network, how, fresh=True)
+        for network in NETWORKS
+        for how in SAMPLINGS
+    }
+    fixed = run.only(name for name in run.curves if name in twins)
+    pairs = {name: twins[name] for name in fixed.curves if twins[name] in run.curves}
     pictures = [
         *(
             Picture(
-                result.name,
-                result.title,
-                f"Errors on {result.record.settings['test_size']} test rows. Bars that reach 0 run "
+                name,
+                run.titles[name],
+                f"Errors on {curve.settings['test_size']} test rows. Bars that reach 0 run "
                 "off the logarithmic axis. Neither bound is proved for least squares.",
-                partial(result.draw, bounds=["bayes_mean", "bayes_mean_half"], worst=True),
+                partial(run.draw, name, ["bayes_mean", "bayes_mean_half"], worst=True),
             )
-            for result in results
+            for name, curve in run.curves.items()
         ),
         Picture(
             "vowels-data",
@@ -55,30 +62,28 @@ def chapters(results: Sequence[Result], notes: dict[str, Any]) -> list[Chapter]:
         "The vowels",
         "Holden and Niranjan, “On the Practical Applicability of VC Dimension Bounds” (1994). "
         "Networks trained by least squares tell front vowels from back vowels by four frequencies.",
-        results,
-        [*findings, _fresh_centres(pairs)] if pairs else findings,
+        [*findings, _fresh_centres(run, pairs)] if pairs else findings,
         pictures,
-        [_centres_listing(pairs)] if pairs else [],
+        [_centres_listing(run, pairs)] if pairs else [],
     )
     return [chapter]
 
 
-def _ratios(results: Sequence[Result], column: str) -> np.ndarray:
+def _ratios(run: Run, column: str) -> np.ndarray:
     """Divide bayes_mean by a statistic, at every size of every curve."""
-    return np.concatenate(
-        [
-            claims.ratios(
-                r.of("bayes_mean")["value"].to_numpy(),
-                claims.worst_trials(r).mean(axis=0) if column == "worst" else r.summary[column],
-            )
-            for r in results
-        ]
-    )
+    ratios = []
+    for name, curve in run.curves.items():
+        if column == "worst":
+            measured = claims.worst_trials(curve).mean(axis=0)
+        else:
+            measured = run.summaries[name][column].to_numpy()
+        ratios.append(claims.ratios(run.gaps[name].of("bayes_mean")["value"].to_numpy(), measured))
+    return np.concatenate(ratios)
 
 
-def _overestimates(results: Sequence[Result]) -> Finding:
-    low, mean, high, worst = (_ratios(results, c) for c in (*claims.MEAN_INTERVAL, "worst"))
-    enough = len(results[0].record.measured.errors) >= claims.PAPER_BATCH
+def _overestimates(run: Run) -> Finding:
+    low, mean, high, worst = (_ratios(run, c) for c in (*claims.MEAN_INTERVAL, "worst"))
+    enough = claims.has_paper_trials(run)
     return Finding(
         "bayes_mean overestimates both the mean and the worst error by a large factor.",
         verdict(
@@ -86,36 +91,35 @@ def _overestimates(results: Sequence[Result]) -> Finding:
             min(np.median(high), np.median(worst)) < claims.LOOSE,
         ),
         f"Over all curves and sizes, its median ratio is {claims.spread(mean)} to the mean and "
-        f"{claims.spread(worst)} to the worst of {claims.PAPER_BATCH} trials. 2 or more counts as "
-        "large." + ("" if enough else f" This run has fewer than {claims.PAPER_BATCH} trials."),
-        results[0].name,
+        f"{claims.spread(worst)} to the worst of {claims.PAPER_TRIALS} trials. 2 or more counts as "
+        "large." + ("" if enough else f" This run has fewer than {claims.PAPER_TRIALS} trials."),
+        run.names[0],
     )
 
 
-def _half_is_nearer(results: Sequence[Result]) -> Finding:
-    share, holds = claims.worst_above_halved_bound(results)
-    full = np.median(_ratios(results, "mean"))
-    half = np.median(np.concatenate([r.of("bayes_mean_half")["ratio"] for r in results]))
+def _half_is_nearer(run: Run) -> Finding:
+    share, holds = claims.worst_above_halved_bound(run)
+    full = np.median(_ratios(run, "mean"))
+    half = np.median(
+        np.concatenate([run.gaps[n].of("bayes_mean_half")["ratio"] for n in run.curves])
+    )
     nearer = max(half, 1 / half) <= max(full, 1 / full)
-    most = max(results, key=lambda result: claims.worst_above_halved_bound([result])[0])
+    most = max(run.curves, key=lambda name: claims.worst_above_halved_bound(run.only([name]))[0])
     return Finding(
         "bayes_mean_half is nearer, and bounds even the worst trial with very few exceptions.",
         all_of([holds, verdict(nearer, not nearer)]),
         f"Its median ratio to the mean is {words.times(half)}, against {words.times(full)}. The "
-        f"worst of {claims.PAPER_BATCH} trials is above it at {words.percent(share)} of the sizes"
-        + (f", most often in {most.name}" if share else "")
+        f"worst of {claims.PAPER_TRIALS} trials is above it at {words.percent(share)} of the sizes"
+        + (f", most often in {most}" if share else "")
         + ". Up to 5% counts as very few.",
-        most.name,
+        most,
     )
 
 
-def _samplings_agree(results: Sequence[Result]) -> Finding:
+def _samplings_agree(run: Run) -> Finding:
     claim = "Both ways of sampling lead to the same conclusions."
-    groups = {
-        how: [result for result in results if result.record.settings["sampling"] == how]
-        for how in ("balanced", "replacement")
-    }
-    if not all(groups.values()):
+    groups = {how: run.where("sampling", how) for how in SAMPLINGS}
+    if not all(group.curves for group in groups.values()):
         return Finding(claim, UNDECIDED, "This run has only one of the two samplings.")
     first, second = (
         (_overestimates(g).verdict, _half_is_nearer(g).verdict) for g in groups.values()
@@ -131,21 +135,21 @@ def _samplings_agree(results: Sequence[Result]) -> Finding:
         claim,
         verdict(decided and first == second, decided and first != second),
         " ".join(part.capitalize() for part in parts),
-        groups["replacement"][0].name,
+        groups["replacement"].names[0],
     )
 
 
-def _change(fixed: Result, fresh: Result) -> tuple[float, float]:
+def _change(fixed: Record, fresh: Record) -> tuple[float, float]:
     """Give the change in mean error over all sizes, as a share, with its paired 95% margin."""
-    before, after = (result.record.measured.errors.mean(axis=1) for result in (fixed, fresh))
+    before, after = fixed.errors.mean(axis=1), fresh.errors.mean(axis=1)
     change = (after - before) / max(before.mean(), 1e-300)
     return change.mean(), summary.half_interval(change.std(ddof=len(change) > 1), len(change))
 
 
-def _fresh_centres(pairs: Sequence[tuple[Result, Result]]) -> Finding:
-    changes = [_change(*pair) for pair in pairs]
+def _fresh_centres(run: Run, pairs: Mapping[str, str]) -> Finding:
+    changes = [_change(run.curves[fixed], run.curves[fresh]) for fixed, fresh in pairs.items()]
     means = [mean for mean, _ in changes]
-    share = claims.worst_above_halved_bound([fresh for _, fresh in pairs])[0]
+    share = claims.worst_above_halved_bound(run.only(pairs.values()))[0]
     return Finding(
         "Fresh centres for each trial give much the same curves as fixed ones.",
         all_of(
@@ -155,19 +159,19 @@ def _fresh_centres(pairs: Sequence[tuple[Result, Result]]) -> Finding:
         f"On the same samples, fresh centres change the mean error by between {min(means):+.0%} "
         f"and {max(means):+.0%}; within 25% counts as much the same. With them the worst trial is "
         f"above bayes_mean_half at {words.percent(share)} of the sizes.",
-        pairs[int(np.argmax(np.abs(means)))][1].name,
+        list(pairs.values())[int(np.argmax(np.abs(means)))],
     )
 
 
-def _centres_listing(pairs: Sequence[tuple[Result, Result]]) -> Listing:
-    rows = [
-        [
-            pair[0].name,
-            *(words.number(r.summary[column].mean()) for column in ("mean", "sd") for r in pair),
-            "{:+.1%} ± {:.1%}".format(*_change(*pair)),
+def _centres_listing(run: Run, pairs: Mapping[str, str]) -> Listing:
+    rows = []
+    for pair in pairs.items():
+        averages = [
+            run.summaries[name][column].mean() for column in ("mean", "sd") for name in pair
         ]
-        for pair in pairs
-    ]
+        mean, margin = _change(*(run.curves[name] for name in pair))
+        change = f"{mean:+.1%} ± {margin:.1%}" if np.isfinite(margin) else f"{mean:+.1%}"
+        rows.append([pair[0], *map(words.number, averages), change])
     header = ("curve", "mean, fixed", "mean, fresh", "sd, fixed", "sd, fresh", "change in the mean")
     return Listing(
         "Fixed and fresh centres", "Each figure is an average over the sizes.", header, rows

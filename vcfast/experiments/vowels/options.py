@@ -4,7 +4,8 @@ import argparse
 
 from vcfast.experiments import arguments
 
-DEFAULTS = "40", "50:790:20"
+TRIALS, SIZES = 40, range(50, 791, 20)
+DEFAULTS = str(TRIALS), arguments.written(SIZES)
 NETWORKS = ("poly2", "poly4", "poly5", "imq15", "imq70", "imq126")
 SAMPLINGS = {"balanced": "balanced", "replacement": "with replacement"}
 

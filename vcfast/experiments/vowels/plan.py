@@ -3,37 +3,49 @@
 import argparse
 
 import vcfast
-from vcfast.experiments import arguments, learners
+from vcfast.experiments import learners
 from vcfast.experiments.plans import Plan, Planned
-from vcfast.experiments.vowels.options import DEFAULTS, NETWORKS, SAMPLINGS
+from vcfast.experiments.vowels.options import NETWORKS, SAMPLINGS, SIZES, TRIALS
 
 TEST_ROWS = 350
+
+
+def curve_name(network: str, sampling: str, fresh: bool = False) -> str:
+    """Name a curve."""
+    return f"vowels-{network}-{sampling}" + ("-fresh" if fresh else "")
 
 
 def plan(args: argparse.Namespace) -> Plan:
     """Sweep each network under each sampling."""
     networks, samplings = args.network or NETWORKS, args.sampling or SAMPLINGS
-    if args.fresh_centres and not any(network.startswith("imq") for network in networks):
+    radial = [n for n in networks if isinstance(learners.basis(n), vcfast.InverseMultiquadric)]
+    if args.fresh_centres and not radial:
         raise ValueError("--fresh-centres needs a --network that has centres, such as imq70")
     X, y = vcfast.load_vowels()
     tables = {how: vcfast.Table(X, y, test_size=TEST_ROWS, sampling=how) for how in samplings}
     curves = []
     for network in networks:
-        radial = network.startswith("imq")
-        for how, table in tables.items():
-            for fresh in (False, True)[: 1 + (radial and args.fresh_centres)]:
-                basis = learners.basis(network, fresh)
-                weights = basis.width(X.shape[1]) + 1
-                kind = "Inverse multiquadrics" if radial else f"Degree-{network[4:]} polynomial"
-                curves.append(
-                    Planned(
-                        f"vowels-{network}-{how}" + "-fresh" * fresh,
-                        f"{kind}, {weights} weights, {SAMPLINGS[how]}" + ", fresh centres" * fresh,
-                        table,
-                        vcfast.LeastSquares(basis=basis),
-                        arguments.sizes(DEFAULTS[1]),
-                        int(DEFAULTS[0]),
-                        weights - 1 if radial else None,  # as the paper takes it
-                    )
-                )
+        for table in tables.values():
+            curves.append(_planned(network, table, fresh=False))
+            if args.fresh_centres and network in radial:
+                curves.append(_planned(network, table, fresh=True))
     return Plan(curves)
+
+
+def _planned(network: str, table: vcfast.Table, fresh: bool) -> Planned:
+    basis = learners.basis(network, fresh)
+    weights = basis.n_features(table.d) + 1
+    if isinstance(basis, vcfast.Polynomial):
+        kind, vc_dim = f"Degree-{basis.degree} polynomial", None
+    else:
+        kind, vc_dim = "Inverse multiquadrics", weights - 1  # as the paper takes it
+    title = f"{kind}, {weights} weights, {SAMPLINGS[table.sampling]}"
+    return Planned(
+        curve_name(network, table.sampling, fresh),
+        f"{title}, fresh centres" if fresh else title,
+        table,
+        vcfast.LeastSquares(basis=basis),
+        SIZES,
+        TRIALS,
+        vc_dim,
+    )

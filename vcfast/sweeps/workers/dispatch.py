@@ -5,10 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from vcfast.curve.record import Measurements
+from vcfast._types import Columns
 from vcfast.sweeps.job import Job
 from vcfast.sweeps.workers.pools import Pool
 from vcfast.sweeps.workers.tasks import Done, Ticket, Unprepared, run_block
+
+#: A block is at most this many times the trials timed so far, whose pace may be a fluke.
+_MOST_GROWTH = 16
 
 
 class _Blocks:
@@ -23,7 +26,7 @@ class _Blocks:
         wanted = self.finished / self.seconds * self.pool.block_seconds
         if self.pool.workers > 1:  # shorter towards the end, so that all workers finish together
             wanted = min(wanted, max(self.left / (2 * self.pool.workers), wanted / 10))
-        count = max(1, min(int(wanted), 16 * self.finished))
+        count = max(1, min(int(wanted), _MOST_GROWTH * self.finished))
         trials = self.todo.popleft()
         if len(trials) > count:
             self.todo.appendleft(trials[count:])
@@ -32,7 +35,7 @@ class _Blocks:
 
 
 def run_trials(
-    job: Job, todo: list[range], pool: Pool, deliver: Callable[[range, Measurements], None]
+    job: Job, todo: list[range], pool: Pool, deliver: Callable[[range, Columns], None]
 ) -> None:
     """Run the trials in `todo`, and deliver each block's results in the calling thread.
 
@@ -67,7 +70,7 @@ def run_trials(
                 elif isinstance(result := future.result(), Done):
                     blocks.finished += len(trials)
                     blocks.seconds += result.seconds
-                    deliver(trials, result.measured)
+                    deliver(trials, result.columns)
                 elif carriers.get(result.worker) in flying:  # the job is on its way there
                     submit(trials, None)
                 else:

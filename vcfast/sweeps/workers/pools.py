@@ -46,7 +46,7 @@ def open_pool(job: Job, executor: Any, workers: int) -> Iterator[Pool]:
         raise ValueError(
             f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
         )
-    elif job.learner.compiled or workers == 1:
+    elif not job.learner.needs.gil or workers == 1:
         _checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
         threads = ThreadPoolExecutor(workers)
         try:

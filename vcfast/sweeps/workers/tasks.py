@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from threadpoolctl import ThreadpoolController
 
 from vcfast._kernels import interrupts
-from vcfast.curve.record import Measurements
+from vcfast._types import Columns
 from vcfast.sweeps.job import Job
 
 #: The latest jobs that were sent to this process, by their tickets' names.
@@ -41,7 +41,7 @@ class Ticket:
 class Done(NamedTuple):
     """A block's results."""
 
-    measured: Measurements
+    columns: Columns
     seconds: float
 
 

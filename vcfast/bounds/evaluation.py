@@ -1,0 +1,67 @@
+"""Apply a bound's formula to arguments that are found by their names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vcfast._types import Floats
+from vcfast.bounds import overflow
+
+if TYPE_CHECKING:
+    from vcfast.bounds.bound import Bound
+
+
+class OutsideDomain(ValueError):
+    """The formula does not hold for these arguments."""
+
+
+def broadcast(arrays: Mapping[str, Any]) -> dict[str, Floats]:
+    """Give all the arguments one shape, as floats."""
+    try:
+        together = np.broadcast_arrays(*(np.asarray(a, dtype=float) for a in arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{name} {np.shape(a)}" for name, a in arrays.items() if np.ndim(a))
+        raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
+    return dict(zip(arrays, together, strict=True))
+
+
+def lacking(bound: Bound, given: Mapping[str, Any]) -> list[str]:
+    """List the bound's arguments that are absent or None."""
+    return [name for name in bound.arguments if given.get(name) is None]
+
+
+def select(bound: Bound, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick out the bound's arguments."""
+    if names := lacking(bound, given):
+        raise ValueError(f"{bound.name} needs {' and '.join(names)}")
+    return {name: given[name] for name in bound.arguments}
+
+
+def outside(bound: Bound) -> OutsideDomain:
+    """Make the error that states a bound's domain."""
+    assert bound.domain is not None
+    return OutsideDomain(f"{bound.name} holds only for {bound.domain[0]}")
+
+
+def where_defined(bound: Bound, given: Mapping[str, Any]) -> Floats:
+    """Give the bound, at most 1, and NaN outside its domain. The arguments are not checked."""
+    arrays = broadcast({"n": np.ones(1), **given})
+    arguments = select(bound, arrays)
+    defined = True if bound.domain is None else bound.domain[1](**arguments)
+    inside = np.broadcast_to(np.asarray(defined, dtype=bool), arrays["n"].shape)
+    values = np.full(inside.shape, np.nan)
+    if not inside.any():
+        return values
+    arguments = {name: array[inside] for name, array in arguments.items()}
+    found = overflow.apply(bound.name, bound.formula, arguments, int(inside.sum()))
+    if not (found >= 0).all():
+        i = np.argmin(found >= 0)
+        raise ValueError(
+            f"{bound.name} gives {found[i]:g}, which is no error rate, at "
+            f"{overflow.place(arguments, i)}"
+        )
+    values[inside] = np.minimum(found, 1.0)
+    return values

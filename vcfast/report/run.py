@@ -1,0 +1,63 @@
+"""The curves that a report is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from vcfast.curve.gaps import Gaps, compare
+from vcfast.curve.record import Record
+from vcfast.curve.summary import summarize
+from vcfast.report.content import Picture
+from vcfast.report.curves import draw_curve
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Run:
+    """Curves by name, with their titles and their rows of curves.csv and gaps.csv."""
+
+    curves: Mapping[str, Record]
+    titles: Mapping[str, str]
+    delta: float
+    summaries: Mapping[str, DataFrame]
+    gaps: Mapping[str, Gaps]
+
+    @classmethod
+    def of(cls, curves: Mapping[str, Record], titles: Mapping[str, str], delta: float) -> Run:
+        """Summarize each curve, and set the catalogue beside it."""
+        summaries = {name: summarize(curve, delta) for name, curve in curves.items()}
+        gaps = {name: compare(curves[name], summaries[name], None, delta) for name in curves}
+        return cls(curves, titles, delta, summaries, gaps)
+
+    @property
+    def names(self) -> list[str]:
+        """The curves' names, in order."""
+        return list(self.curves)
+
+    def only(self, names: Iterable[str]) -> Run:
+        """Keep some of the curves."""
+        return replace(self, curves={name: self.curves[name] for name in names})
+
+    def where(self, setting: str, value: object) -> Run:
+        """Keep the curves that have this setting."""
+        return self.only(n for n, curve in self.curves.items() if curve.settings[setting] == value)
+
+    def draw(self, name: str, bounds: Iterable[str], ax: Axes, *, worst: bool = False) -> None:
+        """Draw a curve with the named bounds."""
+        rows = self.gaps[name].of(*bounds)
+        draw_curve(ax, self.summaries[name], rows, self.delta, worst=worst)
+
+    def picture(self, name: str) -> Picture:
+        """Show a curve with the tightest bounds that suit it."""
+        return Picture(
+            name,
+            self.titles[name],
+            "The measured errors, with the tightest bounds that suit this learner.",
+            partial(self.draw, name, self.gaps[name].tightest.values()),
+        )
