@@ -1,14 +1,18 @@
 """Imports point one way, and the heavy libraries wait until they are needed."""
 
 import ast
+import inspect
 import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
 
+import pytest
+
 import vcfast
 
 PACKAGE = Path(__file__).parents[1] / "vcfast"
+HELP = "from vcfast.experiments import main; main(['--help'])"
 #: A part may import only from those after it. A module that is named stands apart from its folder.
 ORDER = (
     "blocks", "trials", "experiments", "reading", "capacity", "sweeps", "curve.curve", "report",
@@ -49,6 +53,30 @@ def test_a_sweep_loads_no_heavy_library(tmp_path):
         "print(*{'pandas', 'matplotlib', 'sklearn', 'distributed'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b""
+
+
+@pytest.mark.parametrize("code", ["import vcfast", HELP], ids=["import", "help"])
+def test_starting_loads_no_numerical_library(tmp_path, code):
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    output = subprocess.check_output([sys.executable, "-c", f"{report}; {code}"], cwd=tmp_path)
+    loaded = set(output.decode().splitlines()[-1].split())
+    assert "vcfast" in loaded and not {"numpy", "scipy", "rich"} & loaded
+
+
+@pytest.mark.parametrize("part", ORDER)
+def test_any_part_can_be_imported_first(tmp_path, part):
+    assert (
+        subprocess.run([sys.executable, "-c", f"import vcfast.{part}"], cwd=tmp_path).returncode
+        == 0
+    )
+
+
+def test_a_star_gives_the_public_names_and_no_other_module():
+    exec("from vcfast import *", names := {})
+    assert {name for name, thing in names.items() if inspect.ismodule(thing)} == {"bounds"}
+    assert {"sweep", "SVM", "load"} <= set(names) & set(dir(vcfast))
+    bounds = {thing for thing in vars(vcfast.bounds).values() if isinstance(thing, vcfast.Bound)}
+    assert bounds == set(vcfast.bounds.CATALOGUE.values())
 
 
 def test_the_version_is_the_packages():

@@ -1,4 +1,4 @@
-"""The kernels as scikit-learn transformers and classifiers. This module needs scikit-learn."""
+"""The kernels as scikit-learn transformers and classifiers."""
 
 import warnings
 from typing import Any, Self

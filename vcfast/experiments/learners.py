@@ -87,7 +87,6 @@ def estimator(address: str) -> tuple[str, str, Any]:
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        importlib.import_module("sklearn")
         found = getattr(importlib.import_module(module), name)
         model = found() if isinstance(found, type) or not hasattr(found, "fit") else found
     except Exception as error:
