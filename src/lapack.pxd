@@ -1,6 +1,6 @@
 # SciPy's BLAS and LAPACK for row-major matrices. Fortran sees each one transposed.
 from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsv
-from scipy.linalg.cython_lapack cimport dgelsd, dgeqrt, dpotrf
+from scipy.linalg.cython_lapack cimport dgelsd, dgelss, dgeqrt, dpotrf
 
 
 cdef inline void row_products(
@@ -50,11 +50,19 @@ cdef inline void factor_lq(
 
 cdef inline int solve_by_svd(
     double* columns, int rows, int width, double* x, double cutoff, double* singular,
-    double* work, int work_size, int* integers,
+    double* work, int work_size, int* integers, bint plain,
 ) noexcept nogil:
-    """Replace x by pinv(A) x for a column-major A. A work_size of -1 asks for the work's sizes."""
+    """Replace x by pinv(A) x for a column-major A. A work_size of -1 asks for the work's sizes.
+
+    It divides and conquers, unless the slower `plain` QR iteration is asked for.
+    """
     cdef int one = 1, longer = max(rows, width), rank, info
-    dgelsd(
-        &rows, &width, &one, columns, &rows, x, &longer, singular, &cutoff, &rank, work,
-        &work_size, integers, &info)
+    if plain:
+        dgelss(
+            &rows, &width, &one, columns, &rows, x, &longer, singular, &cutoff, &rank, work,
+            &work_size, &info)
+    else:
+        dgelsd(
+            &rows, &width, &one, columns, &rows, x, &longer, singular, &cutoff, &rank, work,
+            &work_size, integers, &info)
     return info

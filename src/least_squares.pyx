@@ -3,11 +3,17 @@
 With fewer distinct rows than weights, one LQ factorization serves all prefixes. From there on,
 new rows update the triangle R of a QR factorization. A prefix whose least singular value may be
 near the pseudoinverse's cut-off goes to an SVD instead.
+
+A ridge adds rows to R in advance, and leaves one solution whatever the columns' scales. It needs
+the SVD only where rounding has swallowed the ridge.
+
+On tables of categories many scores are exactly 0, which is class 1. Rounding would scatter them to
+both sides, so each fit's bias is raised by more than its scores' rounding error.
 """
 cimport cython
 from lapack cimport add_gram, cholesky, factor_lq, solve_by_svd, solve_triangle
 from libc.float cimport DBL_EPSILON
-from libc.math cimport sin, sqrt
+from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 from loops cimport absorb_rows
@@ -20,13 +26,22 @@ cdef enum:
 
 # The normal equations square the condition number; below this one they keep nine digits or more.
 cdef double GRAM_CONDITION = 2e3
+# A tie's allowance, relative to the terms of a score. It is about a thousand roundings, yet it
+# hardly moves an exact error. The limit keeps it out of the way where huge weights cancel.
+cdef double TIE = 2e-13, LARGEST_TIE = 1e-8
+# For the SVD with a ridge, columns larger than this are scaled down to it, so that the cut-off
+# spares the others. Smaller ones keep their scale, and so their share of the penalty.
+cdef double OUTSIZED = 1e4
 
 
 @cython.final
 cdef class Solver:
-    cdef list memory
+    cdef list memory, svd_memory
     cdef Py_ssize_t width, stride  # a row is 1, the features, the label and padding
     cdef double ridge, work
+    # LQ and the SVD err in proportion to the whole matrix, not to each column as QR does. This is
+    # what that adds to the rounding of the scores of the fit at hand.
+    cdef double rounding
     cdef const double* matrix
     cdef const Py_ssize_t* rows
     cdef const uint8_t* labels
@@ -35,6 +50,8 @@ cdef class Solver:
     cdef double* new_rows
     cdef double* probe
     cdef double* x
+    cdef double* squares  # each column's sum of them, over the rows so far
+    cdef double* scales
     # By distinct row: its first place in the trial, its copies so far and their labels' sum.
     cdef Py_ssize_t* first
     cdef double* copies
@@ -44,7 +61,7 @@ cdef class Solver:
     cdef Py_ssize_t* distinct_of  # by place in the trial
     cdef double* svd_work
     cdef int* svd_integers
-    cdef int svd_size
+    cdef Py_ssize_t svd_size
 
     def __init__(self, Py_ssize_t n, Py_ssize_t width, double ridge):
         cdef Py_ssize_t k, height = width if ridge > 0 else min(n, width)
@@ -54,9 +71,11 @@ cdef class Solver:
         self.T = <double*>scratch(self.memory, (2 * height + 1) * self.stride)
         self.spare = self.T + height * self.stride
         self.new_rows = <double*>scratch(self.memory, min(n, GRAM_ROWS) * self.stride + 64 * height)
-        self.probe = <double*>scratch(self.memory, 7 * width + n)
+        self.probe = <double*>scratch(self.memory, 9 * width + n)
         self.x = self.probe + width
-        self.copies = self.x + width
+        self.squares = self.x + width
+        self.scales = self.squares + width
+        self.copies = self.scales + width
         self.label_sums = self.copies + width
         self.fingerprints = self.label_sums + width
         self.tau = self.fingerprints + width
@@ -91,25 +110,71 @@ cdef class Solver:
     cdef inline double cutoff(self, Py_ssize_t n) noexcept nogil:
         return DBL_EPSILON * max(n, self.width)
 
-    cdef inline bint is_regular(self, double least, double squares, Py_ssize_t n) noexcept nogil:
-        return least > 4 * self.cutoff(n) * sqrt(squares)
+    cdef inline void add_squares(self, Py_ssize_t i) noexcept nogil:
+        cdef const double* row = self.features(i)
+        cdef double* squares = self.squares
+        cdef Py_ssize_t k
+        squares[0] += 1
+        for k in range(self.width - 1):
+            squares[k + 1] += row[k] * row[k]
 
-    cdef int use_svd(self, Py_ssize_t height, Py_ssize_t n, double* w) except -1 nogil:
-        """Solve the column-major system in `spare`, whose right-hand side is in `w`."""
+    cdef inline double feature_squares(self) noexcept nogil:
+        cdef Py_ssize_t k
+        cdef double total = 0
+        for k in range(1, self.width):
+            total += self.squares[k]
+        return total
+
+    cdef inline bint is_regular(self, double least, Py_ssize_t n) noexcept nogil:
+        cdef double total = n + self.feature_squares() + self.ridge * (self.width - 1)
+        return least > 4 * self.cutoff(n) * sqrt(total)
+
+    cdef void allow_for_ties(self, Py_ssize_t n, double* w) noexcept nogil:
+        cdef Py_ssize_t k
+        cdef double terms, labels = 1
+        for k in range(self.width):
+            self.x[k] = w[k] * self.squares[k]
+        if self.ridge > 0:  # a large one shrinks the scores, and their rounding with them
+            labels = min(1.0, self.feature_squares() / self.ridge)
+        terms = sqrt(dot(self.x, w, self.width) / n)
+        w[0] += min(LARGEST_TIE, TIE * (labels + terms) + self.rounding * labels)
+        self.rounding = 0
+
+    cdef int use_svd(
+        self, Py_ssize_t height, Py_ssize_t width, double cutoff, double* w
+    ) except -1 nogil:
+        """Solve the column-major system in `spare`, whose right-hand side is in `w`.
+
+        Divide and conquer can fail on many equal singular values, which indicators bring. So it
+        works on a copy, and QR iteration gets a second try.
+        """
+        cdef Py_ssize_t attempt, last, cells = height * width
         cdef double size
+        cdef double* A
+        cdef double* b
         cdef int integers
-        solve_by_svd(self.spare, height, self.width, w, 0, self.x, &size, -1, &integers)
-        if size > self.svd_size:
-            with gil:
-                self.svd_size = 2 * <int>size
-                self.svd_work = <double*>scratch(self.memory, self.svd_size)
-                self.svd_integers = <int*>scratch(self.memory, 128 * self.width)
-        if solve_by_svd(
-            self.spare, height, self.width, w, self.cutoff(n), self.x, self.svd_work, <int>size,
-            self.svd_integers,
-        ):
-            raise ValueError("least squares: the singular value decomposition did not converge")
-        return spend(&self.work, 20.0 * height * height * self.width)
+        for attempt in range(2):
+            solve_by_svd(self.spare, height, width, w, 0, self.x, &size, -1, &integers, attempt)
+            if cells + width + size > self.svd_size:
+                with gil:
+                    self.svd_memory = []
+                    self.svd_size = cells + width + <Py_ssize_t>size
+                    self.svd_work = <double*>scratch(self.svd_memory, self.svd_size)
+                    self.svd_integers = <int*>scratch(self.svd_memory, 128 * self.width)
+            A, b = self.svd_work, self.svd_work + cells
+            memcpy(A, self.spare, cells * sizeof(double))
+            memcpy(b, w, width * sizeof(double))
+            if not solve_by_svd(
+                A, height, width, b, cutoff, self.x, b + width, <int>size, self.svd_integers,
+                attempt,
+            ) and not isnan(dot(b, b, width)):
+                memcpy(w, b, width * sizeof(double))
+                last = height - 1  # of the singular values that were kept
+                while last and self.x[last] <= cutoff * self.x[0]:
+                    last -= 1
+                self.rounding = 8 * DBL_EPSILON * self.x[0] / self.x[last]
+                return spend(&self.work, 20.0 * height * height * width)
+        raise ValueError("least squares: the singular value decomposition did not converge")
 
     cdef Py_ssize_t find_distinct(self, Py_ssize_t n) noexcept nogil:
         """Number the distinct rows; return the longest prefix with fewer of them than weights."""
@@ -139,7 +204,7 @@ cdef class Solver:
         """Solve the prefixes with fewer distinct rows than weights; return their number."""
         cdef Py_ssize_t limit = self.find_distinct(sizes[size_count - 1]), width = self.width
         cdef Py_ssize_t s, i, j, k, m = 0, total = 0, wide = 0, done = 0
-        cdef double squares = 0, part, least
+        cdef double part, least
         cdef double* w
         while wide < size_count and sizes[wide] <= limit:
             wide += 1
@@ -151,6 +216,7 @@ cdef class Solver:
                 total += 1
         factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
         least = self.least_singular(self.T, total, False)  # no shorter prefix has a smaller one
+        memset(self.squares, 0, width * sizeof(double))
         for s in range(wide):
             w = weights + s * width
             for i in range(done, sizes[s]):
@@ -158,12 +224,12 @@ cdef class Solver:
                 m = max(m, j + 1)
                 self.copies[j] += 1
                 self.label_sums[j] += self.labels[i]
-                squares += 1 + dot(self.features(i), self.features(i), width - 1)
+                self.add_squares(i)
             done = sizes[s]
             for j in range(width):
                 w[j] = self.label_sums[j] / self.copies[j] if j < m else 0
-            if self.is_regular(least, squares, done) or self.is_regular(
-                self.least_singular(self.T, m, False), squares, done
+            if self.is_regular(least, done) or self.is_regular(
+                self.least_singular(self.T, m, False), done
             ):
                 solve_triangle(self.T, m, self.stride, False, False, w)
                 for j in range(m - 1, -1, -1):
@@ -178,7 +244,11 @@ cdef class Solver:
                     self.spare[j] = part
                     for k in range(1, width):
                         self.spare[k * m + j] = part * self.features(self.first[j])[k - 1]
-                self.use_svd(m, done, w)
+                self.use_svd(m, width, self.cutoff(done), w)
+            part = dot(w, w, width) * (1 + self.feature_squares() / done)
+            self.rounding += 8 * DBL_EPSILON * sqrt(part)
+            w[0] -= 0.5
+            self.allow_for_ties(done, w)
             spend(&self.work, 8.0 * m * width)
         return wide
 
@@ -193,7 +263,6 @@ cdef class Solver:
         """Add many rows at half the cost; return False, with R as it was, if that loses digits."""
         cdef Py_ssize_t i, count, width = self.width, stride = self.stride
         memset(self.spare, 0, (width + 1) * stride * sizeof(double))
-        add_gram(self.T, width, width + 1, stride, self.spare)
         while start < stop:
             count = min(GRAM_ROWS, stop - start)
             for i in range(count):
@@ -202,6 +271,9 @@ cdef class Solver:
             add_gram(self.new_rows, count, width + 1, stride, self.spare)
             spend(&self.work, 0.2 * count * width * (width + 50))
             start += count
+        for i in range(width):
+            self.scales[i] = self.spare[i * (stride + 1)]  # the new rows' squares
+        add_gram(self.T, width, width + 1, stride, self.spare)
         if not (
             cholesky(self.spare, width, stride)
             and self.least_singular(self.spare, width, True) * GRAM_CONDITION
@@ -214,6 +286,7 @@ cdef class Solver:
         for i in range(width):
             self.spare[i * stride + width] = self.x[i]
         memcpy(self.T, self.spare, width * stride * sizeof(double))
+        add_scaled(self.squares, 1, self.scales, width)
         return True
 
     cdef int add_by_qr(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
@@ -222,42 +295,83 @@ cdef class Solver:
             count = (stop - start) // ((stop - start + QR_ROWS - 1) // QR_ROWS)
             for i in range(count):
                 self.copy_row(start + i, self.new_rows + i * self.stride)
+                self.add_squares(start + i)
             absorb_rows(self.T, self.new_rows, count, self.width, self.stride)
             spend(&self.work, 0.4 * count * self.width * (self.width + 50))
             start += count
         return 0
 
+    cdef bint is_regular_once_scaled(self, Py_ssize_t n) noexcept nogil:
+        """Judge R with columns of length 1. Its errors in each follow that column's own size."""
+        cdef Py_ssize_t j, k, width = self.width, stride = self.stride
+        for k in range(width):
+            self.scales[k] = 1 / sqrt(self.squares[k] + (self.ridge if k else 0))
+        for j in range(width):
+            for k in range(j, width):
+                self.spare[j * stride + k] = self.T[j * stride + k] * self.scales[k]
+        return self.least_singular(self.spare, width, True) > 4 * self.cutoff(n) * sqrt(width)
+
+    cdef int ridge_by_svd(self, Py_ssize_t n, double* w) except -1 nogil:
+        """Solve R w = w. Below its first row R is of the centred features, so the bias is free."""
+        cdef Py_ssize_t j, k, inputs = self.width - 1
+        cdef double noise = 0, size
+        for k in range(inputs):
+            self.scales[k] = min(1.0, OUTSIZED * sqrt(n / self.squares[k + 1]))
+            noise += self.squares[k + 1] * self.scales[k] * self.scales[k]
+            for j in range(inputs):
+                self.spare[k * inputs + j] = self.T[(j + 1) * self.stride + k + 1] * self.scales[k]
+        noise = self.cutoff(n) * sqrt(noise)
+        size = sqrt(dot(self.spare, self.spare, inputs * inputs))
+        if noise < size:
+            self.use_svd(inputs, inputs, noise / size, w + 1)
+        for k in range(inputs):
+            w[k + 1] = w[k + 1] * self.scales[k] if noise < size else 0
+        w[0] = (w[0] - dot(self.T + 1, w + 1, inputs)) / self.T[0]
+        return 0
+
     cdef int solve_tall(
         self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
     ) except -1 nogil:
-        cdef Py_ssize_t s, j, k, n, done = 0, width = self.width, stride = self.stride
-        cdef double least = 0, squares = self.ridge * (width - 1)
-        cdef bint try_gram = True
+        cdef Py_ssize_t s, j, k, n, done = 0, ones = 0, width = self.width, stride = self.stride
+        cdef double least = 0
+        cdef bint many, try_gram = True
         cdef double* w
         memset(self.T, 0, width * stride * sizeof(double))
+        memset(self.squares, 0, width * sizeof(double))
         for j in range(1, width):
             self.T[j * stride + j] = sqrt(self.ridge)
         for s in range(size_count):
             n, w = sizes[s], weights + s * width
-            if try_gram and n - done >= 2 * width + QR_ROWS and self.add_by_gram(done, n):
-                squares = self.squared_norm(self.T)
-            else:
-                try_gram &= n - done < 2 * width + QR_ROWS
-                for j in range(done, n):
-                    squares += 1 + dot(self.features(j), self.features(j), width - 1)
+            many = n - done >= 2 * width + QR_ROWS
+            if not (try_gram and many and self.add_by_gram(done, n)):
+                try_gram &= not many
                 self.add_by_qr(done, n)
-            done = n
             for j in range(width):
                 w[j] = self.T[j * stride + width]
-            if not self.is_regular(least, squares, n):  # new rows never lower it
+            if not self.is_regular(least, n):  # new rows never lower it
                 least = self.least_singular(self.T, width, True)
-            if self.is_regular(least, squares, n):
-                solve_triangle(self.T, width, stride, True, False, w)
+
+            if self.ridge > 0:
+                # Counted labels take off the half exactly. Under a large ridge, a balanced sample
+                # has a bias far smaller than the rounding of 1/2.
+                for j in range(done, n):
+                    ones += self.labels[j]
+                w[0] = self.T[0] * (ones - 0.5 * n) / n
+                if self.is_regular(least, n) or self.is_regular_once_scaled(n):
+                    solve_triangle(self.T, width, stride, True, False, w)
+                else:
+                    self.ridge_by_svd(n, w)
             else:
-                for k in range(width):
-                    for j in range(width):
-                        self.spare[k * width + j] = self.T[j * stride + k]
-                self.use_svd(width, n, w)
+                if self.is_regular(least, n):
+                    solve_triangle(self.T, width, stride, True, False, w)
+                else:
+                    for k in range(width):
+                        for j in range(width):
+                            self.spare[k * width + j] = self.T[j * stride + k]
+                    self.use_svd(width, width, self.cutoff(n), w)
+                w[0] -= 0.5
+            self.allow_for_ties(n, w)
+            done = n
         return 0
 
 
@@ -275,5 +389,3 @@ def train(
             s = 0 if ridge > 0 else solver.solve_wide(&sizes[0], count, &weights[trial, 0, 0])
             if s < count:
                 solver.solve_tall(&sizes[s], count - s, &weights[trial, s, 0])
-            for s in range(count):
-                weights[trial, s, 0] -= 0.5

@@ -60,6 +60,38 @@ def least_squares(X, y, ridge=0.0):
     return w
 
 
+def exact_least_squares(X, y, ridge=0):
+    """The same in fractions. The least-norm w with G w = b is G u, for any u with G G u = b."""
+    A = np.vectorize(Fraction)(with_ones(X))
+    G, b = A.T @ A, A.T @ np.array([Fraction(int(label)) for label in y])
+    G[range(1, len(G)), range(1, len(G))] += Fraction(ridge)
+    w = _eliminate(G, b) if ridge else G @ _eliminate(G @ G, b)
+    w[0] -= Fraction(1, 2)
+    return w
+
+
+def _eliminate(G, b):
+    """Solve a positive semidefinite system, in which a pivot of 0 has a row of zeros."""
+    rows = np.column_stack([G, b])
+    for i in range(len(G)):
+        if rows[i, i]:
+            pivot = rows[i] / rows[i, i]
+            rows -= np.outer(rows[:, i], pivot)
+            rows[i] = pivot
+    return rows[:, -1]
+
+
+def exact_labels(w, X):
+    distinct, places = np.unique(X, axis=0, return_inverse=True)
+    return (np.vectorize(Fraction)(with_ones(distinct)) @ w >= 0)[places.ravel()]
+
+
+def indicators(rng, rows, *categories):
+    """Draw skewed categories, with a 0/1 column for each value but the first."""
+    codes = [(count * rng.random(rows) ** 2).astype(int) for count in categories]
+    return np.hstack([np.eye(count)[c, 1:] for count, c in zip(categories, codes, strict=True)])
+
+
 def area(w, t):
     """Clip the square by both lines, in exact fractions."""
 

@@ -1,10 +1,19 @@
+import os
+import subprocess
+import sys
+import warnings
+
 import numpy as np
 import oracles
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import RidgeClassifier
 
 import vcfast
+from vcfast._kernels.features import uses_avx2
+from vcfast.sklearn import LeastSquaresClassifier
 
 
 @given(
@@ -44,6 +53,7 @@ def test_a_large_solve_runs_aside_and_gives_the_same(rng):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*scales lie too far apart")
 @pytest.mark.parametrize("sampling", ["balanced", "replacement"])
 @pytest.mark.parametrize(
     ("basis", "scale"),
@@ -81,3 +91,137 @@ def test_ridge_sweeps_equal_separate_fits_and_have_no_peak(vowels):
         np.testing.assert_allclose(
             fit.weights, oracles.least_squares(fit.features(fit.X), fit.y, 1.0), atol=1e-9
         )
+
+
+@pytest.mark.parametrize(
+    ("categories", "ridge", "offset"),
+    [
+        ((12,), 0, 0),
+        ((3, 4), 0, 0),
+        ((3, 4), 1, 0),
+        ((3, 4), 1e4, 0),
+        ((2,) * 5, 0, 0),
+        ((2,) * 5, 1, 0),
+        ((12,), 0, 2000),
+    ],
+    ids=str,
+)
+def test_a_tie_is_class_1_as_in_exact_fractions(rng, categories, ridge, offset):
+    X, y = oracles.indicators(rng, 400, *categories), rng.integers(0, 2, 400)
+    X[:, 0] += offset
+    table, learner = vcfast.Table(X, y, scale="none"), vcfast.LeastSquares(ridge=ridge)
+    curve, ties = vcfast.sweep(table, learner, [4, 6, 8, 12, 60, 200], 8), 0
+    for (trial, s), error in np.ndenumerate(curve.errors):
+        fit = curve.replay(trial, curve.sizes[s])
+        w = oracles.exact_least_squares(fit.X, fit.y, ridge)
+        said = oracles.exact_labels(w, fit.X_test)
+        ties += np.count_nonzero(said & oracles.exact_labels(-w, fit.X_test))
+        assert error == np.mean(said != fit.y_test)
+        assert np.array_equal(fit.predict(fit.X_test), said)
+        if fit.y.min() < fit.y.max():
+            adapter = LeastSquaresClassifier(ridge).fit(fit.X, fit.y)
+            assert np.array_equal(adapter.predict(fit.X_test), said)
+    assert ties
+
+
+@pytest.mark.parametrize("scale", ["standard", "none"])
+@pytest.mark.parametrize("categories", [(12,), (40, 5), (2,) * 6], ids=str)
+@pytest.mark.parametrize(
+    "learner", [vcfast.LeastSquares(), vcfast.LeastSquares(ridge=1), vcfast.SVM()], ids=repr
+)
+def test_ties_do_not_depend_on_the_other_sizes(rng, learner, categories, scale):
+    X = oracles.indicators(rng, 600, *categories)
+    noise = 0 if isinstance(learner, vcfast.SVM) else 3
+    y = X @ rng.standard_normal(X.shape[1]) + noise * rng.standard_normal(600) > 0.1
+    table, sizes = vcfast.Table(X, y, scale=scale), [4, 6, 8, 12, 20, 30, 60, 200]
+    together = vcfast.sweep(table, learner, sizes, 60)
+    alone = [vcfast.sweep(table, learner, [n], 60) for n in sizes]
+    assert np.array_equal(np.hstack([c.errors for c in alone]), together.errors)
+    assert np.array_equal(np.hstack([c.train_errors for c in alone]), together.train_errors)
+
+
+MANY_CATEGORIES = """
+import numpy as np, vcfast
+rng = np.random.default_rng(0)
+category, numbers = rng.integers(0, 500, 2500), rng.normal(size=(2500, 3))
+y = numbers[:, 0] + rng.normal(size=500)[category] + rng.normal(size=2500) > 0
+table = vcfast.Table(np.hstack([numbers, np.eye(500)[category, 1:]]), y)
+curve = vcfast.sweep(table, vcfast.LeastSquares(), [300, 500, 700, 1000, 1400, 1875], 5)
+for trial, errors in enumerate(curve.errors):
+    fit = curve.replay(trial, 1875)
+    for n, error in zip(curve.sizes, errors):
+        w = np.linalg.lstsq(np.insert(fit.X[:n], 0, 1, axis=1), fit.y[:n])[0]
+        assert error == np.mean((w[0] + fit.X_test @ w[1:] >= 0.5) != fit.y_test)
+"""
+
+
+def test_a_category_of_500_values_gives_numpys_errors(tmp_path):
+    # LAPACK's divide and conquer fails on one of these fits, with OpenBLAS's AVX2 kernels.
+    kernels = {"OPENBLAS_CORETYPE": "Haswell"} if uses_avx2() else {}
+    variables = os.environ | kernels | {"OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run([sys.executable, "-c", MANY_CATEGORIES], env=variables, cwd=tmp_path)
+    assert done.returncode == 0
+
+
+def with_timestamps(rng, rows, unit=1e3):
+    X = rng.standard_normal((rows, 3))
+    y = X[:, 0] + X[:, 1] + 0.3 * rng.standard_normal(rows) > 0.7
+    return np.column_stack([X, np.round(unit * (1.7e9 + 3e7 * rng.random(rows)))]), y
+
+
+@pytest.mark.filterwarnings("ignore:.*[Ii]ll-conditioned")
+@pytest.mark.parametrize(("unit", "ridge"), [(1e3, 1), (1e3, 1e-6), (1e-9, 1e32), (1e3, 1e32)])
+def test_a_ridge_gives_ridge_classifiers_errors_at_any_scale(rng, unit, ridge):
+    table = vcfast.Table(*with_timestamps(rng, 4000, unit), scale="none")
+    ours, theirs = (
+        vcfast.sweep(table, learner, [31, 301, 2999], 3, n_jobs=1).errors
+        for learner in (vcfast.LeastSquares(ridge=ridge), RidgeClassifier(ridge))
+    )
+    assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("ridge", [1e-300, 1e-9, 1, 1e12, 1e32, 1e140])
+@pytest.mark.parametrize("rows", [2, 4, 40])
+@pytest.mark.parametrize("extra", ["nothing", "timestamps", "twin timestamps", "constant", "tiny"])
+def test_a_ridge_labels_as_exact_fractions_do(rng, extra, rows, ridge):
+    if ridge < 1 and rows < 40 and extra != "nothing":
+        ridge = 0.5  # rounding hides a smaller one there, and the sample leaves the fit open
+    if extra == "constant":
+        ridge = min(ridge, 1e3)  # beyond, the scores are smaller than that column's rounding
+    X, _ = with_timestamps(rng, 100, 1e3)
+    columns = {
+        "nothing": [],
+        "timestamps": [X[:, 3]],
+        "twin timestamps": [X[:, 3], X[:, 3]],
+        "constant": [np.full(100, 1.7e18)],
+        "tiny": [1e-20 * X[:, 3]],
+    }[extra]
+    X, y = np.column_stack([X[:, :3], *columns]), np.arange(rows) % 2  # balanced, for a tiny bias
+    w = vcfast.train_least_squares(X[:rows], y, ridge=ridge).weights
+    expected = oracles.exact_labels(oracles.exact_least_squares(X[:rows], y, ridge), X)
+    assert np.array_equal(w[0] + X @ w[1:] >= 0, expected)
+
+
+def test_scales_too_far_apart_are_named(rng):
+    X, y = with_timestamps(rng, 4000)
+    frame = pd.DataFrame(X, columns=["a", "b", "c", "when"])
+    with pytest.warns(UserWarning, match=r"scales .*'when' reaches 1.7e\+12.* the bias is 1"):
+        vcfast.sweep(vcfast.Table(frame, y, scale="none"), vcfast.LeastSquares(), [30, 3000], 2)
+    with pytest.warns(UserWarning, match=r"feature 1 varies by .*e-15"):
+        vcfast.train_least_squares(X[:, :2] * [1, 1e-15], y)
+    with warnings.catch_warnings(action="error"):
+        vcfast.sweep(vcfast.Table(frame, y), vcfast.LeastSquares(), [30, 3000], 2)
+        vcfast.train_least_squares(X, y, ridge=1)
+        vcfast.train_least_squares(X[:, :3] * [1e-3, 1, 1e6], y)
+
+
+@given(st.integers(-18, 18), st.integers(0, 13), st.sampled_from([30, 300, 3000]))
+def test_no_weight_is_dropped_for_its_scale_without_a_warning(power, offset, rows):
+    X, y = with_timestamps(np.random.default_rng(rows), rows)
+    plain = X[:, :3].copy()
+    X = np.column_stack([plain[:, 1:], (plain[:, 0] + 10.0**offset) * 10.0**power])
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        w = vcfast.train_least_squares(X, y).weights
+    scores = oracles.with_ones(plain) @ oracles.least_squares(plain, y)
+    assert caught or np.allclose(w[0] + X @ w[1:], scores, atol=1e-3)

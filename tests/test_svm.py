@@ -86,4 +86,4 @@ def test_warm_starts_equal_separate_fits(svm_curve):
             replay = svm_curve.replay(trial, n)
             fit = vcfast.train_svm(replay.X, replay.y)
             np.testing.assert_allclose(replay.weights, fit.weights, rtol=1e-9, atol=1e-11)
-            assert svm_curve._record.measured.compression[trial, s] == max(1, len(fit.support))
+            assert svm_curve.values("compression_size")[trial, s] == max(1, len(fit.support))

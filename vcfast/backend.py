@@ -18,7 +18,7 @@ from vcfast import _checks
 from vcfast._kernels import interrupts
 from vcfast._types import Floats, Indices
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
-from vcfast.learners.least_squares import fit_least_squares, least_squares_cells
+from vcfast.learners.least_squares import fit_least_squares, least_squares_cells, scale_warning
 from vcfast.learners.perceptron import fit_perceptrons
 from vcfast.learners.svm import fit_svms
 from vcfast.problems.cube import MAX_CUBE_DIMENSION, cube_disagreement
@@ -173,7 +173,8 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     -------
     LeastSquaresFit
         With `weights`: the minimum-norm solution. Singular values below ``eps * max(shape)`` of
-        the largest count as zero.
+        the largest count as zero, with a warning where the columns' scales may be the cause. The
+        bias is raised by just more than the scores' rounding error, so that a tie stays class 1.
 
     Examples
     --------
@@ -184,6 +185,8 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     ridge = _checks.real("ridge", ridge, 0, _checks.LARGEST_FEATURE)
     cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
     _checks.reserve("least squares on X", 8 * cells)
+    if not ridge and (message := scale_warning(train, size.item())):
+        warnings.warn(message, stacklevel=2)
 
     def solve() -> LeastSquaresFit:
         return LeastSquaresFit(fit_least_squares(train, size, ridge).voters.ravel())

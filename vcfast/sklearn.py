@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vcfast import _checks, backend
 from vcfast._types import Floats, Indices
+from vcfast.learners.svm import TIE
 
 __all__ = [
     "HardMarginSVC",
@@ -93,6 +94,8 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
 class _Halfspace(LinearClassifierMixin, BaseEstimator):
     """A two-class linear classifier, with `coef_`, `intercept_` and `classes_`."""
 
+    _slack = 0.0
+
     def _train(self, X: Floats, y: Indices) -> Floats:
         raise NotImplementedError
 
@@ -112,7 +115,7 @@ class _Halfspace(LinearClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Any:
         """Label each row. A score of 0 goes to class 1, as everywhere in vcfast."""
-        positive = self.decision_function(X) >= 0
+        positive = self.decision_function(X) >= -self._slack
         return self.classes_.take(positive.astype(np.intp), mode="clip")
 
     def __sklearn_tags__(self) -> Any:
@@ -155,6 +158,8 @@ class HardMarginSVC(_Halfspace):
     support_ : ndarray of int
         The rows on the margin.
     """
+
+    _slack = TIE
 
     def _train(self, X: Floats, y: Indices) -> Floats:
         fit = backend.train_svm(X, y)

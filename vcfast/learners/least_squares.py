@@ -1,15 +1,24 @@
 """Least squares as a learner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from vcfast import _checks
 from vcfast._kernels import least_squares
+from vcfast._kernels.features import magnitude
 from vcfast._types import Indices
 from vcfast.learners.base import Learner
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
+
+#: About this many rows show each feature's spread.
+_SAMPLED_ROWS = 500
+#: Features that go together leave singular values below their spreads, so warn this much sooner.
+_HEADROOM = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +47,10 @@ class LeastSquares(Learner):
         theory = linear_theory(self.basis, n_features)
         return theory if self.ridge else theory.plus(Fact.PEAKS)
 
+    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
+        """Without a ridge, the pseudoinverse drops what is small beside the largest feature."""
+        return None if self.ridge else scale_warning(examples(), n)
+
     def scratch_cells(self, features: int, n: int) -> int:
         """Count the triangles."""
         return least_squares_cells(n, features + 1, self.ridge)
@@ -57,3 +70,35 @@ def fit_least_squares(train: Examples, sizes: Indices, ridge: float) -> LinearFi
 def least_squares_cells(n: int, width: int, ridge: float) -> int:
     """Count the numbers that the solver holds while it works."""
     return 3 * width * (width if ridge else min(n, width))
+
+
+def scale_warning(examples: Examples, n: int) -> str | None:
+    """Name the scales, if they lie so far apart that the cut-off at n rows may drop a weight."""
+    X = examples.matrix
+    largest, rows = magnitude(X.reshape(-1)), X[:: max(1, len(X) // _SAMPLED_ROWS)]
+    top, bottom = rows.max(axis=0), rows.min(axis=0)
+    size, spread = np.maximum(top, -bottom), top - bottom
+    varies = spread > 1e-13 * size  # by more than rounding
+    if not varies.any():
+        return None
+    # A feature far from 0 is nearly the bias's column of ones, which keeps only what differs.
+    bias = min(1.0, np.min(spread[varies] / size[varies]))
+    narrowest = np.flatnonzero(varies)[spread[varies].argmin()]
+    cutoff = np.finfo(float).eps * max(n, X.shape[1] + 1) * max(largest, 1.0)
+    if min(bias, spread[narrowest]) > _HEADROOM * cutoff:
+        return None
+
+    def name(j: int | np.intp) -> str:
+        return f"feature {j}" if examples.columns is None else f"column {examples.columns[j]!r}"
+
+    widest = np.maximum(X.max(axis=0), -X.min(axis=0)).argmax()
+    scales = ["the bias is 1"]
+    if largest > 1:
+        scales.insert(0, f"{name(widest)} reaches {largest:.2g}")
+    if narrowest != widest or largest <= 1:
+        scales.append(f"{name(narrowest)} varies by {spread[narrowest]:.2g}")
+    return (
+        f"the features' scales lie too far apart for least squares ({', '.join(scales)}): it may "
+        "drop the smaller ones, and its error may then rise with n. Scale the inputs, or give a "
+        "ridge"
+    )

@@ -19,6 +19,8 @@ class LinearFits(Fits):
     unfinished: Flags
     compression: Counts | None = None
     consistent: bool = False  #: whether a finished fit has no training error
+    #: How far below 0 rounding may have put a score that is truly 0.
+    slack: float = 0.0
 
     @property
     def weights(self) -> Floats | None:
@@ -28,15 +30,17 @@ class LinearFits(Fits):
     def scores(self, trial: int, size: int, features: Floats) -> Floats:
         """Score rows by one halfspace, or by a vote's share for class 1, less a half."""
         voters = self.voters[trial, size]
-        scores: Floats = voters[:, 0] + features @ voters[:, 1:].T
+        scores: Floats = (voters[:, 0] + self.slack) + features @ voters[:, 1:].T
         return scores[:, 0] if len(voters) == 1 else np.mean(scores >= 0, axis=1) - 0.5
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on a prefix of its trial's examples."""
         out = np.zeros(limits.shape, dtype=np.int64)
-        scoring.count_errors(
-            examples.matrix, examples.rows, examples.labels, limits, self.voters, out
-        )
+        voters = self.voters
+        if self.slack:
+            voters = voters.copy()
+            voters[..., 0] += self.slack
+        scoring.count_errors(examples.matrix, examples.rows, examples.labels, limits, voters, out)
         return out
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:

@@ -12,6 +12,9 @@ from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
 
+#: A score this near 0 is a tie. The margin is at 1, and the weights have 12 digits or so.
+TIE = 1e-10
+
 
 @dataclass(frozen=True, kw_only=True)
 class SVM(Learner):
@@ -54,7 +57,7 @@ def fit_svms(
         train.matrix, train.rows, train.labels, sizes, fits.voters[:, :, 0], support, on_margin
     )
     if failure is None:
-        return replace(fits, compression=support, consistent=True)
+        return replace(fits, compression=support, consistent=True, slack=TIE)
     if trials is None:
         raise NotSeparableError("the two classes are not separable by a hyperplane")
     raise NotSeparableError(
