@@ -89,10 +89,12 @@ def test_another_encoding_is_named_by_the_user(saved, encoding):
     assert_clean(read(path, "--encoding", encoding))
 
 
-def test_numbers_keep_all_their_digits(saved, rng):
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_numbers_keep_all_their_digits(saved, rng, marks):
     values = rng.standard_normal(200) * 10.0 ** rng.integers(-9, 9, 200)
     rows = "".join(f"{value!r},{i % 2}\n" for i, value in enumerate(values.tolist()))
-    assert_array_equal(read(saved("x,outcome\n" + rows)).X["x"], values)
+    text = ("x,outcome\n" + rows).translate(str.maketrans(",.", marks))
+    assert_array_equal(read(saved(text)).X["x"], values)
 
 
 @pytest.mark.parametrize(

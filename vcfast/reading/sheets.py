@@ -19,6 +19,9 @@ from vcfast.reading import cells
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2**32, 10**7, 10**4, 25 * 10**7
 _HEAD_ROWS, _HEAD_CHARACTERS = 1000, 2**20
 _CHUNK_CELLS = 10**6
+#: Before 3.1, pandas rounds numbers unless told not to, and cuts a row with too many cells short
+#: where that row begins a chunk.
+_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _Rows = list[list[str]]
 _K = TypeVar("_K")
 
@@ -142,27 +145,33 @@ class _Text(Sheet):
             ) from None
 
     def chunks(self, text_columns: Collection[int], decimal: str) -> Iterator[pd.DataFrame]:
-        with (
-            self._explained(),
-            pd.read_csv(
-                self.path,
-                sep=self.separator,
-                encoding=self.encoding,
-                skiprows=self.first_row - 1,
-                header=None,
-                names=list(range(self.width)),
-                index_col=False,
-                dtype=dict.fromkeys(text_columns, str),
-                decimal=decimal,
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-                chunksize=max(1, _CHUNK_CELLS // self.width),
-            ) as reader,
-        ):
-            yield from reader
+        options: dict[str, Any] = {
+            "sep": self.separator,
+            "encoding": self.encoding,
+            "skiprows": self.first_row - 1,
+            "header": None,
+            "names": list(range(self.width)),
+            "index_col": False,
+            "dtype": dict.fromkeys(text_columns, str),
+            "decimal": decimal,
+            "keep_default_na": False,
+            "na_values": [""],
+            "skip_blank_lines": False,
+            "skipinitialspace": True,
+            "low_memory": False,
+            "chunksize": max(2, _CHUNK_CELLS // self.width),
+        }
+        exact: dict[str, Any] = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
+        count = 0
+        with self._explained(), pd.read_csv(self.path, **options, **exact) as reader:
+            for chunk in reader:
+                count += 1
+                yield chunk
+        if _OLD_PANDAS and count > 1:  # read again, with the chunks starting one row later
+            with self._explained(), pd.read_csv(self.path, **options) as reader:
+                reader.get_chunk(1)
+                for _ in reader:
+                    pass
 
 
 class _Workbook(Sheet):
