@@ -2,20 +2,18 @@
 
 import numpy as np
 import pytest
+import records
 
 import vcfast
 from vcfast import LeastSquares, Table, sweep
 from vcfast.curve import Curve
-from vcfast.curve.record import Record, blank_columns
-from vcfast.theory import Theory
 
 SIZES = np.array([20, 40, 80, 160, 320, 640])
 
 
 def made_up(means, sizes=SIZES, vc_dim=5):
-    columns = blank_columns(50, sizes)
-    columns["error"][:] = means + np.outer(np.linspace(-1, 1, 50), np.full(len(sizes), 1e-3))
-    return Curve(Record(sizes, columns, Theory(vc_dim=vc_dim), {}))
+    errors = means + np.linspace(-1e-3, 1e-3, 50)[:, None]
+    return Curve(records.made_up(errors, sizes, trials=50, facts=(), vc_dim=vc_dim))
 
 
 @pytest.mark.parametrize("exponent", [0.5, 1.0, 1.7])

@@ -1,0 +1,68 @@
+"""Made-up records, whose statistics can be worked out by hand, and what a figure shows of them."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
+from vcfast.curve.record import Record, blank_columns
+from vcfast.report.run import Run
+from vcfast.theory import Theory
+
+SIZES = np.array([49, 99, 199])
+#: The formulas at these sizes, for a VC dimension of 3 and a delta of 0.05.
+BAYES_MEAN = np.array([0.06, 0.03, 0.015])
+AGE = np.sqrt(3 / SIZES) / 2
+BLUMER_LOWER = np.log(20) / (np.log(20) + SIZES)
+
+NOISY = {"independent", "has_halfspaces", "in_class", "exact"}
+SVM = NOISY | {"noise_free", "consistent", "max_margin"}
+
+
+def made_up(
+    errors,
+    sizes=SIZES,
+    *,
+    swing=0,
+    trials=40,
+    facts=SVM,
+    vc_dim=3,
+    mistakes=0,
+    table_rows=None,
+    **settings,
+):
+    """The trials lie `swing` above and below `errors`, by turns."""
+    sizes = np.array(sizes)
+    columns = blank_columns(trials, sizes)
+    columns["error"][:] = errors + np.resize([1, -1], (trials, 1)) * swing
+    columns["mistakes"][:] = mistakes
+    return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows)
+
+
+def swing_for(margin):
+    """The swing that gives the mean of 40 trials a 95% interval of plus or minus `margin`."""
+    return margin * np.sqrt(39) / stats.t.ppf(0.975, 39)
+
+
+def run_of(curves, delta=0.05):
+    return Run.of(curves, {name: f"Title of {name}" for name in curves}, delta)
+
+
+def drawn(picture):
+    ax = Figure().add_subplot()
+    picture.draw(ax)
+    return ax
+
+
+def assert_lines(ax, expected):
+    """The figure has just these lines, each as label: (x, y)."""
+    assert [line.get_label() for line in ax.lines] == list(expected)
+    for line, points in zip(ax.lines, expected.values(), strict=True):
+        if points is not None:
+            points = np.column_stack(np.broadcast_arrays(*points))
+            np.testing.assert_allclose(line.get_xydata(), points, err_msg=line.get_label())
+
+
+def edges(band):
+    """Give a shaded band's x, and its lower and upper edge there."""
+    x, y = band.get_paths()[0].vertices.T
+    return np.transpose([(at, y[x == at].min(), y[x == at].max()) for at in np.unique(x)])
