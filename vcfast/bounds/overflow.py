@@ -3,7 +3,8 @@
 Textbooks write ``log((n**2)**h)``, whose inner part is infinite in double precision. A formula that
 overflows is tried again in the platform's widest floats, which reach 1e4932 on x86. If that fails
 too, a result of 0, 1 or beyond is refused. Any other is kept with a warning, since an overflow can
-be harmless, as in ``minimum(2**n, g)``, and nothing shows whether it was.
+be harmless, as in ``minimum(2**n, g)``, and nothing shows whether it was. SciPy's `gamma` and
+`factorial` overflow without a signal, so an infinity that no division explains is warned of too.
 """
 
 import warnings
@@ -24,6 +25,12 @@ def apply(name: str, formula: _Formula, arguments: _Arguments, count: int) -> Fl
     """Apply a formula to flat arrays of `count` numbers."""
     values, sound = _in_either_precision(formula, arguments, count)
     if sound:
+        if np.isposinf(values).any():
+            warnings.warn(
+                f"{name} is infinite at {place(arguments, np.isposinf(values).argmax())}, which "
+                f"counts as 1. If that is meant, give 1. If it is an overflow: {_ADVICE.lower()}",
+                stacklevel=4,
+            )
         return values
     doubtful = np.flatnonzero(~((values > 0) & (values < 1)))
     if doubtful.size:  # they may be right, with the overflow in other entries
@@ -60,37 +67,47 @@ def _in_either_precision(
 ) -> tuple[Floats, bool]:
     """Give the values, and whether they were found without an overflow."""
     try:
-        values, sound = _watch(formula, arguments)
+        values, events = _watch(formula, arguments)
     except (TypeError, ValueError):  # written for one number at a time, with math or if
-        values, sound = _watch(np.vectorize(formula, otypes=[float]), arguments)
+        values, events = _watch(np.vectorize(formula, otypes=[float]), arguments)
     values = np.broadcast_to(np.asarray(values, dtype=float), count).copy()
-    if sound:
-        return values, True
+    if _left_the_range(events):
+        if (wider := _in_wide_floats(formula, arguments, count)) is not None:
+            return wider, True
+        # Sound formulas also underflow in one term and take log(0) in another, but end finite.
+        if "overflow" in events or not np.isfinite(values).all():
+            return values, False
+    return (np.minimum(values, 1) if "divide by zero" in events else values), True
 
+
+def _in_wide_floats(formula: _Formula, arguments: _Arguments, count: int) -> Floats | None:
     # Each entry is there twice, or `math` could take a lone one and round it to a double.
     wide = {key: np.tile(array, 2).astype(np.longdouble) for key, array in arguments.items()}
     try:
-        wider, sound = _watch(formula, wide)
+        values, events = _watch(formula, wide)
     except (TypeError, ValueError):
-        return values, False
-    if sound and wider.dtype == np.longdouble:
-        return np.clip(np.broadcast_to(wider, 2 * count)[:count], -1, 1).astype(float), True
-    return values, False
+        return None
+    if _left_the_range(events) or values.dtype != np.longdouble:
+        return None
+    return np.clip(np.broadcast_to(values, 2 * count)[:count], -1, 1).astype(float)
 
 
-def _watch(formula: _Formula, arguments: _Arguments) -> tuple[np.ndarray, bool]:
-    """Call the formula, and say whether all its numbers stayed in range."""
+def _left_the_range(events: set[str]) -> bool:
+    """An underflow is harmless, unless the 0 that it left is divided by or has its log taken."""
+    undefined = not events.isdisjoint({"divide by zero", "invalid value"})
+    return "overflow" in events or ("underflow" in events and undefined)
+
+
+def _watch(formula: _Formula, arguments: _Arguments) -> tuple[np.ndarray, set[str]]:
+    """Call the formula, and collect its floating-point events by NumPy's names for them."""
     events: set[str] = set()
     with np.errstate(all="call", call=lambda event, _: events.add(event)):
         try:
             try:
                 with special.errstate(overflow="raise"):
-                    values = np.asarray(formula(**arguments))
+                    return np.asarray(formula(**arguments)), events
             except special.SpecialFunctionError:
                 events.add("overflow")
-                values = np.asarray(formula(**arguments))
+                return np.asarray(formula(**arguments)), events
         except OverflowError:  # from Python's own floats
-            return np.asarray(np.nan), False
-    # An underflow is harmless, unless the 0 that it left was divided by or had its logarithm taken.
-    blown_up = "underflow" in events and values.dtype.kind == "f" and not np.isfinite(values).all()
-    return values, not ("overflow" in events or blown_up)
+            return np.asarray(np.nan), {"overflow"}
