@@ -1,5 +1,6 @@
 """Checkpoints, tried with real processes that are interrupted, killed and starved of disk."""
 
+import json
 import os
 import resource
 import shlex
@@ -134,3 +135,32 @@ def test_a_journal_cut_or_spoiled_anywhere_gives_the_same_numbers(tmp_path, ran)
             assert ran
     assert_array_equal(run(7), expected[:7])
     assert not ran
+
+
+def forget(path, section, name):
+    """Make a file look as if it were written before an option existed."""
+    stored = json.loads(path.read_text())
+    del stored[section][name]
+    path.write_text(json.dumps(stored))
+
+
+@pytest.mark.parametrize(("name", "other"), [("noise", 0.1), ("ridge", 1), ("nested", False)])
+def test_an_option_that_a_checkpoint_lacks_was_at_its_default(tmp_path, ran, name, other):
+    def run(noise=0, ridge=0, nested=True):
+        work = vcfast.UnitSquare(noise=noise), vcfast.LeastSquares(ridge=ridge), [9], 3
+        return vcfast.sweep(*work, nested=nested, checkpoint=tmp_path).errors
+
+    expected = run()
+    forget(tmp_path / "checkpoint.json", "settings", name)
+    ran.clear()
+    assert_array_equal(run(), expected)
+    assert not ran
+    with pytest.raises(ValueError, match=f"{name} was"):
+        run(**{name: other})
+
+
+def test_an_option_that_a_run_lacks_was_at_its_default(cli):
+    cli(line := "square --learner svm --sizes 10 --trials 5 --out run --resume")
+    forget(Path("run/run.json"), "options", "seed")
+    assert "--seed was" in cli(f"{line} --seed 1", status=2)
+    cli(line)

@@ -107,3 +107,16 @@ def test_a_checkpoint_of_format_1_is_used(tmp_path, monkeypatch):
     expected = vcfast.sweep(*arguments).errors
     monkeypatch.delattr("vcfast.sweeps.job.Job.run")
     assert_allclose(vcfast.sweep(*arguments, checkpoint=folder).errors, expected, rtol=1e-9)
+
+
+def test_a_curve_and_a_checkpoint_of_format_2_open(tmp_path, monkeypatch):
+    def run(**options):
+        problem = vcfast.UnitSquare(test_size=50)
+        return vcfast.sweep(problem, vcfast.SVM(), [10, 150], 8, metrics=name, **options)
+
+    name = "balanced_error"
+    folder, expected = shutil.copytree(DATA / "format-2", tmp_path / "copy"), run()
+    monkeypatch.delattr("vcfast.sweeps.job.Job.run")
+    for curve in vcfast.load(folder / "curve.npz"), run(checkpoint=folder / "checkpoint"):
+        assert_allclose(curve.errors, expected.errors, rtol=1e-9)
+        assert_frame_equal(curve.summary(metric=name), expected.summary(metric=name))
