@@ -1,8 +1,12 @@
 """Each race gives vcfast and a peer the same work, and checks that their answers agree."""
 
+import subprocess
+import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -249,4 +253,18 @@ def checkpoints(scale):
     yield Race("SVM sweep with a checkpoint", "the same without", kept, run)
 
 
-GROUPS = (vowels, square, features, geometry, large, estimators, threads, checkpoints)
+def _status(*command):
+    """Run a command away from the clone, whose source folder would hide the installed package."""
+    with tempfile.TemporaryDirectory() as folder:
+        return subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL).returncode
+
+
+def starting(scale):
+    python = partial(_status, sys.executable, "-c")
+    script = Path(sysconfig.get_path("scripts"), "vcfast")
+    numpy = partial(python, "import numpy")
+    yield Race("import vcfast", "import numpy", partial(python, "import vcfast"), numpy)
+    yield Race("vcfast --help", "import numpy", partial(_status, script, "--help"), numpy)
+
+
+GROUPS = (vowels, square, features, geometry, large, estimators, threads, checkpoints, starting)
