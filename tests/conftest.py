@@ -1,4 +1,5 @@
 import shlex
+import signal
 
 import hypothesis
 import matplotlib
@@ -9,6 +10,8 @@ import vcfast
 from vcfast.experiments import main
 from vcfast.sweeps.job import Job
 
+# A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 matplotlib.use("agg")
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
