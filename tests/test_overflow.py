@@ -6,6 +6,7 @@ from itertools import product
 import mpmath
 import numpy as np
 import pytest
+import scipy
 from scipy import special
 
 import vcfast
@@ -13,6 +14,9 @@ from vcfast.bounds import evaluation
 
 WIDE = np.finfo(np.longdouble).maxexp > np.finfo(float).maxexp
 wide_floats = pytest.mark.skipif(not WIDE, reason="this platform has no floats beyond doubles")
+binom_signals = pytest.mark.skipif(
+    np.lib.NumpyVersion(scipy.__version__) < "1.14.0", reason="binom overflows without a signal"
+)
 
 
 def bound(formula):
@@ -57,8 +61,10 @@ def test_other_spellings_get_their_value(formula):
     [
         lambda n: np.log(n**n) / n**2,
         lambda n: math.log(math.exp(n / 5)) / n,
-        lambda n: np.log(special.comb(n, n / 2)) / n,
-        lambda n: np.minimum(1, np.log(special.binom(n, n / 2)) / n),
+        pytest.param(lambda n: np.log(special.comb(n, n / 2)) / n, marks=binom_signals),
+        pytest.param(
+            lambda n: np.minimum(1, np.log(special.binom(n, n / 2)) / n), marks=binom_signals
+        ),
     ],
     ids=["beyond any float", "math", "comb", "capped binom"],
 )
