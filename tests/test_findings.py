@@ -272,6 +272,7 @@ def with_exceptions(counts, sizes=20, trials=None):
         ([0.7] + [0.1] * 78 + [0.28], YES),  # the worst of 40 is 0.49 on average
         ([0] + [0.48] * 39, YES),  # the mean's interval ends at 0.492
         ([0] + [0.495] * 39, UNSURE),  # and here at 0.508
+        ([0.1] * 40 + [3] * 20, NO),  # trials beyond the last full set raise only the mean
     ],
 )
 def test_bayes_mean_overestimates(shares, expected):
@@ -588,6 +589,12 @@ def test_the_bounds_that_allow_noise_hold(curve, expected, count):
     assert found.evidence.startswith(f"{count} of the 6 pairs")
 
 
+def test_doubt_about_one_bound_that_allows_noise_is_enough():
+    curve = noisy(0.1, 0.1)
+    curve.columns["error"][:4, -1] = 0.9  # 4 of 72 is about 5%, and the smaller sizes are decided
+    assert finding(halfspace(a=curve), "still hold").verdict == UNSURE
+
+
 def test_doubt_about_a_noise_free_bound_leaves_the_others_decided():
     chapter = halfspace(a=noisy([3 / 101, 0, 0], 0.1))
     assert finding(chapter, "still hold").verdict == YES
@@ -623,7 +630,11 @@ def test_the_halfspaces_figures():
         "Title of c": (SIZES / 3, 0.01),
         "Gibbs, predicted": (alpha, average_case.gibbs(alpha)),
     }
-    assert_lines(drawn(picture(chapter, "halfspace-comparison")), expected)
+    comparison = picture(chapter, "halfspace-comparison")
+    assert_lines(drawn(comparison), expected)
+    assert [line.get_linewidth() for line in drawn(comparison).lines[:3]] == [0, 1, 1]
+    assert "Dotted" in comparison.caption
+    assert "Dotted" not in picture(halfspace(b=curves["b"]), "halfspace-comparison").caption
     for name, shown in (
         ("a", ["bayes_mean", "bayes_mean_half", "blumer_lower", "hypergeometric"]),
         ("b", ["bayes_mean", "hypergeometric"]),
@@ -795,6 +806,19 @@ def test_the_tables_figure():
         p = 0.1 + 12.8 / n
         luck = 1.96 * np.sqrt(p * (1 - p)) / 100
         np.testing.assert_allclose([low, high], [p - luck, p + luck], atol=1e-5)
+
+
+def test_a_target_out_of_reach_has_no_marker():
+    ax = drawn(picture(table(0.05), "a"))
+    assert ax.lines[-1].get_label() == "target, 5%"
+    assert ax.lines[1].get_xdata()[-1] == pytest.approx(4 * 640)
+    assert ax.yaxis.get_major_formatter()(0.25, 0) == "25%"
+
+
+def test_the_target_and_the_groups_are_listed():
+    asked, data = table(0.15, group="owner").listings
+    assert "for an error of 15%:" in asked.title
+    assert dict(data.rows)["groups"] == "owner"
 
 
 # Capacity

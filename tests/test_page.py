@@ -287,6 +287,19 @@ def test_the_terminal_gives_verdicts_or_the_answer_and_then_the_overview(capsys)
     assert [line[0] for line in lines[-2:]] == ["*", "†"]
 
 
+def test_numbers_stand_to_the_right_and_only_the_last_column_wraps(capsys):
+    prose = "word " * 30
+    rows = [["a b", "3", prose], ["1 long name", "12,000", "short"]]
+    terminal.show_listing(Listing("T", "", ("kind", "count", "note"), rows), wrap_last=True)
+    lines = capsys.readouterr().out.splitlines()
+    assert [line[:22].rstrip() for line in lines[4:]] == [
+        "a b               3  w",
+        "                     w",
+        "1 long name  12,000  s",
+    ]
+    assert max(map(len, lines)) <= 100 and "".join(lines).count("word") == 30
+
+
 def test_a_narrow_terminal_gets_a_table_for_each_statistic(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "60")
