@@ -13,12 +13,12 @@ from vcfast import SVM, Bound, LeastSquares, Metric, Table, UnitSquare, sweep
 
 AUC = Metric("auc", metrics.roc_auc_score, needs="scores", higher_is_better=True)
 BRIER = Metric("brier", metrics.brier_score_loss, needs="probabilities", higher_is_better=False)
-RECALL = Metric("recall", metrics.recall_score, higher_is_better=True)
+RECALL = Metric("recall", metrics.recall_score, needs="labels", higher_is_better=True)
 SMALL = UnitSquare(test_size=50), SVM(), [10, 30]
 
 
 def made_up(function, name="mine", **options):
-    return Metric(name, function, **{"higher_is_better": True} | options)
+    return Metric(name, function, **{"needs": "labels", "higher_is_better": True} | options)
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +167,7 @@ def test_a_checkpoint_keeps_the_columns_and_knows_its_metrics(tmp_path, ran):
     run(5, RECALL, AUC)
     ran.clear()
     resumed = run(8, RECALL, AUC)
-    assert sorted(ran) == [5, 6, 7]
+    assert sorted(ran) == [0, 5, 6, 7]  # the first again, to see that the metrics are the same
     assert_array_equal(resumed.values("auc"), sweep(*SMALL, 8, metrics=AUC).values("auc"))
     for chosen, message in [
         ([], r"metrics was \['recall', 'auc'\] and is now \[\]"),

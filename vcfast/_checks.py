@@ -46,6 +46,11 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     return value
 
 
+def is_ours(function: object) -> bool:
+    """Whether a function or method is vcfast's own. What any other gives must be checked."""
+    return str(getattr(function, "__module__", "")).startswith("vcfast.")
+
+
 def reserve(what: str, size: int) -> None:
     """Refuse to allocate `size` bytes that the machine does not have free."""
     if size > 2**26:

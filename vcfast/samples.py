@@ -95,7 +95,10 @@ class Fits:
         key = id(examples), trial, size, count
         if key not in self._said:  # it holds on to the examples, so that their id stays theirs
             features, _ = examples.of_trial(trial, count)
-            self._said[key] = examples, self.predict(trial, size, features)
+            said = np.asarray(self.predict(trial, size, features))
+            if said.shape != (len(features),) or ((said != 0) & (said != 1)).any():
+                raise ValueError(f"{type(self).__name__}.predict must give 0 or 1 for each row")
+            self._said[key] = examples, said
         return self._said[key][1]
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:

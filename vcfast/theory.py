@@ -8,7 +8,11 @@ from vcfast import _checks
 
 
 class Fact(StrEnum):
-    """Something that holds. Files store its name in lower case, which it also equals."""
+    """Something that holds. Files store its name in lower case, which it also equals.
+
+    NOISE_FREE says that a *halfspace* gives the labels. Do not state it of any other target, or
+    bounds will take that target to be in a linear learner's class.
+    """
 
     # Of a problem.
     INDEPENDENT = auto()  #: the examples are independent draws from one distribution

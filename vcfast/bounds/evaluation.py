@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vcfast import _checks
 from vcfast._types import Floats
 from vcfast.bounds import overflow
 
@@ -46,6 +48,25 @@ def outside(bound: Bound) -> OutsideDomain:
     return OutsideDomain(f"{bound.name} holds only for {bound.domain[0]}")
 
 
+def _for_arrays(formula: Callable[..., Any], arguments: Mapping[str, Floats]) -> Callable[..., Any]:
+    """Apply a formula entry by entry if it mixes its entries up, as ``np.max([a, b])`` does."""
+    count = max(map(len, arguments.values()), default=0)
+    if count < 2 or _checks.is_ours(formula):
+        return formula
+    # It is tried where each argument is least and greatest, beside the rest and then alone.
+    probes = {int(i) for array in arguments.values() for i in (array.argmin(), array.argmax())}
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            together = np.broadcast_to(formula(**arguments), count)
+            for i in probes:
+                alone = formula(**{name: array[i : i + 1] for name, array in arguments.items()})
+                if not np.allclose(alone, together[i], rtol=1e-9, atol=0, equal_nan=True):
+                    return np.vectorize(formula, otypes=[float])
+    except (TypeError, ValueError, ArithmeticError):
+        pass  # `overflow.apply` meets the same failure, and deals with it
+    return formula
+
+
 def where_defined(bound: Bound, given: Mapping[str, Any]) -> Floats:
     """Give the bound, at most 1, and NaN outside its domain. The arguments are not checked."""
     arrays = broadcast({"n": np.ones(1), **given})
@@ -56,7 +77,12 @@ def where_defined(bound: Bound, given: Mapping[str, Any]) -> Floats:
     if not inside.any():
         return values
     arguments = {name: array[inside] for name, array in arguments.items()}
-    found = overflow.apply(bound.name, bound.formula, arguments, int(inside.sum()))
+    try:
+        formula = _for_arrays(bound.formula, arguments)
+        found = overflow.apply(bound.name, formula, arguments, int(inside.sum()))
+    except TypeError as error:
+        error.add_note(f"This is in the formula of {bound.name}, whose arguments are floats.")
+        raise
     if not (found >= 0).all():
         i = np.argmin(found >= 0)
         raise ValueError(

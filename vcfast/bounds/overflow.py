@@ -89,7 +89,7 @@ def _in_wide_floats(formula: _Formula, arguments: _Arguments, count: int) -> Flo
         return None
     if _left_the_range(events) or values.dtype != np.longdouble:
         return None
-    return np.clip(np.broadcast_to(values, 2 * count)[:count], -1, 1).astype(float)
+    return np.asarray(np.clip(np.broadcast_to(values, 2 * count)[:count], -1, 1), dtype=float)
 
 
 def _left_the_range(events: set[str]) -> bool:

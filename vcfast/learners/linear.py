@@ -53,7 +53,7 @@ class LinearFits(Fits):
 
 
 def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
-    """Make room for a kernel's results."""
+    """Make room for fits. The caller must fill in all the `voters`."""
     shape = (len(train.rows), len(sizes))
     return LinearFits(np.empty((*shape, voters, train.matrix.shape[1] + 1)), np.zeros(shape, bool))
 

@@ -12,4 +12,4 @@ def _balanced_error(y: Indices, said: Indices) -> float:
     return float(np.mean(wrong[rows > 0] / rows[rows > 0]))
 
 
-BALANCED_ERROR = Metric("balanced_error", _balanced_error, higher_is_better=False)
+BALANCED_ERROR = Metric("balanced_error", _balanced_error, needs="labels", higher_is_better=False)

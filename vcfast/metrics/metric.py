@@ -28,7 +28,8 @@ class Metric:
     Examples
     --------
     >>> import vcfast
-    >>> recall = Metric("recall", lambda y, said: said[y == 1].mean(), higher_is_better=True)
+    >>> from sklearn.metrics import recall_score
+    >>> recall = Metric("recall", recall_score, needs="labels", higher_is_better=True)
     >>> curve = vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [100], metrics=[recall])
     >>> curve.values("recall").mean(axis=0).round(2)
     array([0.99])
@@ -37,7 +38,7 @@ class Metric:
     name: str
     function: Callable[[Any, Any], float] = field(repr=False)
     _: KW_ONLY
-    needs: str = "labels"
+    needs: str
     higher_is_better: bool
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ A *block* is the trials that a worker is handed, and that a checkpoint keeps. Th
 in *batches*, which are small enough for the processor's cache.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,12 +22,24 @@ from vcfast.metrics import Metric, measuring
 from vcfast.problems import Problem
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
+from vcfast.sweeps import guards
 from vcfast.sweeps.features import Features
 from vcfast.theory import Fact, known_facts
 
 BATCH_BYTES = 2**22
 #: Enough examples to show a learner the scale of its features.
 _GLIMPSE = 1000
+
+
+def _storable(option: object) -> object:
+    """Make an option a JSON value, so that a finished curve can always be saved."""
+    if isinstance(option, np.generic | np.ndarray):
+        option = option.tolist()
+    try:
+        json.dumps(option)
+    except (TypeError, ValueError):
+        return repr(option)
+    return option
 
 
 class Job:
@@ -47,10 +60,10 @@ class Job:
                 f"sizes go up to {n:,}, but the table leaves only {problem.max_size:,} rows to "
                 f"train on beside its {problem.test_rows:,} test rows"
             )
+        options = {**problem.settings(), **learner.settings()}
         self.settings: Settings = {
             "problem": type(problem).__name__,
-            **problem.settings(),
-            **learner.settings(),
+            **{name: _storable(value) for name, value in options.items()},
             "sizes": sizes.tolist(),
             "seed": seed,
             "nested": nested,
@@ -75,12 +88,19 @@ class Job:
         self.worker_bytes = 8 * (cells + learner.scratch_cells(self.features.count, n))
         _checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
+    @property
+    def has_own_code(self) -> bool:
+        """Whether a user's code draws, fits or measures, so that `settings` may not say all."""
+        functions: list[object] = [self.problem.draw, self.problem.score, self.learner.fit]
+        functions += [metric.function for metric in self.metrics]
+        return not all(map(_checks.is_ours, functions))
+
     def caution(self) -> str | None:
         """Give the learner's warning about these features, if it has one."""
         n = int(self.sizes[-1])
 
         def examples() -> Examples:
-            drawn = self.problem.draw(Streams(self.key, range(1)), min(n, _GLIMPSE), False)
+            drawn = self._draw(Streams(self.key, range(1)), min(n, _GLIMPSE), with_test=False)
             return self.features.of_examples(range(1), drawn.train)
 
         return self.learner.caution(examples, n)
@@ -112,6 +132,10 @@ class Job:
 
     def _measure(self, trials: range, sizes: Indices) -> Columns:
         _, sample, fits = self._fit(trials, sizes, self.with_test)
+        if self.exact and fits.weights is None:
+            raise ValueError(
+                f"{self.settings['learner']}.theory says is_halfspace, but its fits have no weights"
+            )
         # Test points that were drawn for the metrics leave an exact error as it is.
         scored = replace(sample, test=None) if self.exact and self.metrics else sample
         columns: Columns = {
@@ -156,7 +180,17 @@ class Job:
         """Return the sample as drawn, the same as features, and the fits."""
         n = int(sizes[-1])
         streams = Streams(self.key, trials, 0 if self.nested else n)
-        drawn = self.problem.draw(streams, n, with_test=with_test)
+        drawn = self._draw(streams, n, with_test)
         test = None if drawn.test is None else self.features.of_examples(trials, drawn.test)
         sample = Sample(self.features.of_examples(trials, drawn.train), test, drawn.targets)
-        return drawn, sample, self.learner.fit(sample.train, sizes, streams)
+        fits = self.learner.fit(sample.train, sizes, streams)
+        if not _checks.is_ours(self.learner.fit):
+            fits = guards.checked_fits(self.learner, fits, trials, sizes, self.features.count)
+        return drawn, sample, fits
+
+    def _draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
+        drawn = self.problem.draw(streams, n, with_test=with_test)
+        if _checks.is_ours(self.problem.draw):
+            return drawn
+        numbers_only = self.learner.needs.numbers_only
+        return guards.checked_sample(self.problem, drawn, streams.trials, n, numbers_only)

@@ -93,6 +93,7 @@ def sweep(
         warnings.warn(caution, stacklevel=2)
 
     with ExitStack() as stack:
+        stack.enter_context(workers.one_blas_thread())
         journal, done = None, []
         if checkpoint is not None:
             prints = {metric.name: measuring.fingerprint(metric) for metric in job.metrics}
@@ -101,6 +102,9 @@ def sweep(
             for block, part in journal.records():
                 record.put(block.start, part)
                 done.append(block)
+            kept = [block.start for block in done if block.start < trials]
+            if kept and job.has_own_code:
+                _require_same_trial(job, record, min(kept), Path(checkpoint))
         todo = _missing(trials, done)
         advance = stack.enter_context(_progress_bar(progress, trials, sum(map(len, todo))))
 
@@ -110,7 +114,6 @@ def sweep(
             record.put(block.start, part)
             advance(len(block))
 
-        stack.enter_context(workers.one_blas_thread())
         pool = stack.enter_context(workers.open_pool(job, executor, cores))
         workers.run_trials(job, todo, pool, deliver)
 
@@ -125,7 +128,8 @@ def _resolve(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
     chosen: dict[str, Metric] = {}
     for item in items:
         if not isinstance(item, Metric):
-            name = _checks.choice("metrics, unless it is a Metric,", item, ("error", *CATALOGUE))
+            what = "metrics, unless it is a Metric(name, function, …),"
+            name = _checks.choice(what, item, ("error", *CATALOGUE))
             if name == "error":
                 continue
             item = CATALOGUE[name]
@@ -147,6 +151,23 @@ def _at_default(job: Job) -> Settings:
         for name, value in job.settings.items()
         if name in defaults and defaults[name] in (repr(value), value)
     }
+
+
+def _require_same_trial(job: Job, record: Record, trial: int, folder: Path) -> None:
+    """Run a stored trial again, to notice an edit or an option that `settings` leaves out."""
+
+    def agree(first: Columns, second: Columns) -> bool:
+        return all(np.allclose(first[name], second[name], equal_nan=True) for name in first)
+
+    block = range(trial, trial + 1)
+    stored = {name: column[trial] for name, column in record.columns.items()}
+    now = job.run(block)
+    # Code that has randomness of its own never repeats a trial, and so shows nothing.
+    if not agree(stored, now) and agree(now, job.run(block)):
+        raise ValueError(
+            f"{folder} holds a different run: trial {trial} now gives other results, so the "
+            "problem, the learner or a metric has changed"
+        )
 
 
 def _shortfalls(record: Record) -> Iterator[str]:

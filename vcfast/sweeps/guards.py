@@ -1,0 +1,65 @@
+"""Check what a user's own problem or learner hands back, since the kernels take it on trust."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vcfast import _checks
+from vcfast._types import Indices
+from vcfast.learners import Learner
+from vcfast.learners.linear import LinearFits
+from vcfast.problems import Problem
+from vcfast.samples import Examples, Fits, Sample
+
+
+def checked_sample(
+    problem: Problem, sample: Sample, trials: range, n: int, numbers_only: bool
+) -> Sample:
+    """Return a drawn sample in the kernels' types, or say what is wrong with it."""
+    who = f"{type(problem).__name__}.draw"
+    if not isinstance(sample, Sample):
+        raise ValueError(f"{who} must return a Sample, not {type(sample).__name__}")
+
+    def checked(examples: Examples, least: int) -> Examples:
+        matrix, rows, labels = examples.matrix, examples.rows, examples.labels
+        if rows.ndim != 2 or len(rows) != len(trials) or labels.shape != rows.shape:
+            raise ValueError(f"{who} must give labels of shape (trials, examples)")
+        if matrix.shape[1:] != (problem.d,):
+            raise ValueError(f"{who} must give d = {problem.d} inputs, not {matrix.shape[-1]}")
+        if rows.shape[1] < least or rows[:, :least].min() < 0 or rows.max() >= len(matrix):
+            raise ValueError(f"{who} must give each trial {least:,} or more rows of its matrix")
+        wrong = (rows >= 0) & (labels != 0) & (labels != 1)
+        if wrong.any():
+            raise ValueError(f"{who} must give the labels 0 and 1, not {labels[wrong][0]}")
+        if numbers_only and problem.matrix is None:  # a table is checked once, by `Features`
+            matrix = _checks.trainable(f"the inputs from {who}", _checks.floats(who, matrix))
+        rows = np.ascontiguousarray(rows, dtype=np.intp)
+        labels = np.ascontiguousarray(labels, dtype=np.uint8)
+        return replace(examples, matrix=matrix, rows=rows, labels=labels)
+
+    test = None if sample.test is None else checked(sample.test, 1)
+    return replace(sample, train=checked(sample.train, n), test=test)
+
+
+def checked_fits(
+    learner: Learner, fits: Fits, trials: range, sizes: Indices, n_features: int
+) -> Fits:
+    """Return fits that can be scored, or say what is wrong with them."""
+    who, shape = f"{type(learner).__name__}.fit", (len(trials), len(sizes))
+    if not isinstance(fits, Fits):
+        raise ValueError(f"{who} must return a Fits, not {type(fits).__name__}")
+    if getattr(getattr(fits, "unfinished", None), "shape", None) != shape:
+        raise ValueError(f"{who} must set unfinished to an array of shape (trials, sizes)")
+    if isinstance(fits, LinearFits):
+        fits.consistent = False  # a parent's fits may have been changed, so count their mistakes
+    weights = fits.voters if isinstance(fits, LinearFits) else fits.weights
+    if weights is None:
+        return fits
+    if weights.shape[:2] != shape or weights.shape[-1] != n_features + 1:
+        raise ValueError(f"{who} must give each trial and size a bias and {n_features} weights")
+    if not np.isfinite(weights).all():
+        t, s = np.argwhere(~np.isfinite(weights))[0, :2]
+        raise ValueError(
+            f"{who} gave weights that are not finite in trial {trials[t]} at size n = {sizes[s]}"
+        )
+    return fits
