@@ -41,10 +41,12 @@ class Fact(StrEnum):
     ERRED = auto()  #: at the size in question, some fit has training errors
 
 
+_FACTS = {fact.value: fact for fact in Fact}
+
+
 def known_facts(words: Iterable[str]) -> frozenset[Fact]:
     """Keep the words that are facts. No bound can ask for any other."""
-    given = set(words)
-    return frozenset(fact for fact in Fact if fact in given)
+    return frozenset(_FACTS[word] for word in words if word in _FACTS)
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,7 @@ class Theory:
     is_halfspace: bool = False
 
     def __post_init__(self) -> None:
-        names = [fact.value for fact in Fact]
-        facts = frozenset(Fact(_checks.choice("facts", fact, names)) for fact in self.facts)
+        facts = frozenset(_FACTS[_checks.choice("facts", fact, _FACTS)] for fact in self.facts)
         object.__setattr__(self, "facts", facts)
         for name, value in self.constants.items():
             if value is not None:
