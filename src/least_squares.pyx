@@ -42,6 +42,7 @@ cdef class Solver:
     # LQ and the SVD err in proportion to the whole matrix, not to each column as QR does. This is
     # what that adds to the rounding of the scores of the fit at hand.
     cdef double rounding
+    cdef double least  # R's least singular value when last estimated; new rows never lower it
     cdef const double* matrix
     cdef const Py_ssize_t* rows
     cdef const uint8_t* labels
@@ -262,6 +263,7 @@ cdef class Solver:
     cdef int add_by_gram(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
         """Add many rows at half the cost; return False, with R as it was, if that loses digits."""
         cdef Py_ssize_t i, count, width = self.width, stride = self.stride
+        cdef double least, needed
         memset(self.spare, 0, (width + 1) * stride * sizeof(double))
         while start < stop:
             count = min(GRAM_ROWS, stop - start)
@@ -274,12 +276,14 @@ cdef class Solver:
         for i in range(width):
             self.scales[i] = self.spare[i * (stride + 1)]  # the new rows' squares
         add_gram(self.T, width, width + 1, stride, self.spare)
-        if not (
-            cholesky(self.spare, width, stride)
-            and self.least_singular(self.spare, width, True) * GRAM_CONDITION
-            > sqrt(self.squared_norm(self.spare))
-        ):
+        if not cholesky(self.spare, width, stride):
             return False
+        needed = sqrt(self.squared_norm(self.spare)) / GRAM_CONDITION
+        if not self.least > needed:
+            least = self.least_singular(self.spare, width, True)
+            if not least > needed:
+                return False
+            self.least = least
         for i in range(width):
             self.x[i] = self.spare[i * stride + width]
         solve_triangle(self.spare, width, stride, True, True, self.x)
@@ -333,9 +337,9 @@ cdef class Solver:
         self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
     ) except -1 nogil:
         cdef Py_ssize_t s, j, k, n, done = 0, ones = 0, width = self.width, stride = self.stride
-        cdef double least = 0
-        cdef bint many, try_gram = True
+        cdef bint many, regular, try_gram = True
         cdef double* w
+        self.least = 0
         memset(self.T, 0, width * stride * sizeof(double))
         memset(self.squares, 0, width * sizeof(double))
         for j in range(1, width):
@@ -348,8 +352,10 @@ cdef class Solver:
                 self.add_by_qr(done, n)
             for j in range(width):
                 w[j] = self.T[j * stride + width]
-            if not self.is_regular(least, n):  # new rows never lower it
-                least = self.least_singular(self.T, width, True)
+            regular = self.is_regular(self.least, n)
+            if not regular:
+                self.least = self.least_singular(self.T, width, True)
+                regular = self.is_regular(self.least, n)
 
             if self.ridge > 0:
                 # Counted labels take off the half exactly. Under a large ridge, a balanced sample
@@ -357,12 +363,12 @@ cdef class Solver:
                 for j in range(done, n):
                     ones += self.labels[j]
                 w[0] = self.T[0] * (ones - 0.5 * n) / n
-                if self.is_regular(least, n) or self.is_regular_once_scaled(n):
+                if regular or self.is_regular_once_scaled(n):
                     solve_triangle(self.T, width, stride, True, False, w)
                 else:
                     self.ridge_by_svd(n, w)
             else:
-                if self.is_regular(least, n):
+                if regular:
                     solve_triangle(self.T, width, stride, True, False, w)
                 else:
                     for k in range(width):
