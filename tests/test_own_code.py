@@ -130,13 +130,14 @@ def test_a_bad_sample_is_named(options, message):
         (lambda shape: None, "fit must return a Fits, not NoneType"),
         (lambda shape: Rule((), None), "fit must set unfinished"),
         (
-            lambda shape: LinearFits(np.ones((*shape, 1, 2)), np.zeros(shape, bool)),
-            "fit must give each trial and size a bias and 2 weights",
+            lambda shape: LinearFits(np.ones((*shape, 1, 1)), np.zeros(shape, bool)),
+            "fit must give each trial and size a bias and . weights",
         ),
         (lambda shape: Rule(shape, None), "theory says is_halfspace, but its fits have no weights"),
     ],
 )
-def test_bad_fits_are_named(made, message):
+@pytest.mark.parametrize("problem", [UnitSquare(), Line()], ids=["exact", "test points"])
+def test_bad_fits_are_named(problem, made, message):
     class Mine(Learner):
         def theory(self, n_features):
             return linear_theory(None, n_features)
@@ -145,7 +146,7 @@ def test_bad_fits_are_named(made, message):
             return made((len(train.rows), len(sizes)))
 
     with pytest.raises(ValueError, match=f"Mine.{message}"):
-        errors(UnitSquare(), Mine())
+        errors(problem, Mine())
 
 
 def test_a_checkpoint_notices_what_the_settings_leave_out(tmp_path):

@@ -132,7 +132,8 @@ class Job:
 
     def _measure(self, trials: range, sizes: Indices) -> Columns:
         _, sample, fits = self._fit(trials, sizes, self.with_test)
-        if self.exact and fits.weights is None:
+        claims_weights = self.theory.is_halfspace and not _checks.is_ours(self.learner.fit)
+        if claims_weights and fits.weights is None:
             raise ValueError(
                 f"{self.settings['learner']}.theory says is_halfspace, but its fits have no weights"
             )
