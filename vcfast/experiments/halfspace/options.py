@@ -8,7 +8,10 @@ from vcfast.experiments import arguments, learners
 
 TRIALS = 400
 DEFAULTS = str(TRIALS), "1 to 20 examples for each weight; with noise, up to 2000"
-INPUTS = {"cube": vcfast.UnitCube, "gaussian": vcfast.Gaussian}
+INPUTS: "dict[str, type[vcfast.UnitCube | vcfast.Gaussian]]" = {
+    "cube": vcfast.UnitCube,
+    "gaussian": vcfast.Gaussian,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
