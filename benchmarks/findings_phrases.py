@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from vcfast import bounds
-from vcfast.bounds import average_case
 from vcfast.experiments import claims
+from vcfast.experiments.halfspace.chapter import PREDICTIONS
+from vcfast.experiments.vowels.chapter import TWINS, bayes_mean_ratios
 from vcfast.report.content import CONTRADICTED, SUPPORTED, UNDECIDED, Chapter, all_of
 from vcfast.report.run import Run
 from vcfast.report.words import listed, number, percentile, times
@@ -153,10 +154,7 @@ def _random_start(zero: Result, random: Result) -> Iterator[str]:
 def vowels(result: Result) -> Iterator[str]:
     run = result.run
     full, half = median_ratio(run, "bayes_mean"), median_ratio(run, "bayes_mean_half")
-    over_worst = [
-        claims.ratios(run.gaps[name].of("bayes_mean")["value"], claims.worst_trials(curve).mean(0))
-        for name, curve in run.curves.items()
-    ]
+    over_worst = bayes_mean_ratios(run, "worst")
     yield row(
         "`bayes_mean` is far above both the mean and the worst error.",
         result.verdict("overestimates"),
@@ -199,8 +197,8 @@ def vowels(result: Result) -> Iterator[str]:
 
 def fresh_centres(result: Result) -> Iterator[str]:
     run = result.run
-    fresh = run.only(name for name in run.names if name.endswith("-fresh"))
-    fixed = run.only(name.removesuffix("-fresh") for name in fresh.names)
+    fixed = run.only(name for name in run.names if TWINS.get(name) in run.curves)
+    fresh = run.only(TWINS[name] for name in fixed.names)
 
     def mean_error(group: Run, count: int) -> float:
         names = [name for name in group.names if weights(run, name) == count]
@@ -261,13 +259,8 @@ def halved_bound(few: Result, many: Result) -> Iterator[str]:
         f"sizes at which the {WORST} is above it", *map(share_above_halved_bound, columns.values())
     )
 
-    predictions = {
-        "Gibbs": average_case.gibbs,
-        "BayesOptimal": average_case.bayes,
-        "SVM": average_case.max_margin,
-    }
     misses = []
-    for learner, predict in predictions.items():
+    for learner, predict in PREDICTIONS.items():
         (curve,) = many.run.where("learner", learner).curves.values()
         d = curve.settings["d"]
         misses.append(curve.errors.mean(axis=0) / predict(curve.sizes / (d + 1)) - 1)

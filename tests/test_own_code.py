@@ -131,7 +131,7 @@ def test_a_bad_sample_is_named(options, message):
         (lambda shape: Rule((), None), "fit must set unfinished"),
         (
             lambda shape: LinearFits(np.ones((*shape, 1, 1)), np.zeros(shape, bool)),
-            "fit must give each trial and size a bias and . weights",
+            "fit must give each trial and size a bias and {d} weights",
         ),
         (lambda shape: Rule(shape, None), "theory says is_halfspace, but its fits have no weights"),
     ],
@@ -145,7 +145,7 @@ def test_bad_fits_are_named(problem, made, message):
         def fit(self, train, sizes, streams):
             return made((len(train.rows), len(sizes)))
 
-    with pytest.raises(ValueError, match=f"Mine.{message}"):
+    with pytest.raises(ValueError, match=f"Mine.{message.format(d=problem.d)}"):
         errors(problem, Mine())
 
 

@@ -142,10 +142,7 @@ def sizes(values: ArrayLike) -> Indices:
     array = np.atleast_1d(floats("sizes", values))
     if array.ndim != 1:
         raise ValueError(f"sizes must be a flat list, not of shape {array.shape}")
-    bad = (array % 1 != 0) | (array < 1) | (array > LARGEST_SIZE)
-    if bad.any():
-        whole("sizes", array[bad].item(0), 1, LARGEST_SIZE)  # says what is wrong with it
-    result = array.astype(np.intp)
+    result = np.array([whole("sizes", n, 1, LARGEST_SIZE) for n in array.tolist()], dtype=np.intp)
     if (falls := np.diff(result) <= 0).any():
         i = falls.argmax()
         raise ValueError(f"sizes must increase, but {result[i + 1]} follows {result[i]}")

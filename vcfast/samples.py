@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from vcfast import _checks
 from vcfast._types import Counts, Flags, Floats, Indices, Labels
 
 
@@ -96,7 +97,9 @@ class Fits:
         if key not in self._said:  # it holds on to the examples, so that their id stays theirs
             features, _ = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
-            if said.shape != (len(features),) or ((said != 0) & (said != 1)).any():
+            if not _checks.is_ours(self.predict) and (
+                said.shape != (len(features),) or ((said != 0) & (said != 1)).any()
+            ):
                 raise ValueError(f"{type(self).__name__}.predict must give 0 or 1 for each row")
             self._said[key] = examples, said
         return self._said[key][1]

@@ -21,7 +21,7 @@ from vcfast.theory import Fact
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_PREDICTIONS = {
+PREDICTIONS = {
     "Gibbs": average_case.gibbs,
     "BayesOptimal": average_case.bayes,
     "SVM": average_case.max_margin,
@@ -111,7 +111,7 @@ def _halved_bound(run: Run, name: str) -> list[Finding]:
 def _prediction(curve: Record) -> Any:
     """The large-d prediction for this curve as a function of examples per weight, if it has one."""
     if {Fact.NORMAL_TARGETS, Fact.NOISE_FREE} <= curve.theory.facts:
-        return _PREDICTIONS.get(curve.settings["learner"])
+        return PREDICTIONS.get(curve.settings["learner"])
     return None
 
 

@@ -29,16 +29,18 @@ from vcfast.report.run import Run
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+#: For each curve with fixed centres, the name of its twin with fresh ones.
+TWINS = {
+    curve_name(network, how): curve_name(network, how, fresh=True)
+    for network in NETWORKS
+    for how in SAMPLINGS
+}
+
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     """Judge the paper's three claims, and compare fresh centres with fixed ones."""
-    twins = {
-        curve_name(network, how): curve_name(network, how, fresh=True)
-        for network in NETWORKS
-        for how in SAMPLINGS
-    }
-    fixed = run.only(name for name in run.curves if name in twins)
-    pairs = {name: twins[name] for name in fixed.curves if twins[name] in run.curves}
+    fixed = run.only(name for name in run.curves if name in TWINS)
+    pairs = {name: TWINS[name] for name in fixed.curves if TWINS[name] in run.curves}
     pictures = [
         *(
             Picture(
@@ -69,7 +71,7 @@ def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     return [chapter]
 
 
-def _ratios(run: Run, column: str) -> np.ndarray:
+def bayes_mean_ratios(run: Run, column: str) -> np.ndarray:
     """Divide bayes_mean by a statistic, at every size of every curve."""
     ratios = []
     for name, curve in run.curves.items():
@@ -82,7 +84,7 @@ def _ratios(run: Run, column: str) -> np.ndarray:
 
 
 def _overestimates(run: Run) -> Finding:
-    low, mean, high, worst = (_ratios(run, c) for c in (*claims.MEAN_INTERVAL, "worst"))
+    low, mean, high, worst = (bayes_mean_ratios(run, c) for c in (*claims.MEAN_INTERVAL, "worst"))
     enough = claims.has_paper_trials(run)
     return Finding(
         "bayes_mean overestimates both the mean and the worst error by a large factor.",
@@ -99,7 +101,7 @@ def _overestimates(run: Run) -> Finding:
 
 def _half_is_nearer(run: Run) -> Finding:
     share, holds = claims.worst_above_halved_bound(run)
-    full = np.median(_ratios(run, "mean"))
+    full = np.median(bayes_mean_ratios(run, "mean"))
     half = np.median(
         np.concatenate([run.gaps[n].of("bayes_mean_half")["ratio"] for n in run.curves])
     )
@@ -127,8 +129,8 @@ def _samplings_agree(run: Run) -> Finding:
     decided = UNDECIDED not in first + second
     parts = [
         f"{how}: the two claims above are {words.listed(verdicts)}, with a median ratio to the "
-        f"mean of {words.times(float(np.median(_ratios(group, 'mean'))))} and exceptions at "
-        f"{words.percent(claims.worst_above_halved_bound(group)[0])} of the sizes."
+        f"mean of {words.times(float(np.median(bayes_mean_ratios(group, 'mean'))))} and "
+        f"exceptions at {words.percent(claims.worst_above_halved_bound(group)[0])} of the sizes."
         for (how, group), verdicts in zip(groups.items(), (first, second), strict=True)
     ]
     return Finding(
