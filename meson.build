@@ -31,7 +31,7 @@ endif
 
 foreach kernel : [
   'svm', 'least_squares', 'gibbs', 'perceptron', 'draws', 'sampling',
-  'scoring', 'features', 'area', 'volume',
+  'scoring', 'features', 'area', 'volume', 'lifeline',
 ]
   py.extension_module(
     kernel, 'src' / kernel + '.pyx',

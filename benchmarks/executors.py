@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
@@ -27,9 +28,9 @@ def timed(run, *arguments, **options):
 def block_seconds(executor, blocks):
     """Hand out blocks that hold next to no work, and give the time that each takes a worker."""
     job = Job(vcfast.UnitSquare(), vcfast.SVM(), _checks.sizes([2]), 0, True)
-    with workers.open_pool(job, executor, WORKERS) as pool:
-        tiny = pool._replace(block_seconds=0)
-        seconds, _ = timed(workers.run_trials, job, [range(blocks)], tiny, lambda *_: None)
+    with closing(workers.open_pool(job, executor, WORKERS)) as pool:
+        pool.block_seconds = 1e-9
+        seconds, _ = timed(workers.run_trials, pool, [range(blocks)], lambda *_: None)
     return WORKERS * seconds / blocks
 
 

@@ -102,3 +102,42 @@ def draw_groups(
             for i in range(count, out.shape[1]):
                 out[trial, i] = -1
             urns.refill()
+
+
+def recruit_groups(
+    const uint64_t[::1] address, const Py_ssize_t[::1] groups, const Py_ssize_t[::1] members,
+    const Py_ssize_t[::1] starts, const Py_ssize_t[:, ::1] barred, Py_ssize_t[:, ::1] out,
+):
+    """Fill each trial with the rows of one group after another, and none of its `barred` groups.
+
+    A group's rows are shuffled, so that the table's order cannot choose those that a size cuts off.
+    """
+    cdef Urns urns = Urns(groups, groups.shape[0])
+    cdef list memory = []
+    cdef uint8_t* is_barred = <uint8_t*>scratch(memory, groups.shape[0] // 8 + 2) + 1
+    cdef Py_ssize_t* left = <Py_ssize_t*>scratch(memory, members.shape[0])
+    cdef Py_ssize_t trial, group, size, i, place, count
+    cdef Stream stream
+    cdef double work = 0
+    with nogil:
+        for trial in range(out.shape[0]):
+            stream = open_stream(&address[0], trial)
+            for i in range(barred.shape[1]):
+                is_barred[barred[trial, i]] = True
+            count = 0
+            while count < out.shape[1]:
+                group = urns.take(&stream, 0, False)
+                if is_barred[group]:
+                    continue
+                size = starts[group + 1] - starts[group]
+                for i in range(size):
+                    left[i] = members[starts[group] + i]
+                for i in range(min(size, out.shape[1] - count)):
+                    place = i + next_below(&stream, size - i)
+                    out[trial, count] = left[place]
+                    left[place] = left[i]
+                    count += 1
+                spend(&work, 30 * size)
+            for i in range(barred.shape[1]):
+                is_barred[barred[trial, i]] = False
+            urns.refill()

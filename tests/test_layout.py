@@ -16,9 +16,10 @@ HELP = "from vcfast.experiments import main; main(['--help'])"
 #: A part may import only from those after it. A module that is named stands apart from its folder.
 ORDER = (
     "blocks", "trials", "experiments", "reading", "capacity", "sweeps", "curve.curve", "report",
-    "extrapolation", "curve", "learners.estimator", "learners.linear_models", "sklearn", "backend",
-    "problems", "learners", "metrics", "bases", "samples", "streams", "bounds", "theory", "data",
-    "_files", "_checks", "_kernels", "_types",
+    "extrapolation", "curve", "learners.estimator", "sklearn", "backend",
+    "problems", "learners", "metrics", "bases", "samples", "user_data", "contents", "mishaps",
+    "streams", "bounds", "theory", "data", "_files", "_checks", "_machine", "_modules", "_kernels",
+    "_types",
 )  # fmt: skip
 #: The two imports that hide those modules behind their folders.
 FACES = {("curve", "curve.curve"), ("learners", "learners.estimator")}

@@ -64,7 +64,7 @@ def test_a_fit_labels_the_test_rows_once_for_all_metrics(table, monkeypatch):
     rows, predict = [], GaussianNB.predict
     monkeypatch.setattr(GaussianNB, "predict", lambda m, X: rows.append(len(X)) or predict(m, X))
     sweep(table, GaussianNB(), [20], 1, metrics=[RECALL, "balanced_error"], n_jobs=1)
-    assert sorted(rows) == [20, table.test_rows]
+    assert rows.count(table.test_rows) == 1
 
 
 @pytest.mark.parametrize("learner", [LeastSquares(), GaussianNB()], ids=repr)

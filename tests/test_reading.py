@@ -157,7 +157,7 @@ def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
     assert_array_equal(data.y, [1, 1, 0, 1])
     assert data.notes["warnings"] == ["dropped 1 of 5 rows for a missing value"]
     grouped = read(path, *["--features", "id", "--group", "site", "--positive", "z"])
-    assert (list(grouped.X), grouped.groups.tolist()) == (["id"], [1, 0, 2, 1, 2])
+    assert (list(grouped.X), grouped.groups[:, 0].tolist()) == (["id"], [1, 0, 2, 1, 2])
     with pytest.raises(ValueError, match=r"--drop: .* did you mean 'dose'"):
         read(path, "--drop", "does")
 

@@ -97,7 +97,8 @@ def test_an_unfinished_run_resumes_and_a_finished_one_grows(cli, runs, ran, name
     line = f"{released.RUNS[name]} --jobs 1 --resume --out"
     cli(line, f"{name}-unfinished")
     if name not in ("papers", "square", "capacity"):  # whose plans make fits of their own
-        assert ran == [1, 2, 3, 4, 5]
+        # The release knew an estimator only by its repr, so the stored trial is checked.
+        assert ran == ([0] if name == "estimator" else []) + [1, 2, 3, 4, 5]
     for now, before in zip(tables(f"{name}-unfinished"), tables(name), strict=True):
         assert_frame_equal(now, before, rtol=1e-9)
 

@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vcfast import _machine
 from vcfast._kernels.features import magnitude
 from vcfast._types import Floats, Indices, Labels
 
@@ -54,9 +55,7 @@ def is_ours(function: object) -> bool:
 def reserve(what: str, size: int) -> None:
     """Refuse to allocate `size` bytes that the machine does not have free."""
     if size > 2**26:
-        import psutil
-
-        free = psutil.virtual_memory().available
+        free = _machine.free_memory()
         if size > free:
             needed = f"{size / 2**30:,.1f}" if size < 2**80 else "more than 10^15"
             raise ValueError(

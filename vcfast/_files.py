@@ -86,15 +86,29 @@ def locked(folder: Path) -> Iterator[None]:
     """Hold a folder for this run alone. The system lets go if the process dies."""
     import filelock
 
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise ValueError(f"{folder} is in use by another run") from None
+    path = folder / LOCK
+    lock = filelock.FileLock(path)
+    # A run removes the file as it lets go, and a lock on a file that is gone keeps nobody out.
+    # So the name must lead to one file before and after; keeping it open keeps its number taken.
+    while not lock.is_locked:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as before:
+            try:
+                lock.acquire(blocking=False)
+            except filelock.Timeout:
+                raise ValueError(f"{folder} is in use by another run") from None
+            if not _is_named(before, path):
+                lock.release()
     try:
         yield
     finally:
         with suppress(OSError):
-            (folder / LOCK).unlink()
+            path.unlink()
         lock.release()
+
+
+def _is_named(file: BinaryIO, path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
+        return False

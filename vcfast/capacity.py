@@ -155,11 +155,17 @@ class _CoinFlips(Problem):
     """Another problem's inputs with random labels. Only the training errors are of interest."""
 
     def __init__(self, inner: Problem) -> None:
-        self.inner, self.d, self.matrix = inner, inner.d, inner.matrix
-        self.test_rows = 0
+        self.inner, self.d, self.test_rows = inner, inner.d, 0
+
+    @property
+    def matrix(self) -> Floats | None:  # type: ignore[override]
+        return self.inner.matrix
 
     def prepare(self, wants_scaling: bool) -> Problem:
         return _CoinFlips(self.inner.prepare(wants_scaling))
+
+    def for_estimator(self) -> Problem:
+        return _CoinFlips(self.inner.for_estimator())
 
     def settings(self) -> Settings:
         return {}

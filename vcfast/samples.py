@@ -1,12 +1,16 @@
 """What problems and learners hand to each other, always for a batch of trials."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from vcfast import _checks
 from vcfast._types import Counts, Flags, Floats, Indices, Labels
+from vcfast.mishaps import Heard
+from vcfast.user_data import UserData, take
 
 
 @cache
@@ -22,6 +26,8 @@ class Examples:
     rows: Indices  #: (trials, n); a short test set ends in -1s
     labels: Labels  #: (trials, n) class codes
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
+    #: For an estimator, the user's own rows and labels. They stand in for the matrix.
+    own: UserData | None = None
 
     @classmethod
     def stacked(cls, points: Floats, labels: Labels) -> "Examples":
@@ -35,11 +41,12 @@ class Examples:
         """How many examples each trial has."""
         return np.asarray(np.count_nonzero(self.rows >= 0, axis=1))
 
-    def of_trial(self, trial: int, n: int | None = None) -> tuple[Floats, Labels]:
+    def of_trial(self, trial: int, n: int | None = None) -> tuple[Any, Labels]:
         """Copy out one trial's first n examples."""
         rows = self.rows[trial, :n]
         rows = rows[rows >= 0]
-        return self.matrix.take(rows, axis=0), self.labels[trial, : len(rows)].copy()
+        source = self.matrix if self.own is None else self.own.X
+        return take(source, rows), self.labels[trial, : len(rows)].copy()
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,14 @@ class Fits:
     unfinished: Flags
     #: (trials, sizes): how many examples fix each fit, where the learner can tell.
     compression: Counts | None = None
+
+    def model(self, trial: int, size: int) -> Any:
+        """Give the fitted object, where the learner makes one."""
+        return None
+
+    def heard(self) -> Counter[Heard]:
+        """Count the warnings that were held back, for the sweep to give once each."""
+        return Counter()
 
     @property
     def weights(self) -> Floats | None:
@@ -95,10 +110,10 @@ class Fits:
         """Label a trial's first `count` examples: once, however many metrics ask."""
         key = id(examples), trial, size, count
         if key not in self._said:  # it holds on to the examples, so that their id stays theirs
-            features, _ = examples.of_trial(trial, count)
+            features, labels = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
             if not _checks.is_ours(self.predict) and (
-                said.shape != (len(features),) or ((said != 0) & (said != 1)).any()
+                said.shape != labels.shape or ((said != 0) & (said != 1)).any()
             ):
                 raise ValueError(f"{type(self).__name__}.predict must give 0 or 1 for each row")
             self._said[key] = examples, said

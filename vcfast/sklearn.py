@@ -1,14 +1,20 @@
 """The kernels as scikit-learn transformers and classifiers."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import preprocessing
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model._base import LinearClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -26,6 +32,17 @@ __all__ = [
 ]
 
 
+@contextmanager
+def _whole_or_not_at_all(estimator: BaseEstimator) -> Iterator[None]:
+    """Leave an estimator as it was, if its fit fails or is interrupted."""
+    before = dict(vars(estimator))
+    try:
+        yield
+    except BaseException:
+        estimator.__dict__ = before
+        raise
+
+
 class PolynomialFeatures(TransformerMixin, BaseEstimator):
     """Monomials up to a degree, as scikit-learn's with ``include_bias=False``.
 
@@ -40,7 +57,8 @@ class PolynomialFeatures(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Note the number of inputs."""
         _checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
-        validate_data(self, X)
+        with _whole_or_not_at_all(self):
+            validate_data(self, X)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -77,12 +95,13 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Draw the centres."""
-        inputs = validate_data(self, X, dtype=np.float64)
-        self._n_features_out = _checks.whole("n_centres", self.n_centres)
-        shape = (self._n_features_out, inputs.shape[1])
-        _checks.reserve("n_centres", 8 * shape[0] * shape[1])
-        random = check_random_state(self.random_state)
-        self.centres_ = random.uniform(inputs.min(axis=0), inputs.max(axis=0), shape)
+        with _whole_or_not_at_all(self):
+            inputs = validate_data(self, X, dtype=np.float64)
+            self._n_features_out = _checks.whole("n_centres", self.n_centres)
+            shape = (self._n_features_out, inputs.shape[1])
+            _checks.reserve("n_centres", 8 * shape[0] * shape[1])
+            random = check_random_state(self.random_state)
+            self.centres_ = random.uniform(inputs.min(axis=0), inputs.max(axis=0), shape)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -91,7 +110,7 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
         return backend.imq_features(validate_data(self, X, reset=False), self.centres_)
 
 
-class _Halfspace(LinearClassifierMixin, BaseEstimator):
+class _Halfspace(ClassifierMixin, BaseEstimator):
     """A two-class linear classifier, with `coef_`, `intercept_` and `classes_`."""
 
     _slack = 0.0
@@ -101,17 +120,24 @@ class _Halfspace(LinearClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on two classes; the one that sorts last is class 1."""
-        inputs, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) > 2:
-            raise ValueError(
-                f"Only binary classification is supported. y has {len(self.classes_)} classes: "
-                "wrap this in OneVsRestClassifier"
-            )
-        weights = self._train(inputs, codes)
-        self.intercept_, self.coef_ = weights[:1], weights[None, 1:]
+        with _whole_or_not_at_all(self):
+            inputs, labels = validate_data(self, X, y, dtype=np.float64)
+            check_classification_targets(labels)
+            self.classes_, codes = np.unique(labels, return_inverse=True)
+            if len(self.classes_) > 2:
+                raise ValueError(
+                    f"Only binary classification is supported. y has {len(self.classes_)} "
+                    "classes: wrap this in OneVsRestClassifier"
+                )
+            weights = self._train(inputs, codes)
+            self.intercept_, self.coef_ = weights[:1], weights[None, 1:]
         return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Score each row, higher towards class 1."""
+        check_is_fitted(self)
+        inputs = validate_data(self, X, accept_sparse="csr", reset=False)
+        return np.asarray(inputs @ self.coef_[0] + self.intercept_[0])
 
     def predict(self, X: ArrayLike) -> Any:
         """Label each row. A score of 0 goes to class 1, as everywhere in vcfast."""

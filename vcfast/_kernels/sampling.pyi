@@ -18,3 +18,11 @@ def draw_groups(
     wanted: int,
     out: NDArray[np.intp],
 ) -> None: ...
+def recruit_groups(
+    address: NDArray[np.uint64],
+    groups: NDArray[np.intp],
+    members: NDArray[np.intp],
+    starts: NDArray[np.intp],
+    barred: NDArray[np.intp],
+    out: NDArray[np.intp],
+) -> None: ...

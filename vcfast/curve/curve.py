@@ -187,7 +187,8 @@ class Curve:
         Returns
         -------
         Replay
-            With X, y, X_test, y_test, features, predict, weights and target.
+            With X, y, X_test, y_test, features, predict, weights, target and model, and a
+            table's rows and test_rows.
         """
         if self._replay is None:
             raise ValueError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -15,7 +16,8 @@ class Replay:
     Attributes
     ----------
     X, y : ndarray
-        The training inputs, after any scaling, and their 0/1 labels.
+        The training inputs as numbers, after any scaling, and their 0/1 labels. Where an estimator
+        got rows that are not just finite numbers, X is those rows.
     X_test, y_test : ndarray or None
         The same for the test examples; None where the sweep needed none.
     features : callable
@@ -26,13 +28,20 @@ class Replay:
         Over the features, bias first; None for a vote or a non-linear estimator.
     target : ndarray or None
         The true weights, where there are any.
+    rows, test_rows : ndarray or None
+        The positions of the training and the test examples in the user's table; None without one.
+    model : estimator or None
+        The fitted estimator, with the seeds that it was given.
     """
 
-    X: Floats
+    X: Any
     y: Indices
-    X_test: Floats | None
+    X_test: Any
     y_test: Indices | None
     features: Callable[[ArrayLike], Floats]
     predict: Callable[[ArrayLike], Indices]
     weights: Floats | None
     target: Floats | None
+    rows: Indices | None = None
+    test_rows: Indices | None = None
+    model: Any = None

@@ -89,7 +89,7 @@ def estimator(address: str) -> tuple[str, str, Any]:
     try:
         found = getattr(importlib.import_module(module), name)
         model = found() if isinstance(found, type) or not hasattr(found, "fit") else found
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"--estimator {address}: {type(error).__name__}: {error}") from error
     return name.lower(), name, model
 

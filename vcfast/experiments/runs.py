@@ -11,12 +11,9 @@ from contextlib import contextmanager
 from importlib import metadata
 from typing import Any
 
-import vcfast
-from vcfast.curve import storage
-from vcfast.curve.record import Record
-from vcfast.experiments import registry
+from vcfast.experiments import measuring, registry
 from vcfast.experiments.folders import MANIFEST, Folder
-from vcfast.experiments.plans import Plan, Planned
+from vcfast.experiments.plans import Plan
 from vcfast.experiments.publish import publish
 from vcfast.sweeps import checkpoints
 
@@ -39,12 +36,15 @@ def run(args: argparse.Namespace) -> None:
         if before is not None and args.resume:
             _check_resumable(folder, before, manifest, args.default_of)
         else:
+            # The first sweep checks itself in time, unless an earlier run is at stake.
+            measuring.check(plan.curves[1:] if before is None else plan.curves, manifest, args)
             folder.remove_checkpoints()
         started = time.monotonic()
         try:
             with _cluster(args.scheduler) as executor:
                 folder.describe(manifest)
-                records = [_measure(folder, manifest, p, args, executor) for p in plan.curves]
+                replaces = before is not None and not args.resume
+                records = measuring.measure(folder, manifest, plan, args, executor, replaces)
             publish(folder, manifest, records, args.delta, args.format, args.jobs)
         except BaseException as error:
             at_once = time.monotonic() - started < _GRACE_SECONDS and not manifest["finished"]
@@ -124,46 +124,6 @@ def _check_resumable(
                 f"--trials was {before['trials'][name]:,} for {name} in {folder.path} and is now "
                 f"{trials:,}: a resumed run cannot have fewer"
             )
-
-
-def _measure(
-    folder: Folder,
-    manifest: dict[str, Any],
-    planned: Planned,
-    args: argparse.Namespace,
-    executor: Any,
-) -> Record:
-    """Finish one curve. Until it is stored whole, its blocks are in a checkpoint."""
-    name, path = planned.name, folder.curve(planned.name)
-    if name in manifest["finished"]:
-        stored = storage.read(path)
-        # An estimator's parameters are not among the options, so the sweep must compare them.
-        has_estimator = bool(getattr(args, "estimator", None))
-        if stored.trials == manifest["trials"][name] and not has_estimator:
-            return stored
-        with checkpoints.open_journal(folder.checkpoint(name), stored.settings, {}, {}) as journal:
-            journal.adopt(stored)
-        del stored
-    curve = vcfast.sweep(
-        planned.problem,
-        planned.learner,
-        args.sizes or planned.sizes,
-        manifest["trials"][name],
-        seed=args.seed,
-        nested=not args.fresh_samples,
-        vc_dim=planned.vc_dim,
-        n_jobs=args.jobs,
-        progress=sys.stderr.isatty() and name,
-        executor=executor,
-        checkpoint=folder.checkpoint(name),
-    )
-    path.parent.mkdir(exist_ok=True)
-    curve.save(path)
-    manifest["finished"] = sorted({*manifest["finished"], name})
-    manifest["files"] = sorted({*manifest["files"], f"curves/{path.name}"})
-    folder.describe(manifest)
-    folder.remove_checkpoints(name)
-    return curve.record
 
 
 def _undo(folder: Folder, before: dict[str, Any] | None) -> None:

@@ -30,4 +30,4 @@ def as_learner(learner: object) -> Learner:
         )
     from vcfast.learners.estimator import Estimator
 
-    return Estimator(learner)
+    return Estimator.of(learner)

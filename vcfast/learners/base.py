@@ -26,12 +26,15 @@ class Needs:
         It holds the GIL, so its trials go to processes and not to threads.
     all_sizes : bool
         A fit's last bits depend on the other sizes, so a replay fits them all again.
+    own_rows : bool
+        It takes a table's rows as the user gave them, and not as a matrix of numbers.
     """
 
     numbers_only: bool = True
     scaling: bool = True
     gil: bool = False
     all_sizes: bool = True
+    own_rows: bool = False
 
 
 #: The needs of a model that is written in Python, and prepares its own inputs.
@@ -63,6 +66,15 @@ class Learner(ABC):
     def needs(self) -> Needs:
         """What it needs from a sweep."""
         return Needs() if self.compiled else PYTHON_NEEDS
+
+    def for_sweep(
+        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
+    ) -> "Learner":
+        """Return the learner as one sweep will run it.
+
+        `draw(trial, n)` gives training examples, and `stored` are a checkpoint's settings.
+        """
+        return self
 
     def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
         """Give a warning, if fits of up to n such examples would mislead."""

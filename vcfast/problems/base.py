@@ -32,6 +32,10 @@ class Problem(ABC):
         """Return the problem as a learner will see it."""
         return self
 
+    def for_estimator(self) -> "Problem":
+        """Return the problem as an estimator will see it. A table gives the user's own rows."""
+        return self.prepare(wants_scaling=False)
+
     @abstractmethod
     def settings(self) -> Settings:
         """Say what sets this problem apart from others of its class."""

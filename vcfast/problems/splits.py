@@ -6,7 +6,18 @@ from vcfast._kernels import sampling
 from vcfast._types import Indices, Labels
 from vcfast.streams import Streams, Use
 
-SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement")
+SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")
+
+
+def split_for(how: str, labels: Labels, groups: Indices | None, test_size: int) -> "RowSplit":
+    """Choose the split for a table's options."""
+    if groups is None:
+        if how == "groups":
+            raise ValueError("sampling 'groups' needs groups: each row's patient, speaker or site")
+        return RowSplit(labels, how, test_size)
+    if how not in ("shuffle", "groups"):
+        raise ValueError(f"sampling must be 'shuffle' with groups, or 'groups', not {how!r}")
+    return (GroupSplit if how == "shuffle" else WholeGroupSplit)(labels, groups, test_size)
 
 
 class RowSplit:
@@ -54,7 +65,7 @@ class GroupSplit(RowSplit):
     def __init__(self, labels: Labels, groups: Indices, wanted: int) -> None:
         super().__init__(labels, "shuffle", wanted)
         sizes = np.bincount(groups)
-        self.wanted = wanted
+        self.groups, self.wanted = groups, wanted
         self.by_group = np.argsort(groups, kind="stable")
         self.starts = np.concatenate([[0], np.cumsum(sizes)])
         self.test_rows = _largest_test_set(sizes, wanted)
@@ -71,6 +82,20 @@ class GroupSplit(RowSplit):
         groups = np.arange(len(self.starts) - 1)
         sampling.draw_groups(
             streams.address(Use.TEST), groups, self.by_group, self.starts, self.wanted, out
+        )
+        return out
+
+
+class WholeGroupSplit(GroupSplit):
+    """The same test set; the other groups recruited one by one, until the sample is full."""
+
+    def training(self, streams: Streams, n: int, test: Indices) -> Indices:
+        """Draw n rows for each trial. The last group gives as many as fit, chosen at random."""
+        out = np.empty((len(test), n), dtype=np.intp)
+        barred = np.where(test < 0, -1, self.groups[test])
+        groups = np.arange(len(self.starts) - 1)
+        sampling.recruit_groups(
+            streams.address(Use.TRAINING), groups, self.by_group, self.starts, barred, out
         )
         return out
 

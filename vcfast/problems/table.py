@@ -1,7 +1,8 @@
 """A user's rows, split afresh in each trial."""
 
 import copy
-import hashlib
+import math
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -10,12 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import _checks
-from vcfast._types import Floats, Indices, Labels, Settings
+from vcfast._modules import is_sparse
+from vcfast._types import Floats, Indices, Settings
 from vcfast.problems.base import Problem, behaves_as
-from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit
+from vcfast.problems.labels import group_numbers, two_classes
+from vcfast.problems.numbers import Numbers, as_numbers, category_columns, z_scores
+from vcfast.problems.splits import SAMPLINGS, split_for
 from vcfast.samples import Examples, Sample
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact
+from vcfast.user_data import UserData, private_copy, shape_of
 
 SCALES = ("auto", "standard", "none")
 
@@ -25,28 +30,32 @@ class Table(Problem):
 
     Parameters
     ----------
-    X : array-like of shape (rows, inputs)
+    X : array, DataFrame, sparse matrix or list
+        A row for each example. An estimator gets its rows as they are. A built-in learner gets
+        numbers, with an indicator for each category but the first.
     y : array-like of shape (rows,)
         Any two labels, or more with `positive`.
     test_size : int or float
         The test rows of a trial, as a count or a share.
-    sampling : {"shuffle", "balanced", "stratified", "replacement"}
+    sampling : {"shuffle", "balanced", "stratified", "replacement", "groups"}
         How test and training rows are drawn: without replacement; the same with the classes in
-        turn; the same with the table's class shares; or with replacement.
+        turn; the same with the table's class shares; with replacement; or a whole group at a time.
     scale : {"auto", "standard", "none"}
         "standard" z-scores each column over the whole table, without looking at labels. "auto"
         does so for the built-in learners, and leaves an estimator its raw inputs.
-    groups : array-like of shape (rows,), optional
-        Whole groups are held out until `test_size` is reached. Sampling is then "shuffle".
+    groups : array-like of shape (rows,) or (rows, columns), optional
+        Rows that agree in all of it are a group. Whole groups are held out until `test_size` is
+        reached, and `sampling` is "shuffle" or "groups".
     positive : label or list of labels, optional
         Class 1. By default it is the label that sorts last.
+    impute : {None, "median"}
+        "median" fills a missing number with its column's median over the whole table, adds an
+        indicator for it, and makes a missing category its own. An estimator then gets numbers too.
     """
-
-    matrix: Floats
 
     def __init__(
         self,
-        X: ArrayLike,
+        X: Any,
         y: ArrayLike,
         *,
         test_size: float = 0.25,
@@ -54,47 +63,84 @@ class Table(Problem):
         scale: str = "auto",
         groups: ArrayLike | None = None,
         positive: Any = None,
+        impute: str | None = None,
     ) -> None:
-        self.matrix = _checks.matrix("X", X).copy()
-        rows, self.d = self.matrix.shape
-        self.columns = tuple(X.columns) if hasattr(X, "columns") else None
-        self.labels, self.positive = _two_classes(y, rows, positive)
-        self.groups = None if groups is None else _number("groups", groups, rows)[1]
+        X = private_copy(X)
+        rows, *others = shape_of(X)
+        self.d = math.prod(others)
+        self.labels, self.positive, own_labels = two_classes(y, rows, positive)
+        self._data = UserData(X, own_labels, self.labels)
+        #: What the examples carry for an estimator, once the table is prepared for one.
+        self._offered: UserData | None = None
+        self.groups = None if groups is None else group_numbers(groups, rows)
         self.sampling = _checks.choice("sampling", sampling, SAMPLINGS)
         self.scale = _checks.choice("scale", scale, SCALES)
+        self.impute = None if impute is None else _checks.choice("impute", impute, ["median"])
         self.test_size = _test_rows(test_size, rows)
-        if self.groups is None:
-            self._split = RowSplit(self.labels, sampling, self.test_size)
-        elif sampling == "shuffle":
-            self._split = GroupSplit(self.labels, self.groups, self.test_size)
-        else:
-            raise ValueError(f"sampling must be 'shuffle' with groups, not {sampling!r}")
+        self._split = split_for(sampling, self.labels, self.groups, self.test_size)
         self.test_rows, self.max_size = self._split.test_rows, self._split.max_size
         plain = sampling == "shuffle" and groups is None and behaves_as(self, Table)
         self.facts = frozenset({Fact.TABLE, Fact.INDEPENDENT} if plain else {Fact.TABLE})
 
+    @cached_property
+    def _numbers(self) -> Numbers:
+        return as_numbers(self._data, self.impute)
+
+    @cached_property
+    def matrix(self) -> Floats:  # type: ignore[override]
+        """The rows as numbers, with indicators for categories."""
+        return self._numbers.matrix
+
+    @property
+    def columns(self) -> tuple[Any, ...] | None:
+        """The names of the matrix's columns, if X has any."""
+        return self._numbers.names
+
     def prepare(self, wants_scaling: bool) -> "Table":
-        """Return the table with its columns scaled, if they are to be."""
-        if self.scale == "none" or (self.scale == "auto" and not wants_scaling):
-            return self
-        scaled = copy.copy(self)
-        scaled.matrix = _z_scores(self.matrix)
-        return scaled
+        """Return the table as numbers alone, scaled if they are to be."""
+        scaled = self.scale == "standard" or (self.scale == "auto" and wants_scaling)
+        ready = self._holding(z_scores(self.matrix) if scaled else self.matrix, self.columns)
+        ready._data, ready.d = replace(self._data, X=ready.matrix), ready.matrix.shape[1]
+        return ready
+
+    def for_estimator(self) -> "Table":
+        """Return the table with the user's own rows, unless it asks for prepared numbers."""
+        # A subclass's own draws and preparation were written for the matrix.
+        if self.scale == "standard" or self.impute or not self._keeps_rows():
+            if is_sparse(self._data.X):
+                raise ValueError(
+                    "scale='standard' and impute would make the sparse X dense: leave them out, "
+                    "and put a scaler or an imputer in the estimator's pipeline"
+                )
+            ready = self.prepare(wants_scaling=False)
+            ready._offered = replace(self._data, X=ready.matrix)
+        else:
+            ready = self._holding(np.empty((len(self.labels), 0)), None)
+            ready._offered = self._data
+        return ready
+
+    def _keeps_rows(self) -> bool:
+        return behaves_as(self, Table) and type(self).prepare is Table.prepare
+
+    def _holding(self, matrix: Floats, names: tuple[Any, ...] | None) -> "Table":
+        ready = copy.copy(self)
+        ready.matrix, ready._numbers = matrix, Numbers(matrix, names)
+        return ready
 
     @cached_property
     def _digest(self) -> str:
-        digest = hashlib.sha256(repr(self.matrix.shape).encode())
-        for array in (self.matrix, self.labels, self.groups):
-            digest.update(b"" if array is None else array.data)
-        return digest.hexdigest()
+        return self._data.digest(self.groups)
 
     def settings(self) -> Settings:
         """Say what sets this table apart, without any of its rows."""
+        # The hash reads categories that are numbers as amounts, so those are named beside it.
+        unusual = {"impute": self.impute, "categories": category_columns(self._data.X)}
         return {
             "data": self._digest,
             "test_size": self.test_size,
             "sampling": self.sampling,
             "scale": self.scale,
+            **{name: value for name, value in unusual.items() if value},
         }
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
@@ -104,22 +150,12 @@ class Table(Problem):
         return Sample(self._examples(train), self._examples(test) if with_test else None)
 
     def _examples(self, rows: Indices) -> Examples:
-        return Examples(self.matrix, rows, self.labels[rows], self.columns)
+        return Examples(self.matrix, rows, self.labels[rows], self.columns, self._offered)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
         """Draw centres uniformly in the box that the rows occupy."""
         share = streams.uniform(Use.CENTRES, m, self.d)
         return np.asarray((1 - share) * self.matrix.min(axis=0) + share * self.matrix.max(axis=0))
-
-
-def _z_scores(X: Floats) -> Floats:
-    _checks.reserve("the scaled table", X.nbytes)
-    low, high = X.min(axis=0), X.max(axis=0)
-    exponents = np.maximum(np.frexp(np.maximum(high, -low))[1], -1000)
-    Z: Floats = X * np.ldexp(1.0, -exponents)  # exact, and the squares cannot overflow
-    Z -= np.where(low == high, Z[0], Z.mean(axis=0))
-    Z /= np.where(low == high, 1, np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z)))
-    return Z
 
 
 def _test_rows(test_size: Any, rows: int) -> int:
@@ -134,53 +170,3 @@ def _test_rows(test_size: Any, rows: int) -> int:
     if count >= rows:
         raise ValueError(f"test_size takes {count:,} of {rows:,} rows and leaves none to train on")
     return count
-
-
-def _number(name: str, values: ArrayLike, rows: int) -> tuple[list[Any], Indices]:
-    """Return a column's distinct values in order, and each row's index among them."""
-    column = np.asarray(values, dtype=object)
-    if column.shape != (rows,):
-        raise ValueError(
-            f"{name} must have shape ({rows},), a value for each row of X, not {column.shape}"
-        )
-    cells = column.tolist()
-    first_rows = {cell: row for row, cell in reversed(list(enumerate(cells)))}
-    missing = [row for cell, row in first_rows.items() if _is_missing(cell)]
-    if missing:
-        raise ValueError(f"{name} has a missing or non-finite value (NaN) at row {min(missing)}")
-    try:
-        distinct = sorted(first_rows)
-    except TypeError:
-        raise ValueError(f"{name} mixes kinds of value, such as numbers and text") from None
-    index = {cell: i for i, cell in enumerate(distinct)}
-    return distinct, np.array([index[cell] for cell in cells], dtype=np.intp)
-
-
-def _is_missing(cell: Any) -> bool:
-    if isinstance(cell, float | np.floating):
-        return not np.isfinite(cell)
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType")
-
-
-def _two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any]]:
-    names, codes = _number("y", y, rows)
-    found = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
-    if positive is None and len(names) > 2:
-        raise ValueError(
-            f"y has {len(names):,} labels ({found}), not two: say which are class 1 with positive"
-        )
-    if positive is None:
-        chosen = names[-1:]
-    else:
-        chosen = (
-            list(positive)
-            if np.iterable(positive) and not isinstance(positive, str)
-            else [positive]
-        )
-    for label in chosen:
-        if label not in names:
-            raise ValueError(f"positive names {label!r}, but the labels in y are {found}")
-    is_positive = np.array([name in chosen for name in names], dtype=np.uint8)
-    if is_positive.min() == is_positive.max():
-        raise ValueError(f"y must have two classes, but its labels ({found}) are all in one")
-    return is_positive[codes], chosen

@@ -23,6 +23,8 @@ class Data(NamedTuple):
     y: Flags
     groups: Indices | None
     notes: dict[str, Any]
+    #: The labels as the file has them, for an estimator.
+    labels: np.ndarray
 
 
 def read_table(path: Path, label: str, options: Options) -> Data:
@@ -33,7 +35,8 @@ def read_table(path: Path, label: str, options: Options) -> Data:
     numbers, text, dropped = _read_rows(
         sheet, role, options.decimal or _decimal(sheet, role), options.drop_missing
     )
-    y, positive = _classes(names[role.label], *_levels(text[role.label]), options.positive)
+    levels, codes = _levels(text[role.label])
+    y, positive = _classes(names[role.label], levels, codes, options.positive)
 
     columns: dict[int, dict[str, Any]]
     columns = {column: {names[column]: numbers[:, i]} for i, column in enumerate(role.numeric)}
@@ -55,10 +58,20 @@ def read_table(path: Path, label: str, options: Options) -> Data:
         "dropped": dropped,
         "columns": [names[column] for column in role.features],
         "categorical": [names[column] for column in role.categorical],
-        "group": None if role.group is None else names[role.group],
+        "group": ", ".join(names[column] for column in role.groups) or None,
         "warnings": warnings,
     }
-    return Data(X, y, None if role.group is None else _levels(text[role.group])[1], notes)
+    groups = [_levels(text[column])[1] for column in role.groups]
+    labels = _typed(levels)[codes] if len(levels) == 2 else y.astype(np.intp)
+    return Data(X, y, np.column_stack(groups) if groups else None, notes, labels)
+
+
+def _typed(levels: list[str]) -> np.ndarray:
+    """Give labels that are whole numbers as numbers, and any others as text."""
+    values = [cells.label_key(level)[1] for level in levels]
+    if all(not isinstance(v, str) and abs(v) < 2**63 and v % 1 == 0 for v in values):
+        return np.array([int(value) for value in values])
+    return np.array(levels, dtype=object)
 
 
 def _decimal(sheet: Sheet, role: Roles) -> str:

@@ -13,14 +13,14 @@ class Roles:
 
     names: list[str]
     label: int
-    group: int | None
+    groups: list[int]
     features: list[int]
     categorical: list[int]
 
     @property
     def text(self) -> list[int]:
         """The columns whose cells are names of things."""
-        return [self.label, *([] if self.group is None else [self.group]), *self.categorical]
+        return [self.label, *self.groups, *self.categorical]
 
     @property
     def numeric(self) -> list[int]:
@@ -36,7 +36,7 @@ class Options:
     features: Sequence[str] = ()
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
-    group: str | None = None
+    group: str | Sequence[str] | None = None
     drop_missing: bool = False
     encoding: str = "utf-8-sig"
     decimal: str | None = None
@@ -76,20 +76,23 @@ def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
         }
 
     label = find("--label", label_name)
-    group = None if options.group is None else find("--group", options.group)
+    lists = [options.group] if isinstance(options.group, str) else options.group or ()
+    groups = find_all("--group", lists)
+    if lists and not groups:
+        raise ValueError("--group names no column")
     chosen, categorical = (
         find_all("--features", options.features),
         find_all("--categorical", options.categorical),
     )
-    if label == group or label in chosen | categorical:
+    if label in groups | chosen | categorical:
         raise ValueError(
             f"{names[label]!r} is the label, so it cannot be a feature or the group too"
         )
-    features = (chosen or set(places.values()) - {label, group}) | categorical
+    features = (chosen or set(places.values()) - {label, *groups}) | categorical
     features -= find_all("--drop", options.drop)
     if not features:
         raise ValueError(f"no column is left to learn from, beside the label {names[label]!r}")
-    return Roles(names, label, group, sorted(features), sorted(categorical & features))
+    return Roles(names, label, sorted(groups), sorted(features), sorted(categorical & features))
 
 
 def split(lists: Sequence[str], is_one: Callable[[str], bool]) -> list[str]:

@@ -2,9 +2,11 @@
 
 import io
 import multiprocessing
-import signal
+import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -12,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
 
+from vcfast import _machine
 from vcfast.report import style
 from vcfast.report.content import Picture
 
@@ -26,14 +29,20 @@ def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> lis
     tasks = [(picture, figure_format) for picture in pictures]
     cores = min(cores, len(tasks) // 3)
     # Only a forked process starts with Matplotlib loaded, and only Linux forks safely.
-    if cores < 2 or sys.platform != "linux":
+    if cores < 2 or sys.platform != "linux" or not _machine.may_start_processes():
         return [_draw(*task) for task in tasks]
-    with multiprocessing.get_context("fork").Pool(cores, _inherit, (tasks,)) as pool:
-        return pool.map(_draw_inherited, range(len(tasks)), chunksize=1)
+    fork = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(cores, fork, partial(_inherit, tasks, os.getpid()))
+    try:
+        return list(pool.map(_draw_inherited, range(len(tasks))))
+    except BrokenExecutor:
+        raise BrokenExecutor("a process that draws figures died; the curves are stored") from None
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _inherit(tasks: list[tuple[Picture, str]]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _inherit(tasks: list[tuple[Picture, str]], parent: int) -> None:
+    _machine.follow(parent)
     _inherited[:] = tasks
 
 

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from vcfast import _files
 from vcfast._types import Columns, Indices, Settings
@@ -20,6 +20,12 @@ FORMAT_VERSION = 2
 SETTINGS, JOURNAL = "checkpoint.json", "blocks.bin"
 _SPAN = struct.Struct("<QQ")  # a record's first trial and its number of trials
 _CHECKSUM = struct.Struct("<I")
+#: What it means when a setting that is a hash differs.
+_HASHED = {
+    "data": "the data has changed",
+    "inputs": "the table's column names, types or labels have changed",
+    "contents": "the contents of the estimator's parameters have changed",
+}
 
 
 def remove(folder: Path) -> None:
@@ -35,6 +41,16 @@ def remove(folder: Path) -> None:
         folder.rmdir()
 
 
+def stored_settings(folder: Path) -> Settings | None:
+    """Read a checkpoint's settings, if it has begun."""
+    path = folder / SETTINGS
+    return _read(path)["settings"] if path.exists() else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return _files.read_json(path, FORMAT_VERSION, {"settings": dict})
+
+
 def require_same(folder: Path, stored: Settings, given: Settings, defaults: Settings) -> None:
     """Refuse to mix results from different settings, and name the differences.
 
@@ -42,9 +58,8 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
     """
     stored, given = json.loads(json.dumps([{**defaults, **stored}, given]))
     differences = [
-        "the data has changed"
-        if name == "data"
-        else f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
+        _HASHED.get(name)
+        or f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
         for name in {**stored, **given}
         if stored.get(name) != given.get(name)
     ]
@@ -55,8 +70,9 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
 class Journal:
     """The records of finished blocks. Each holds its trials' columns, one after another."""
 
-    def __init__(self, file: BinaryIO, sizes: Indices, extra: Sequence[str]) -> None:
-        self.file, self.sizes, self.extra = file, sizes, extra
+    def __init__(self, file: BinaryIO, settings: Settings, extra: Sequence[str]) -> None:
+        self.file, self.settings, self.extra = file, settings, extra
+        self.sizes: Indices = settings["sizes"]
 
     def records(self) -> Iterator[tuple[range, Columns]]:
         """Read the whole records, then cut off whatever follows them."""
@@ -100,9 +116,11 @@ def open_journal(
     with _files.locked(folder):
         path = folder / SETTINGS
         if path.exists():
-            stored = _files.read_json(path, FORMAT_VERSION, {"settings": dict})
-            require_same(folder, stored["settings"], settings, defaults)
+            stored = _read(path)
+            before, now = _comparable(stored["settings"], settings)
+            require_same(folder, before, now, defaults)
             _require_same_columns(path, stored.get("columns", []), columns)
+            settings = {**defaults, **stored["settings"]}
         elif (folder / JOURNAL).exists():
             raise ValueError(f"{folder} has a {JOURNAL} but no {SETTINGS} to say what it holds")
         elif columns:
@@ -110,7 +128,16 @@ def open_journal(
         else:
             _files.write_json(path, 1, {"settings": settings})
         with (folder / JOURNAL).open("a+b") as file:
-            yield Journal(file, settings["sizes"], list(extra))
+            yield Journal(file, settings, list(extra))
+
+
+def _comparable(stored: Settings, given: Settings) -> list[Settings]:
+    """Leave out what may differ for one estimator. Running it again shows if its code matters."""
+    if "contents" not in given:
+        return [stored, given]
+    # The text of equal parameters can differ, as by the order of a set.
+    ignored = ("code", "learner.") if stored.get("contents") == given["contents"] else ("code",)
+    return [{k: v for k, v in s.items() if not k.startswith(ignored)} for s in (stored, given)]
 
 
 def _require_same_columns(path: Path, stored: list[Settings], given: list[Settings]) -> None:

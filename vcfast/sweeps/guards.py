@@ -24,7 +24,7 @@ def checked_sample(
         matrix, rows, labels = examples.matrix, examples.rows, examples.labels
         if rows.ndim != 2 or len(rows) != len(trials) or labels.shape != rows.shape:
             raise ValueError(f"{who} must give labels of shape (trials, examples)")
-        if matrix.shape[1:] != (problem.d,):
+        if matrix.shape[1:] != (problem.d,) and matrix is not problem.matrix:
             raise ValueError(f"{who} must give d = {problem.d} inputs, not {matrix.shape[-1]}")
         if rows.shape[1] < least or rows[:, :least].min() < 0 or rows.max() >= len(matrix):
             raise ValueError(f"{who} must give each trial {least:,} or more rows of its matrix")
@@ -35,7 +35,10 @@ def checked_sample(
             matrix = _checks.trainable(f"the inputs from {who}", _checks.floats(who, matrix))
         rows = np.ascontiguousarray(rows, dtype=np.intp)
         labels = np.ascontiguousarray(labels, dtype=np.uint8)
-        return replace(examples, matrix=matrix, rows=rows, labels=labels)
+        own = examples.own
+        if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
+            own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
+        return replace(examples, matrix=matrix, rows=rows, labels=labels, own=own)
 
     test = None if sample.test is None else checked(sample.test, 1)
     return replace(sample, train=checked(sample.train, n), test=test)

@@ -5,26 +5,29 @@ in *batches*, which are small enough for the processor's cache.
 """
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Columns, Floats, Indices, Settings
+from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
 from vcfast.curve.replay import Replay
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import believed_theory
 from vcfast.metrics import Metric, measuring
+from vcfast.mishaps import FitError, Heard
 from vcfast.problems import Problem
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
 from vcfast.sweeps import guards
 from vcfast.sweeps.features import Features
 from vcfast.theory import Fact, known_facts
+from vcfast.user_data import as_floats
 
 BATCH_BYTES = 2**22
 #: Enough examples to show a learner the scale of its features.
@@ -42,6 +45,13 @@ def _storable(option: object) -> object:
     return option
 
 
+class Results(NamedTuple):
+    """What some trials measured, and the warnings that their fits held back."""
+
+    columns: Columns
+    heard: Counter[Heard]
+
+
 class Job:
     """A problem and a learner, made ready. It can be sent to another process."""
 
@@ -53,6 +63,7 @@ class Job:
         seed: int,
         nested: bool,
         metrics: Sequence[Metric] = (),
+        stored: Settings | None = None,
     ) -> None:
         n = int(sizes[-1])
         if problem.max_size is not None and n > problem.max_size:
@@ -60,6 +71,14 @@ class Job:
                 f"sizes go up to {n:,}, but the table leaves only {problem.max_size:,} rows to "
                 f"train on beside its {problem.test_rows:,} test rows"
             )
+        self.sizes, self.nested, self.metrics = sizes, nested, metrics
+        self.extra = {metric.name: metric.higher_is_better for metric in metrics}
+        self.key, self.needs = Streams.key_for(seed), learner.needs
+        if self.needs.own_rows:
+            self.problem = problem.for_estimator()
+        else:
+            self.problem = problem.prepare(wants_scaling=self.needs.scaling)
+        self.learner = learner = learner.for_sweep(self._training, sizes, stored)
         options = {**problem.settings(), **learner.settings()}
         self.settings: Settings = {
             "problem": type(problem).__name__,
@@ -68,10 +87,6 @@ class Job:
             "seed": seed,
             "nested": nested,
         }
-        self.learner, self.sizes, self.nested, self.metrics = learner, sizes, nested, metrics
-        self.extra = {metric.name: metric.higher_is_better for metric in metrics}
-        self.key = Streams.key_for(seed)
-        self.problem = problem.prepare(wants_scaling=learner.needs.scaling)
         self.features = Features(self.problem, learner, self.key)
 
         def first_fit() -> Fits:
@@ -100,8 +115,7 @@ class Job:
         n = int(self.sizes[-1])
 
         def examples() -> Examples:
-            drawn = self._draw(Streams(self.key, range(1)), min(n, _GLIMPSE), with_test=False)
-            return self.features.of_examples(range(1), drawn.train)
+            return self.features.of_examples(range(1), self._training(0, min(n, _GLIMPSE)))
 
         return self.learner.caution(examples, n)
 
@@ -117,20 +131,37 @@ class Job:
             extra=self.extra,
         )
 
-    def run(self, block: range) -> Columns:
+    def run(self, block: range) -> Results:
         """Measure some trials at every size."""
-        out = blank_columns(len(block), self.sizes, self.extra)
+        try:
+            return self._run(block)
+        except FitError as error:
+            larger = self.sizes[self.sizes > error.n].tolist()
+            error.works_from = next((n for n in larger if self._works(error.trial, n)), None)
+            raise
+
+    def _works(self, trial: int, n: int) -> bool:
+        try:
+            self._measure(range(trial, trial + 1), np.array([n]))
+        except FitError:
+            return False
+        return True
+
+    def _run(self, block: range) -> Results:
+        out = Results(blank_columns(len(block), self.sizes, self.extra), Counter())
         everything = [slice(0, len(self.sizes))]
         draws = everything if self.nested else [slice(s, s + 1) for s in range(len(self.sizes))]
         for start in range(0, len(block), self.batch_trials):
             batch = slice(start, start + self.batch_trials)
             for together in draws:
                 interrupts.poll()
-                for name, column in self._measure(block[batch], self.sizes[together]).items():
-                    out[name][batch, together] = column
+                columns, heard = self._measure(block[batch], self.sizes[together])
+                for name, column in columns.items():
+                    out.columns[name][batch, together] = column
+                out.heard.update(heard)
         return out
 
-    def _measure(self, trials: range, sizes: Indices) -> Columns:
+    def _measure(self, trials: range, sizes: Indices) -> Results:
         _, sample, fits = self._fit(trials, sizes, self.with_test)
         claims_weights = self.theory.is_halfspace and not _checks.is_ours(self.learner.fit)
         if claims_weights and fits.weights is None:
@@ -150,31 +181,48 @@ class Job:
             if sample.test is None:
                 raise ValueError("metrics need test examples, and this problem draws none")
             columns |= measuring.measure(self.metrics, fits, sample.test, trials, sizes)
-        return columns
+        return Results(columns, fits.heard())
 
     def replay(self, trial: int, size: int) -> Replay:
         """Repeat one fit, given by its two indices."""
         trials = range(trial, trial + 1)
-        together = self.nested and self.learner.needs.all_sizes
+        together = self.nested and self.needs.all_sizes
         sizes, s = (self.sizes, size) if together else (self.sizes[size : size + 1], 0)
         drawn, _, fits = self._fit(trials, sizes, self.with_test)
+        own = drawn.train.own
+        as_given = own is not None and not own.is_plain
 
-        def features(X: ArrayLike) -> Floats:
-            points = _checks.matrix("X", X, self.problem.d)[None]
-            result: Floats = self.features.of_points(trials, points)[0]
-            return result
+        def features(X: Any) -> Any:
+            if as_given:
+                return X
+            return self.features.of_points(trials, _checks.matrix("X", X, self.problem.d)[None])[0]
 
-        X, y = drawn.train.of_trial(0, sizes[s])
-        X_test, y_test = (None, None) if drawn.test is None else drawn.test.of_trial(0)
+        def predict(X: Any) -> Indices:
+            inputs = features(X)
+            if own is not None:  # a frame goes to the estimator as it is
+                inputs = own.like_rows(X if own.is_like(X) else inputs)
+            return fits.predict(0, s, inputs).astype(np.intp)
+
+        def shown(examples: Examples | None) -> tuple[Any, Any, Any]:
+            if examples is None:
+                return None, None, None
+            X, y = examples.of_trial(0, sizes[s] if examples is drawn.train else None)
+            rows = examples.rows[0, : len(y)] if examples.matrix is self.problem.matrix else None
+            return X if own is None or as_given else as_floats(X), y.astype(np.intp), rows
+
+        (X, y, rows), (X_test, y_test, test_rows) = shown(drawn.train), shown(drawn.test)
         return Replay(
             X=X,
-            y=y.astype(np.intp),
+            y=y,
             X_test=X_test,
-            y_test=None if y_test is None else y_test.astype(np.intp),
+            y_test=y_test,
             features=features,
-            predict=lambda X: fits.predict(0, s, features(X)).astype(np.intp),
+            predict=predict,
             weights=None if (weights := fits.weights) is None else weights[0, s],
             target=None if drawn.targets is None else drawn.targets[0],
+            rows=rows,
+            test_rows=test_rows,
+            model=fits.model(0, s),
         )
 
     def _fit(self, trials: range, sizes: Indices, with_test: bool) -> tuple[Sample, Sample, Fits]:
@@ -189,9 +237,13 @@ class Job:
             fits = guards.checked_fits(self.learner, fits, trials, sizes, self.features.count)
         return drawn, sample, fits
 
+    def _training(self, trial: int, n: int) -> Examples:
+        return self._draw(Streams(self.key, range(trial, trial + 1)), n, with_test=False).train
+
     def _draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         drawn = self.problem.draw(streams, n, with_test=with_test)
         if _checks.is_ours(self.problem.draw):
             return drawn
-        numbers_only = self.learner.needs.numbers_only
-        return guards.checked_sample(self.problem, drawn, streams.trials, n, numbers_only)
+        return guards.checked_sample(
+            self.problem, drawn, streams.trials, n, self.needs.numbers_only
+        )

@@ -1,28 +1,28 @@
 """Run many trials of a learner on a problem."""
 
-import inspect
 import os
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
-from vcfast._types import Columns, Settings
+from vcfast import _checks, mishaps
+from vcfast._types import Settings
 from vcfast.bounds.bound import ARGUMENTS
 from vcfast.curve import Curve
 from vcfast.curve.gaps import with_vc_dim
 from vcfast.curve.record import STANDARD, Record, trial_bytes
 from vcfast.learners import as_learner
-from vcfast.metrics import CATALOGUE, Metric, measuring
+from vcfast.metrics import CATALOGUE, Metric
+from vcfast.mishaps import Heard
 from vcfast.problems import Problem
-from vcfast.sweeps import workers
-from vcfast.sweeps.checkpoints import open_journal
-from vcfast.sweeps.job import Job
+from vcfast.sweeps import checkpoints, resuming, workers
+from vcfast.sweeps.job import Job, Results
 
 
 def sweep(
@@ -78,48 +78,62 @@ def sweep(
     >>> curve.errors.mean(axis=0).round(2)
     array([0.1 , 0.01])
     """
+    folder = None if checkpoint is None else Path(checkpoint)
+    cores = workers.worker_count(n_jobs)
+    stored = None if folder is None else checkpoints.stored_settings(folder)
+    job, record = prepare(problem, learner, sizes, trials, seed, nested, vc_dim, metrics, stored)
+    if caution := job.caution():
+        warnings.warn(caution, stacklevel=2)
+
+    heard: Counter[Heard] = Counter()
+    with ExitStack() as stack:
+        stack.enter_context(workers.one_blas_thread())
+        pool = stack.enter_context(closing(workers.open_pool(job, executor, cores)))
+        journal = None
+        done: list[range] = []
+        if folder is not None:
+            journal, done = stack.enter_context(resuming.resumed(folder, pool, record))
+        todo = workers.missing([range(record.trials)], done)
+        bar = _progress_bar(progress, record.trials, sum(map(len, todo)))
+        advance = stack.enter_context(bar)
+
+        def deliver(block: range, results: Results) -> None:
+            if journal is not None:
+                journal.append(block, results.columns)
+            record.put(block.start, results.columns)
+            heard.update(results.heard)
+            advance(len(block))
+
+        workers.run_trials(pool, todo, deliver)
+
+    mishaps.repeat(heard)
+    for shortfall in _shortfalls(record):
+        warnings.warn(shortfall, stacklevel=2)
+    return Curve(record, job.replay)
+
+
+def prepare(
+    problem: Problem,
+    learner: Any,
+    sizes: ArrayLike,
+    trials: int,
+    seed: int,
+    nested: bool,
+    vc_dim: SupportsIndex | None,
+    metrics: Iterable[Metric | str] | Metric | str = (),
+    stored: Settings | None = None,
+) -> tuple[Job, Record]:
+    """Check all that can be checked before a sweep runs, and make room for its results."""
     if not isinstance(problem, Problem):
         raise ValueError(
             f"problem must be one such as UnitSquare() or Table(X, y), not {problem!r:.80}"
         )
     sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
-    seed, cores = _checks.whole("seed", seed, 0, 2**128), workers.worker_count(n_jobs)
-    chosen = _resolve(metrics)
+    seed, chosen = _checks.whole("seed", seed, 0, 2**128), _resolve(metrics)
     each = trial_bytes(sizes, [metric.name for metric in chosen])
     _checks.reserve(f"the result of {trials:,} trials", trials * each)
-    job = Job(problem, as_learner(learner), sizes, seed, bool(nested), chosen)
-    record = with_vc_dim(job.blank_record(trials), vc_dim)
-    if caution := job.caution():
-        warnings.warn(caution, stacklevel=2)
-
-    with ExitStack() as stack:
-        stack.enter_context(workers.one_blas_thread())
-        journal, done = None, []
-        if checkpoint is not None:
-            prints = {metric.name: measuring.fingerprint(metric) for metric in job.metrics}
-            opened = open_journal(Path(checkpoint), job.settings, prints, _at_default(job))
-            journal = stack.enter_context(opened)
-            for block, part in journal.records():
-                record.put(block.start, part)
-                done.append(block)
-            kept = [block.start for block in done if block.start < trials]
-            if kept and job.has_own_code:
-                _require_same_trial(job, record, min(kept), Path(checkpoint))
-        todo = _missing(trials, done)
-        advance = stack.enter_context(_progress_bar(progress, trials, sum(map(len, todo))))
-
-        def deliver(block: range, part: Columns) -> None:
-            if journal is not None:
-                journal.append(block, part)
-            record.put(block.start, part)
-            advance(len(block))
-
-        pool = stack.enter_context(workers.open_pool(job, executor, cores))
-        workers.run_trials(job, todo, pool, deliver)
-
-    for shortfall in _shortfalls(record):
-        warnings.warn(shortfall, stacklevel=2)
-    return Curve(record, job.replay)
+    job = Job(problem, as_learner(learner), sizes, seed, bool(nested), chosen, stored)
+    return job, with_vc_dim(job.blank_record(trials), vc_dim)
 
 
 def _resolve(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
@@ -140,36 +154,6 @@ def _resolve(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
     return list(chosen.values())
 
 
-def _at_default(job: Job) -> Settings:
-    """Give the settings that are at their defaults, which an older checkpoint may lack."""
-    makers = (sweep, type(job.problem), type(job.learner))
-    options = (p for maker in makers for p in inspect.signature(maker).parameters.values())
-    defaults = {option.name: repr(option.default) for option in options}
-    # A setting that is no JSON value, such as a basis, is its own repr.
-    return {
-        name: value
-        for name, value in job.settings.items()
-        if name in defaults and defaults[name] in (repr(value), value)
-    }
-
-
-def _require_same_trial(job: Job, record: Record, trial: int, folder: Path) -> None:
-    """Run a stored trial again, to notice an edit or an option that `settings` leaves out."""
-
-    def agree(first: Columns, second: Columns) -> bool:
-        return all(np.allclose(first[name], second[name], equal_nan=True) for name in first)
-
-    block = range(trial, trial + 1)
-    stored = {name: column[trial] for name, column in record.columns.items()}
-    now = job.run(block)
-    # Code that has randomness of its own never repeats a trial, and so shows nothing.
-    if not agree(stored, now) and agree(now, job.run(block)):
-        raise ValueError(
-            f"{folder} holds a different run: trial {trial} now gives other results, so the "
-            "problem, the learner or a metric has changed"
-        )
-
-
 def _shortfalls(record: Record) -> Iterator[str]:
     """Say which fits stopped short, and which have no value of a metric."""
     fits = f"{record.errors.size:,} {record.settings['learner']} fits"
@@ -181,14 +165,6 @@ def _shortfalls(record: Record) -> Iterator[str]:
     for name in record.extra:
         if undefined := np.count_nonzero(np.isnan(record.columns[name])):
             yield f"{name} is undefined for {undefined:,} of {fits}; its summary leaves them out"
-
-
-def _missing(trials: int, done: list[range]) -> list[range]:
-    todo, start = [], 0
-    for block in [*sorted(done, key=lambda block: block.start), range(trials, trials)]:
-        todo.append(range(start, min(block.start, trials)))
-        start = max(start, block.stop)
-    return [block for block in todo if block]
 
 
 @contextmanager

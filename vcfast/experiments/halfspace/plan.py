@@ -25,7 +25,11 @@ def plan(args: argparse.Namespace) -> Plan:
     targets = list(dict.fromkeys(usual if t == "default" else t for t in args.target or [usual]))
     names = args.learner or ([] if args.estimator else ["least-squares" if any(noises) else "svm"])
     chosen = [(name, learners.learner_title(name), _learner(name, args.draws)) for name in names]
-    chosen += [learners.estimator(args.estimator)] if args.estimator else []
+    if args.estimator:
+        name, title, model = learners.estimator(args.estimator)
+        if name in names:
+            name, title = f"{name}-estimator", f"{title} (estimator)"
+        chosen.append((name, title, model))
     lists = (args.dim or [5], targets, chosen, noises)
     if (count := int(np.prod([len(values) for values in lists]))) > MOST_CURVES:
         raise ValueError(

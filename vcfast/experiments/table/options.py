@@ -2,12 +2,22 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from vcfast.experiments import arguments, learners
 from vcfast.problems.splits import SAMPLINGS
 from vcfast.problems.table import SCALES
 
 DEFAULTS = "200, or fewer where fits are slow", "about 20, up to all the rows that are not held out"
+
+
+class _Gather(argparse.Action):
+    """Keep one value as text, as stored runs hold it, and several as a list."""
+
+    def __call__(self, _: Any, args: Any, value: Any, flag: Any = None) -> None:
+        before = getattr(args, self.dest)
+        earlier = [before] if isinstance(before, str) else before
+        setattr(args, self.dest, [*earlier, value] if earlier else value)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         add(flag, action="append", default=[], metavar="A,B", help=help)
     add(
-        "--group", metavar="COLUMN", help="keep rows that share this value on one side of the split"
+        "--group",
+        action=_Gather,
+        metavar="A,B",
+        help="keep rows that agree in all these columns on one side of the split",
     )
     add("--drop-missing", action="store_true", help="leave out rows with an empty cell")
     add(
@@ -54,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--sampling",
         choices=SAMPLINGS,
         default="shuffle",
-        help="how rows are drawn (default: shuffle)",
+        help="how rows are drawn (default: shuffle); groups draws a whole --group at a time",
     )
     add(
         "--scale",

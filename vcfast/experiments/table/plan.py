@@ -22,12 +22,20 @@ _FEWEST_TRIALS = 10
 def plan(args: argparse.Namespace) -> Plan:
     """Read the file, and choose sizes and trials to suit it."""
     name, title, learner = learners.one_learner(args)
+    if args.sampling == "groups" and args.group is None:
+        raise ValueError("--sampling groups needs --group, the column that names each row's group")
     data = read(args)
+    if args.group is not None and args.sampling == "shuffle" and args.target_error:
+        data.notes["warnings"].append(
+            "the training rows come from all groups at once. If you collect whole groups, as a "
+            "study recruits patients, it takes more rows: measure that with --sampling groups"
+        )
     for message in data.notes["warnings"]:
         warnings.warn(message, stacklevel=1)
     problem = vcfast.Table(
         data.X,
-        data.y,
+        data.labels,
+        positive=[data.labels[data.y.argmax()]],
         groups=data.groups,
         test_size=args.test_size,
         sampling=args.sampling,

@@ -2,13 +2,13 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Generator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing
 
-from vcfast._types import Columns
-from vcfast.sweeps.job import Job
+from vcfast.sweeps.job import Results
 from vcfast.sweeps.workers.pools import Pool
-from vcfast.sweeps.workers.tasks import Done, Ticket, Unprepared, run_block
+from vcfast.sweeps.workers.tasks import Answer, Done, Ticket
 
 #: A block is at most this many times the trials timed so far, whose pace may be a fluke.
 _MOST_GROWTH = 16
@@ -24,8 +24,8 @@ class _Blocks:
 
     def take(self) -> range:
         wanted = self.finished / self.seconds * self.pool.block_seconds
-        if self.pool.workers > 1:  # shorter towards the end, so that all workers finish together
-            wanted = min(wanted, max(self.left / (2 * self.pool.workers), wanted / 10))
+        if (workers := self.pool.workers()) > 1:  # shorter towards the end, to finish together
+            wanted = min(wanted, max(self.left / (2 * workers), wanted / 10))
         count = max(1, min(int(wanted), _MOST_GROWTH * self.finished))
         trials = self.todo.popleft()
         if len(trials) > count:
@@ -34,30 +34,47 @@ class _Blocks:
         return trials[:count]
 
 
-def run_trials(
-    job: Job, todo: list[range], pool: Pool, deliver: Callable[[range, Columns], None]
-) -> None:
+def missing(wanted: list[range], done: list[range]) -> list[range]:
+    """List the trials that are wanted and not done."""
+    todo, done = [], sorted(done, key=lambda block: block.start)
+    for trials in wanted:
+        start = trials.start
+        for block in [*done, range(trials.stop, trials.stop)]:
+            todo.append(range(start, min(block.start, trials.stop)))
+            start = max(start, block.stop)
+    return [block for block in todo if block]
+
+
+def run_trials(pool: Pool, todo: list[range], deliver: Callable[[range, Results], None]) -> None:
     """Run the trials in `todo`, and deliver each block's results in the calling thread.
 
     If blocks fail, the earliest one's error is raised, however many workers there are.
     """
+    done: list[range] = []
+    while True:
+        try:
+            with closing(_answers(pool, missing(todo, done))) as answers:
+                for trials, results in answers:
+                    deliver(trials, results)
+                    done.append(trials)
+            return
+        except BrokenExecutor:
+            if not pool.renew():
+                raise
+
+
+def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], None, None]:
     blocks, stop = _Blocks(todo, pool), threading.Event()
-    ticket = Ticket(job, stop)
-    flying: dict[Future[Done | Unprepared], range] = {}
-    carriers: dict[tuple[str, int], Future[Done | Unprepared]] = {}
+    ticket, flying = Ticket(pool.job, stop, pool.name), pool.flying
+    carriers: dict[tuple[str, int], Future[Answer]] = {}
     failures: dict[int, BaseException] = {}
-
-    def submit(trials: range, sent: Job | None) -> Future[Done | Unprepared]:
-        future = pool.executor.submit(run_block, ticket, trials, sent)
-        flying[future] = trials
-        return future
-
+    flying.clear()
     try:
         while True:
             # Each worker has a second block waiting, once one has shown how long a trial takes.
-            room = pool.workers * (2 if blocks.finished else 1)
+            room = pool.workers() * (2 if blocks.finished else 1)
             while blocks.left and not failures and len(flying) < room:
-                submit(blocks.take(), pool.shared_job)
+                pool.submit(ticket, blocks.take())
             if failures and all(trials.start > min(failures) for trials in flying.values()):
                 raise failures[min(failures)]
             if not flying:
@@ -67,15 +84,14 @@ def run_trials(
                 trials = flying.pop(future)
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error
-                elif isinstance(result := future.result(), Done):
+                elif isinstance(answer := future.result(), Done):
                     blocks.finished += len(trials)
-                    blocks.seconds += result.seconds
-                    deliver(trials, result.columns)
-                elif carriers.get(result.worker) in flying:  # the job is on its way there
-                    submit(trials, None)
+                    blocks.seconds += answer.seconds
+                    yield trials, answer.results
+                elif carriers.get(answer.worker) in flying:  # the job is on its way there
+                    pool.submit(ticket, trials)
                 else:
-                    carriers[result.worker] = submit(trials, job)
+                    carriers[answer.worker] = pool.submit(ticket, trials, with_job=True)
     finally:
         stop.set()
-        for future in flying:
-            future.cancel()
+        pool.call_off()

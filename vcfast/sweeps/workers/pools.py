@@ -1,95 +1,107 @@
-"""Each kind of worker behind the one interface of `concurrent.futures`."""
+"""Each kind of worker behind one interface."""
 
-import os
-import signal
-import threading
 import time
+import uuid
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 from vcfast import _checks
 from vcfast.sweeps.job import Job
+from vcfast.sweeps.workers.tasks import Answer, Ticket, run_block
+
+#: Short enough that Ctrl-C still stops a run within a second.
+GRACE_SECONDS = 0.2
+_RECOUNT_SECONDS = 0.5
 
 
-class Pool(NamedTuple):
-    """Workers, and what suits them."""
+class Pool:
+    """Any executor's workers, for one job."""
 
-    executor: Executor
-    workers: int
     #: How long a block should take: long beside the cost of handing it over.
-    block_seconds: float
-    #: A stand-in for the job that the executor itself resolves on each worker, if it has one.
-    shared_job: Any = None
+    block_seconds = 0.2
+
+    def __init__(self, job: Job, executor: Executor, workers: int) -> None:
+        self.job, self.executor, self._workers = job, executor, workers
+        #: By this a worker knows a job that it has been sent.
+        self.name = uuid.uuid4().hex
+        #: The blocks that were handed out, and have not been answered.
+        self.flying: dict[Future[Answer], range] = {}
+
+    def workers(self) -> int:
+        """Count the blocks that can run at once."""
+        return self._workers
+
+    def submit(self, ticket: Ticket, trials: range, with_job: bool = False) -> Future[Answer]:
+        """Hand out a block."""
+        future = self.executor.submit(run_block, ticket, trials, self._sent(with_job))
+        self.flying[future] = trials
+        return future
+
+    def _sent(self, with_job: bool) -> Any:
+        return self.job if with_job else None
+
+    def call_off(self) -> None:
+        """Withdraw the waiting blocks, and give the running ones a moment to tidy up."""
+        if running := [future for future in self.flying if not future.cancel()]:
+            wait(running, GRACE_SECONDS)
+
+    def renew(self) -> bool:
+        """Replace broken workers, if the break may be no fault of this job; say whether it did."""
+        return False
+
+    def close(self) -> None:
+        """Let go of the workers. A user's executor stays open."""
 
 
-def worker_count(n_jobs: int | None) -> int:
-    """Read `n_jobs` as scikit-learn does: -1 is every core, -2 all but one, None is one."""
-    count = 1 if n_jobs is None else _checks.whole("n_jobs", n_jobs, -1024, 1024)
-    if count == 0:
-        raise ValueError("n_jobs must not be 0: use 1 for one core, or -1 for all")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return count if count > 0 else max(1, (cores or 1) + 1 + count)
+class Threads(Pool):
+    """Threads of this process, for a learner that releases the GIL."""
 
+    block_seconds = 0.05
 
-@contextmanager
-def open_pool(job: Job, executor: Any, workers: int) -> Iterator[Pool]:
-    """Use the executor given, or else `workers` local ones."""
-    if isinstance(executor, Executor):
-        yield Pool(executor, getattr(executor, "_max_workers", workers), 0.2)
-    elif hasattr(executor, "get_executor"):
-        yield _dask_pool(job, executor)
-    elif executor is not None:
-        raise ValueError(
-            f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
-        )
-    elif not job.learner.needs.gil or workers == 1:
+    def __init__(self, job: Job, workers: int) -> None:
         _checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
-        threads = ThreadPoolExecutor(workers)
-        try:
-            yield Pool(threads, workers, 0.05)
-        finally:
-            threads.shutdown(wait=False)
-    else:
-        processes = _processes(workers)
-        try:
-            yield Pool(processes, workers, 0.2)
-        except BaseException:
-            _processes.cache_clear()
-            processes.shutdown(kill_workers=True)
-            raise
+        super().__init__(job, ThreadPoolExecutor(workers), workers)
+
+    def close(self) -> None:
+        """End the threads, without waiting for a fit that cannot be interrupted."""
+        self.executor.shutdown(wait=False)
 
 
-def _dask_pool(job: Job, client: Any) -> Pool:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        # Unlike scattered data, a task's result comes back after every holder of it has died.
-        shared = client.submit(_same, job, pure=False)
-    return Pool(client.get_executor(pure=False), sum(client.nthreads().values()) or 1, 0.5, shared)
+class DaskPool(Pool):
+    """A Dask cluster, which brings the job to each of its workers by itself."""
+
+    block_seconds = 0.5
+
+    def __init__(self, job: Job, client: Any) -> None:
+        super().__init__(job, client.get_executor(pure=False), 1)
+        self._client, self._counted_at = client, -float("inf")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Unlike scattered data, a task's result comes back after every holder of it has died.
+            self._shared = client.submit(_same, job, pure=False)
+
+    def workers(self) -> int:
+        """Count the cluster's threads now and then, since they come and go."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            self._workers = sum(self._client.nthreads().values()) or 1
+            self._counted_at = time.monotonic()
+        return self._workers
+
+    def _sent(self, with_job: bool) -> Any:
+        return self._shared
 
 
 def _same(job: Job) -> Job:
     return job
 
 
-@cache
-def _processes(workers: int) -> Any:
-    """Start processes for learners that hold the GIL. They stay a minute for the next sweep."""
-    from joblib.externals.loky import ProcessPoolExecutor
+class ThisThread(Executor):
+    """Runs each block at once."""
 
-    return ProcessPoolExecutor(workers, timeout=60, initializer=_follow, initargs=(os.getpid(),))
-
-
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent process, and end when it ends."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        """Run a function, and return its finished future."""
+        future: Future[Any] = Future()
+        future.set_result(function(*arguments, **options))
+        return future

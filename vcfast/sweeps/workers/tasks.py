@@ -1,29 +1,48 @@
 """What a worker does, and how it comes by the job without getting a copy for each block."""
 
 import os
+import pickle
 import socket
 import threading
 import time
-import uuid
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from threadpoolctl import ThreadpoolController
 
 from vcfast._kernels import interrupts
-from vcfast._types import Columns
-from vcfast.sweeps.job import Job
+from vcfast.sweeps.job import Job, Results
+from vcfast.sweeps.workers import freshness
 
 #: The latest jobs that were sent to this process, by their tickets' names.
 _received: dict[str, Job] = {}
 _KEPT_JOBS = 2
+#: The threads that are in a block, each with its signal to stop.
+_running: dict[int, threading.Event | None] = {}
 
 _lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
+
+
+def _forget_threads() -> None:
+    """Begin anew in a forked child, where the parent's other threads do not live on."""
+    global _lock
+    _lock = threading.Lock()
+    _running.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)
+
+
+def _this_process() -> tuple[str, int]:
+    return socket.gethostname(), os.getpid()
 
 
 @dataclass(frozen=True)
@@ -32,16 +51,17 @@ class Ticket:
 
     job: Job | None
     stop: threading.Event | None
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    name: str
+    sender: tuple[str, int] = field(default_factory=_this_process)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ticket, (None, None, self.name)
+        return Ticket, (None, None, self.name, self.sender)
 
 
 class Done(NamedTuple):
     """A block's results."""
 
-    columns: Columns
+    results: Results
     seconds: float
 
 
@@ -51,23 +71,72 @@ class Unprepared(NamedTuple):
     worker: tuple[str, int]
 
 
-def run_block(ticket: Ticket, trials: range, sent: Job | None) -> Done | Unprepared:
-    """Measure a block of trials, keeping the job if it was sent along."""
-    with _lock:
-        if sent is not None:
-            _received[ticket.name] = sent
-            for name in list(_received)[:-_KEPT_JOBS]:
-                del _received[name]
-        job = ticket.job or _received.get(ticket.name)
+Answer: TypeAlias = Done | Unprepared
+
+
+def run_block(ticket: Ticket, trials: range, sent: Job | Path | None) -> Answer:
+    """Measure a block of trials, keeping the job if it, or its file, was sent along."""
+    job = ticket.job or _receive(ticket, sent)
     if job is None:
-        return Unprepared((socket.gethostname(), os.getpid()))
-    interrupts.obey(ticket.stop)
+        return Unprepared(_this_process())
     try:
-        with one_blas_thread():
+        with _obeying(ticket.stop), one_blas_thread():
             start = time.perf_counter()
             return Done(job.run(trials), time.perf_counter() - start)
+    except SystemExit as error:
+        raise ValueError(
+            f"the problem, the learner or a metric called sys.exit({error.code!r})"
+        ) from error
+    finally:
+        if ticket.job is None:
+            freshness.note_new_modules()
+
+
+def _receive(ticket: Ticket, sent: Job | Path | None) -> Job | None:
+    if (job := _received.get(ticket.name)) is not None or sent is None:
+        return job
+    if ticket.sender != _this_process():
+        freshness.require_fresh_modules()
+    job = _read(sent) if isinstance(sent, Path) else sent
+    with _lock:
+        _received[ticket.name] = job
+        for name in list(_received)[:-_KEPT_JOBS]:
+            del _received[name]
+    return job
+
+
+def _read(path: Path) -> Job:
+    try:
+        with path.open("rb") as file:
+            return cast(Job, pickle.load(file))
+    except Exception as error:
+        raise BrokenExecutor(
+            f"a worker process cannot load the learner, so pass n_jobs=1: {error!r}"
+        ) from error
+
+
+@contextmanager
+def _obeying(stop: threading.Event | None) -> Iterator[None]:
+    if is_within_a_block():  # the outer sweep's signal stays in force
+        yield
+        return
+    _running[threading.get_ident()] = stop
+    interrupts.obey(stop)
+    try:
+        yield
     finally:
         interrupts.obey(None)
+        _running.pop(threading.get_ident(), None)
+
+
+def is_within_a_block() -> bool:
+    """Whether this thread is at work on some sweep's block."""
+    return threading.get_ident() in _running
+
+
+def has_abandoned_block() -> bool:
+    """Whether a thread is still in a fit whose sweep has ended."""
+    return any(stop is not None and stop.is_set() for stop in list(_running.values()))
 
 
 @cache

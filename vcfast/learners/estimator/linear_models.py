@@ -5,15 +5,22 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 from sklearn import preprocessing
-from sklearn.linear_model._base import LinearClassifierMixin
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 
-from vcfast._types import Floats
-from vcfast.sklearn import PolynomialFeatures
+from vcfast.sklearn import LeastSquaresClassifier, PolynomialFeatures
 
+#: Every linear classifier shares its `decision_function` and its `predict` with one of these.
+_LINEAR = (
+    LeastSquaresClassifier,
+    LinearDiscriminantAnalysis,
+    LogisticRegression,
+    RidgeClassifier,
+    SVC,
+)
 _SCALERS = (
     preprocessing.MaxAbsScaler,
     preprocessing.MinMaxScaler,
@@ -43,10 +50,7 @@ class LinearForm:
 def linear_form(estimator: Any) -> LinearForm | None:
     """Describe a linear model behind scalers and one polynomial expansion; None for any other."""
     *transformers, model = _steps(estimator)
-    if not (
-        isinstance(model, LinearClassifierMixin)
-        or (isinstance(model, SVC | NuSVC) and model.kernel == "linear")
-    ):
+    if not _is_linear(model):
         return None
     scalers = [s for s in transformers if type(s) in _SCALERS and not getattr(s, "clip", False)]
     expansions = [s for s in transformers if _is_polynomial(s)]
@@ -62,13 +66,15 @@ def linear_form(estimator: Any) -> LinearForm | None:
     )
 
 
-def halfspace_weights(model: Any, inputs: int) -> Floats:
-    """Read a fitted model of degree 1 as weights, by scoring the origin and the unit vectors."""
-    scores = model.decision_function(np.eye(inputs + 1, inputs, -1))
-    weights = np.concatenate([scores[:1], scores[1:] - scores[0]])
-    if not weights.any():  # scikit-learn gives a score of 0 to class 0
-        weights[0] = -1
-    return weights
+def _is_linear(model: Any) -> bool:
+    """Whether it scores and predicts as a linear model does. A subclass may do either its way."""
+    kind = type(model)
+    if isinstance(model, SVC | NuSVC) and model.kernel != "linear":
+        return False
+    return all(
+        any(getattr(kind, method, None) is getattr(linear, method) for linear in _LINEAR)
+        for method in ("decision_function", "predict")
+    )
 
 
 def _steps(estimator: Any) -> list[Any]:

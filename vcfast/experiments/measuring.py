@@ -1,0 +1,112 @@
+"""Sweep a plan's curves into a folder. Until a curve is stored whole, it has a checkpoint."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import vcfast
+from vcfast.curve import storage
+from vcfast.curve.record import Record
+from vcfast.experiments.folders import Folder
+from vcfast.experiments.plans import Plan, Planned
+from vcfast.mishaps import FitError
+from vcfast.sweeps import checkpoints, runner
+
+
+def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Namespace) -> None:
+    """Refuse now whatever these curves' sweeps would refuse before their first fit."""
+    for planned in curves:
+        sizes, trials = args.sizes or planned.sizes, manifest["trials"][planned.name]
+        nested = not args.fresh_samples
+        runner.prepare(
+            planned.problem, planned.learner, sizes, trials, args.seed, nested, planned.vc_dim
+        )
+
+
+def measure(
+    folder: Folder,
+    manifest: dict[str, Any],
+    plan: Plan,
+    args: argparse.Namespace,
+    executor: Any,
+    replaces: bool,
+) -> list[Record]:
+    """Finish each curve. The curves of a run that it replaces stay until the last is measured."""
+    records, unsaved = [], {}
+    for planned in plan.curves:
+        record = _finished(folder, manifest, planned.name, args)
+        if record is None:
+            record = unsaved[planned.name] = _sweep(folder, manifest, planned, args, executor)
+        records.append(record)
+        if not replaces or planned is plan.curves[-1]:
+            while unsaved:
+                _save(folder, manifest, *unsaved.popitem())
+    return records
+
+
+def _finished(
+    folder: Folder, manifest: dict[str, Any], name: str, args: argparse.Namespace
+) -> Record | None:
+    """Give a curve that needs no more work. A finished one that does becomes a checkpoint."""
+    if name not in manifest["finished"]:
+        return None
+    stored = storage.read(folder.curve(name))
+    # An estimator's parameters are not among the options, so the sweep must compare them.
+    has_estimator = bool(getattr(args, "estimator", None))
+    if stored.trials == manifest["trials"][name] and not has_estimator:
+        return stored
+    with checkpoints.open_journal(folder.checkpoint(name), stored.settings, {}, {}) as journal:
+        journal.adopt(stored)
+    return None
+
+
+def _sweep(
+    folder: Folder,
+    manifest: dict[str, Any],
+    planned: Planned,
+    args: argparse.Namespace,
+    executor: Any,
+) -> Record:
+    """Run one sweep. The default sizes start where an estimator works in every trial."""
+    name, sizes = planned.name, list(args.sizes or planned.sizes)
+    stored = checkpoints.stored_settings(folder.checkpoint(name))
+    if stored is not None and not args.sizes and stored.get("sizes"):
+        sizes = [n for n in sizes if n >= stored["sizes"][0]] or sizes
+    failure: FitError | None = None
+    while True:
+        try:
+            curve = vcfast.sweep(
+                planned.problem,
+                planned.learner,
+                sizes,
+                manifest["trials"][name],
+                seed=args.seed,
+                nested=not args.fresh_samples,
+                vc_dim=planned.vc_dim,
+                n_jobs=args.jobs,
+                progress=sys.stderr.isatty() and name,
+                executor=executor,
+                checkpoint=folder.checkpoint(name),
+            )
+            break
+        except FitError as error:
+            if args.sizes or error.works_from is None or name in manifest["finished"]:
+                error.add_note("If it needs more examples than that, start --sizes higher.")
+                raise
+            failure, sizes = error, [n for n in sizes if n >= error.works_from]
+            folder.remove_checkpoints(name)
+    if failure is not None:
+        warnings.warn(f"the sizes start at {sizes[0]:,}, since {failure.reason}", stacklevel=1)
+    return curve.record
+
+
+def _save(folder: Folder, manifest: dict[str, Any], name: str, record: Record) -> None:
+    path = folder.curve(name)
+    path.parent.mkdir(exist_ok=True)
+    storage.write(record, path)
+    manifest["finished"] = sorted({*manifest["finished"], name})
+    manifest["files"] = sorted({*manifest["files"], f"curves/{path.name}"})
+    folder.describe(manifest)
+    folder.remove_checkpoints(name)

@@ -1,0 +1,178 @@
+"""A batch of fitted estimators, and what they say."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from vcfast._kernels import interrupts
+from vcfast._types import Counts, Floats, Indices, Labels
+from vcfast.learners.estimator.copies import Template
+from vcfast.learners.estimator.forms import Form, Inputs
+from vcfast.learners.estimator.isolation import Isolation
+from vcfast.mishaps import FitError, Heard
+from vcfast.samples import Examples, Fits
+from vcfast.streams import Streams, Use
+from vcfast.user_data import shape_of
+
+#: The unit vectors are scored this many at a time, since all of them are a square matrix.
+_UNITS_AT_ONCE = 1000
+
+
+class EstimatorFits(Fits):
+    """Fitted estimators. One that refused a sample with one class has that class in its place."""
+
+    def __init__(
+        self,
+        template: Template,
+        form: Form,
+        config: dict[str, Any],
+        sizes: Indices,
+        streams: Streams,
+        is_halfspace: bool,
+    ) -> None:
+        self.template, self.form, self.isolation = template, form, Isolation(config)
+        self.sizes, self.trials, self.is_halfspace = sizes, streams.trials, is_halfspace
+        self.seeds = (
+            (streams.uniform(Use.LEARNER, template.seed_count) * 2**31).astype(int).tolist()
+        )
+        self.models: dict[tuple[int, int], Any] = {}
+        self.unfinished = np.zeros((len(self.trials), len(sizes)), dtype=bool)
+
+    def train(self, train: Examples) -> None:
+        """Fit a fresh copy to each prefix of each trial's examples."""
+        self.examples = train
+        with self.isolation.entered():
+            for t, s in np.ndindex(self.unfinished.shape):
+                self.models[t, s] = self._fit(train, t, s)
+        if self.form.inputs is Inputs.NAMED_FLOATS and hasattr(train.own and train.own.X, "dtypes"):
+            self._note("fails on the table's own column types, so it got them all as floats")
+
+    def _fit(self, train: Examples, trial: int, size: int) -> Any:
+        n, model = int(self.sizes[size]), self.template.fresh(self.seeds[trial])
+        codes = train.labels[trial, :n]
+        one_class = not 0 < np.count_nonzero(codes) < n
+        try:
+            with self._calling(trial, size):
+                model.fit(*self.form.sample(train, trial, n))
+                if one_class:  # some accept such a sample, and fail only now
+                    self.form.codes(model.predict(self.form.sample(train, trial, n)[0]), n)
+        except FitError as error:
+            if not one_class or isinstance(error.__cause__, SystemExit):
+                raise
+            self._note("failed on a sample with one class, so that fit predicts that class")
+            return int(codes[0])
+        return model
+
+    def _note(self, words: str) -> None:
+        self.isolation.heard[Heard(UserWarning, f"{self.template.name} {words}")] += 1
+
+    @contextmanager
+    def _calling(self, trial: int, size: int) -> Iterator[None]:
+        """Call one fit's estimator: count it if it stops short, and name it if it raises."""
+        interrupts.poll()
+        before = self.isolation.unconverged
+        try:
+            with self.isolation.entered():
+                # A part that is made within a fit has no `random_state` for us to set.
+                np.random.seed(self.seeds[trial][-1])  # noqa: NPY002
+                yield
+        except (Exception, SystemExit) as error:
+            failure = FitError(
+                f"{self.template.name} failed in trial {self.trials[trial]} at size n = "
+                f"{self.sizes[size]}: {type(error).__name__}: {error}"
+            )
+            failure.trial, failure.n = self.trials[trial], int(self.sizes[size])
+            raise failure from error
+        self.unfinished[trial, size] |= self.isolation.unconverged > before
+
+    def heard(self) -> Counter[Heard]:
+        """Count the estimator's warnings, but for those that mark a fit as unfinished."""
+        return self.isolation.heard
+
+    def model(self, trial: int, size: int) -> Any:
+        """Give the fitted estimator; None if it refused a sample with one class."""
+        model = self.models[trial, size]
+        return None if isinstance(model, int) else model
+
+    def predict(self, trial: int, size: int, features: Any) -> Labels:
+        """Label rows by one fit."""
+        model, count = self.models[trial, size], shape_of(features)[0]
+        if isinstance(model, int):
+            return np.full(count, model, dtype=np.uint8)
+        with self._calling(trial, size):
+            return self.form.codes(model.predict(self.form.X(features)), count)
+
+    def count_errors(self, examples: Examples, limits: Indices) -> Counts:
+        """Count each fit's errors on a prefix of its trial's examples."""
+        with self.isolation.entered():
+            return super().count_errors(examples, limits)
+
+    def scores(self, trial: int, size: int, features: Any) -> Floats | None:
+        """Score rows by one fit's decision function, or else by its probabilities."""
+        if not self._offers("decision_function", trial, size):
+            chances = self.probabilities(trial, size, features)
+            return None if chances is None else chances - 0.5
+        features = copy.deepcopy(features)  # they serve other fits too, and a step may change them
+        if (column := self._positive_column(trial, size)) is None:
+            return np.asarray(self.predict(trial, size, features) - 0.5)
+        with self._calling(trial, size):
+            scores = self.models[trial, size].decision_function(self.form.X(features))
+            rising: Floats = np.asarray(scores, dtype=float).reshape(shape_of(features)[0])
+        return rising if column == 1 else -rising
+
+    def probabilities(self, trial: int, size: int, features: Any) -> Floats | None:
+        """Give each row's probability of class 1 by one fit."""
+        if not self._offers("predict_proba", trial, size):
+            return None
+        features = copy.deepcopy(features)
+        if (column := self._positive_column(trial, size)) is None:
+            return self.predict(trial, size, features).astype(float)
+        with self._calling(trial, size):
+            chances = self.models[trial, size].predict_proba(self.form.X(features))
+            return np.asarray(chances, dtype=float)[:, column]
+
+    def _offers(self, method: str, trial: int, size: int) -> bool:
+        """Whether a fit has a method. For a search, that depends on what it chose."""
+        model = self.model(trial, size)
+        return hasattr(self.template.parts[0] if model is None else model, method)
+
+    def _positive_column(self, trial: int, size: int) -> int | None:
+        """Find class 1 among a fit's classes; None if it knows only one."""
+        if (model := self.model(trial, size)) is None:
+            return None
+        classes = np.asarray(getattr(model, "classes_", np.sort(self.form.classes))).tolist()
+        return classes.index(self.form.classes[1]) if len(classes) == 2 else None
+
+    @property
+    def weights(self) -> Floats | None:
+        """The weights of linear models, read by scoring the origin and the unit vectors."""
+        if not self.is_halfspace:
+            return None
+        own = self.examples.own
+        d = shape_of(self.examples.matrix if own is None else own.X)[1]
+        weights = np.zeros((*self.unfinished.shape, d + 1))
+        with self.isolation.entered():
+            for t, s in self.models:
+                if self._positive_column(t, s) is not None:
+                    scores = np.concatenate([self.scores(t, s, X) for X in self._units(d)])
+                    weights[t, s] = scores[0], *(scores[1:] - scores[0])
+                if not weights[t, s].any():  # it says the same everywhere
+                    weights[t, s, 0] = 2.0 * self.predict(t, s, next(self._units(d)))[0] - 1
+                if not np.isfinite(weights[t, s]).all():
+                    with self._calling(t, s):
+                        raise ValueError("its weights are not finite")
+        return weights
+
+    def _units(self, d: int) -> Iterator[Any]:
+        own = self.examples.own
+        if own is not None and sparse.issparse(own.X):
+            yield sparse.eye(d + 1, d, -1, format="csr")
+            return
+        for start in range(0, d + 1, _UNITS_AT_ONCE):
+            points = np.eye(min(_UNITS_AT_ONCE, d + 1 - start), d, start - 1)
+            yield points if own is None else own.like_rows(points)

@@ -1,0 +1,139 @@
+"""The form in which an estimator gets its examples.
+
+That is the user's own rows and labels. An estimator that fails on those, but works on floats or on
+the labels 0 and 1, gets those instead. Each worker tries the same examples, and so chooses alike.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from vcfast._kernels import interrupts
+from vcfast._types import Indices, Labels
+from vcfast.learners.estimator.copies import Template
+from vcfast.learners.estimator.isolation import Isolation
+from vcfast.samples import Examples
+from vcfast.user_data import as_floats, column_names
+
+#: The most examples on which a form is tried, and the most trials searched for both classes.
+_MOST_ROWS, _MOST_TRIALS = 10_000, 100
+_CODES = np.array([0, 1], dtype=np.intp)
+
+
+class Inputs(Enum):
+    """What X is."""
+
+    AS_DRAWN = auto()
+    FLOATS = auto()
+    NAMED_FLOATS = auto()
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to hand examples over, and to read the answers."""
+
+    inputs: Inputs
+    names: list[Any] | None
+    #: The labels of class 0 and class 1; None for the codes themselves.
+    own_classes: np.ndarray | None
+
+    @property
+    def classes(self) -> np.ndarray:
+        """What the estimator calls class 0 and class 1."""
+        return _CODES if self.own_classes is None else self.own_classes
+
+    def X(self, rows: Any) -> Any:
+        """Convert rows as they were drawn."""
+        if self.inputs is Inputs.AS_DRAWN:
+            return rows
+        if self.inputs is Inputs.FLOATS:
+            return as_floats(rows)
+        import pandas as pd
+
+        return pd.DataFrame(as_floats(rows), columns=self.names)
+
+    def sample(self, examples: Examples, trial: int, n: int) -> tuple[Any, Any]:
+        """Give X and y of a trial's first n examples."""
+        rows, codes = examples.of_trial(trial, n)
+        if self.own_classes is None or examples.own is None:
+            return self.X(rows), codes.astype(np.intp)
+        return self.X(rows), examples.own.labels(examples.rows[trial, :n], codes)
+
+    def codes(self, said: Any, count: int) -> Labels:
+        """Read predicted labels."""
+        labels = np.asarray(said).reshape(count)
+        positive = labels == self.classes[1]
+        if not (positive | (labels == self.classes[0])).all():
+            raise ValueError("it predicts values other than the two labels")
+        return np.asarray(positive, dtype=np.uint8)
+
+
+@dataclass
+class Offer:
+    """The forms that a sweep can give, best first, and one trial's examples to try them on."""
+
+    forms: list[Form]
+    sample: Examples
+    #: A size at which a try is cheap.
+    small: int
+    chosen: Form | None = None
+
+    def choose(self, template: Template, config: dict[str, Any]) -> Form:
+        """Find the first form that works. If none does, the first one's failure will show."""
+        if self.chosen is None:
+            with Isolation(config).entered():
+                self.chosen = self.chosen or self._first_that_works(template)
+        return self.chosen
+
+    def _first_that_works(self, template: Template) -> Form:
+        best, large = self.forms[0], self.sample.rows.shape[1]
+        if len(self.forms) == 1 or self._works(template, best, self.small):
+            return best
+        # It may only have had too few examples.
+        others = self.forms[1:] if self.small == large else self.forms
+        return next((form for form in others if self._works(template, form, large)), best)
+
+    def _works(self, template: Template, form: Form, n: int) -> bool:
+        interrupts.poll()
+        np.random.seed(0)  # noqa: NPY002
+        model = template.fresh([0] * template.seed_count)
+        try:
+            model.fit(*form.sample(self.sample, 0, n))
+            # New rows could fail for a reason of their own, such as a new category.
+            form.codes(model.predict(form.sample(self.sample, 0, n)[0]), n)
+        except (Exception, SystemExit):
+            return False
+        return True
+
+
+def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
+    """List the forms for a problem, of which `draw(trial, n)` gives training examples."""
+    forms = _forms(sample := draw(0, 1))
+    if len(forms) == 1:
+        return Offer(forms, sample, 1)
+    large = min(int(sizes[-1]), _MOST_ROWS)
+    for trial in range(_MOST_TRIALS):
+        sample = draw(trial, large)
+        if sample.labels.min() < sample.labels.max():
+            break
+    second_class = np.argmax(sample.labels[0] != sample.labels[0, 0])
+    return Offer(forms, sample, int(min(sizes[sizes > second_class][0], large)))
+
+
+def _forms(sample: Examples) -> list[Form]:
+    own = sample.own
+    X = sample.matrix if own is None else own.X
+    names = column_names(X) if sample.columns is None else list(sample.columns)
+    inputs = [Inputs.AS_DRAWN]
+    if own is None or own.converts:
+        if not (isinstance(X, np.ndarray) and X.dtype == float):
+            inputs.append(Inputs.FLOATS)
+        if names is not None:
+            inputs.append(Inputs.NAMED_FLOATS)
+    labels: list[np.ndarray | None] = [None if own is None else own.classes]
+    if own is not None and not (own.classes.dtype == np.intp and (own.classes == _CODES).all()):
+        labels.append(None)
+    return [Form(kind, names, classes) for kind in inputs for classes in labels]

@@ -1,0 +1,73 @@
+"""A table's labels and groups, of any kind, as codes."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vcfast._modules import is_pandas
+from vcfast._types import Indices, Labels
+
+
+def two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any], Any]:
+    """Return each row's class code, the labels of class 1, and the labels for an estimator."""
+    names, codes = _number("y", y, rows)
+    found = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
+    if positive is None and len(names) > 2:
+        raise ValueError(
+            f"y has {len(names):,} labels ({found}), not two: say which are class 1 with positive"
+        )
+    if positive is None:
+        chosen = names[-1:]
+    else:
+        chosen = (
+            list(positive)
+            if np.iterable(positive) and not isinstance(positive, str)
+            else [positive]
+        )
+    for label in chosen:
+        if label not in names:
+            raise ValueError(f"positive names {label!r}, but the labels in y are {found}")
+    is_positive = np.array([name in chosen for name in names], dtype=np.uint8)
+    if is_positive.min() == is_positive.max():
+        raise ValueError(f"y must have two classes, but its labels ({found}) are all in one")
+    labels = is_positive[codes]
+    if len(names) > 2:  # a class of several labels has no name
+        return labels, chosen, labels.astype(np.intp)
+    return labels, chosen, copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
+
+
+def group_numbers(groups: ArrayLike, rows: int) -> Indices:
+    """Give each row its group's number. With several columns, a group's rows agree in all."""
+    table = np.asarray(groups, dtype=object)
+    if table.ndim != 2 or table.shape[1] == 0:
+        return _number("groups", groups, rows)[1]
+    codes = np.column_stack([_number("groups", column, rows)[1] for column in table.T])
+    return np.unique(codes, axis=0, return_inverse=True)[1].reshape(rows)
+
+
+def _number(name: str, values: ArrayLike, rows: int) -> tuple[list[Any], Indices]:
+    """Return a column's distinct values in order, and each row's index among them."""
+    column = np.asarray(values, dtype=object)
+    if column.shape != (rows,):
+        raise ValueError(
+            f"{name} must have shape ({rows},), a value for each row of X, not {column.shape}"
+        )
+    cells = column.tolist()
+    first_rows = {cell: row for row, cell in reversed(list(enumerate(cells)))}
+    missing = [row for cell, row in first_rows.items() if _is_missing(cell)]
+    if missing:
+        raise ValueError(f"{name} has a missing or non-finite value (NaN) at row {min(missing)}")
+    try:
+        distinct = sorted(first_rows)
+    except TypeError:
+        raise ValueError(f"{name} mixes kinds of value, such as numbers and text") from None
+    index = {cell: i for i, cell in enumerate(distinct)}
+    return distinct, np.array([index[cell] for cell in cells], dtype=np.intp)
+
+
+def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, float | np.floating):
+        return not np.isfinite(cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType")

@@ -1,0 +1,170 @@
+"""A user's X and y as they were given: of any kind, and never bent to fit our types."""
+
+import copy
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from vcfast import _checks, contents
+from vcfast._modules import is_pandas, is_sparse
+from vcfast._types import Floats, Indices, Labels
+
+_CHUNK_CELLS = 2**20
+
+
+def private_copy(X: Any) -> Any:
+    """Copy a table, so that a later edit cannot change a sweep. Its kind stays as it is."""
+    if np.ma.is_masked(X):
+        raise ValueError("X has masked values: fill or drop them")
+    if is_sparse(X):
+        kept = X.tocsr(copy=True)  # as scikit-learn does, since other formats cannot give rows
+    elif isinstance(X, list | tuple):
+        kept = [copy.copy(row) for row in X]
+    elif type(X).__module__.startswith("polars") or hasattr(X, "iloc"):
+        kept = copy.deepcopy(X)
+    else:
+        _checks.reserve("a copy of X", getattr(X, "nbytes", 0))
+        kept = np.array(X, order="C")
+    shape = shape_of(kept)
+    if 0 in shape:
+        raise ValueError(f"X is empty: its shape is {shape}")
+    if not shape or (len(shape) == 1 and _holds_numbers(kept)):
+        raise ValueError(f"X must be 2-D, of shape (rows, columns), or else texts, not {shape}")
+    return kept
+
+
+def _holds_numbers(column: Any) -> bool:
+    return isinstance(next(iter(column)), Number | np.bool_) and not any(
+        isinstance(cell, str) for cell in column
+    )
+
+
+def _kind(dtype: Any) -> str:
+    return str(getattr(dtype, "kind", "O"))
+
+
+def shape_of(X: Any) -> tuple[int, ...]:
+    """Give a table's shape. A list's first row speaks for the others."""
+    if not isinstance(X, list):
+        return tuple(X.shape)
+    return (len(X), len(X[0])) if X and isinstance(X[0], list | tuple | np.ndarray) else (len(X),)
+
+
+def take(X: Any, rows: Indices) -> Any:
+    """Copy out rows by their positions, as scikit-learn does."""
+    if isinstance(X, np.ndarray) or hasattr(X, "iloc"):
+        return X.take(rows, axis=0)
+    if isinstance(X, list):
+        return [X[row] for row in rows]
+    return X[rows]
+
+
+@dataclass(frozen=True)
+class UserData:
+    """A table's rows and labels, for a learner that takes them as they are."""
+
+    X: Any
+    #: The user's labels; 0 and 1 where several labels make up a class.
+    y: Any
+    codes: Labels
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The labels of class 0 and class 1."""
+        return np.asarray(take(self.y, self._first_rows))
+
+    @cached_property
+    def _first_rows(self) -> Indices:
+        return np.array([self.codes.argmin(), self.codes.argmax()])
+
+    def labels(self, rows: Indices, codes: Labels) -> Any:
+        """Give rows the user's labels for these codes, which a problem may have drawn anew."""
+        return take(self.y, np.where(codes == self.codes[rows], rows, self._first_rows[codes]))
+
+    @property
+    def cells_for_each_row(self) -> int:
+        """How many values a row stores."""
+        rows, *others = shape_of(self.X)
+        return 2 * self.X.nnz // rows if is_sparse(self.X) else int(np.prod(others))
+
+    @cached_property
+    def converts(self) -> bool:
+        """Whether every cell reads as a finite float."""
+        try:
+            return all(np.isfinite(chunk).all() for chunk in self._float_chunks())
+        except (TypeError, ValueError, OverflowError):
+            return False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is finite numbers, with no column that is typed as anything else."""
+        dtypes = self.X.dtypes if is_pandas(self.X) else ()
+        return all(_kind(dtype) in "biuf" for dtype in dtypes) and self.converts
+
+    def _float_chunks(self) -> Iterator[Floats]:
+        shape = shape_of(self.X)
+        dtypes = self.X.dtypes if is_pandas(self.X) else [getattr(self.X, "dtype", None)]
+        if len(shape) != 2 or is_sparse(self.X) or any(_kind(dtype) in "cmM" for dtype in dtypes):
+            raise TypeError("it is no dense table of real numbers")
+        step = max(1, _CHUNK_CELLS // shape[1])
+        for start in range(0, shape[0], step):
+            rows = self.X.iloc if is_pandas(self.X) else self.X
+            yield as_floats(rows[start : start + step])
+
+    def digest(self, groups: Indices | None) -> str:
+        """Hash the values, the classes and the groups. Stored runs hold this, so it must stay."""
+        digest = hashlib.sha256(repr(shape_of(self.X)).encode())
+        if self.converts:
+            for chunk in self._float_chunks():
+                digest.update(chunk.data)
+        else:
+            digest.update(contents.digest(self.X).encode())
+        digest.update(self.codes.data)
+        digest.update(b"" if groups is None else groups.data)
+        return digest.hexdigest()
+
+    @cached_property
+    def typed_digest(self) -> str:
+        """Hash what an estimator can see beyond that: names, types and the labels' spelling."""
+        X = self.X
+        if is_pandas(X):
+            X = X.iloc[:0] if self.is_plain else X
+        else:
+            X = str(getattr(X, "dtype", "")), column_names(X)
+        return contents.digest([X, self.classes.tolist()])
+
+    def is_like(self, points: Any) -> bool:
+        """Whether new inputs are a frame with the table's own columns."""
+        names = column_names(self.X)
+        return names is not None and column_names(points) == names
+
+    def like_rows(self, points: Any) -> Any:
+        """Give new inputs the table's column names, and its types where no value changes by it."""
+        if column_names(self.X) is None or column_names(points) is not None:
+            return points
+        import pandas as pd
+
+        frame = pd.DataFrame(points, columns=column_names(self.X))
+        for i, dtype in enumerate(self.X.dtypes if is_pandas(self.X) else ()):
+            if _kind(dtype) in "biu":
+                with suppress(TypeError, ValueError):
+                    if ((typed := frame.iloc[:, i].astype(dtype)) == frame.iloc[:, i]).all():
+                        frame.isetitem(i, typed.array)
+        return frame
+
+
+def column_names(X: Any) -> list[Any] | None:
+    """List a frame's column names; None for any other table."""
+    return list(X.columns) if hasattr(X, "columns") else None
+
+
+def as_floats(X: Any) -> Floats:
+    """Read each cell as a float."""
+    cells = X.to_numpy(dtype=float) if is_pandas(X) else X
+    return np.asarray(cells, dtype=float, order="C")
