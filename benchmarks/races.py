@@ -10,11 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import learning_curve
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures
 from sklearn.svm import SVC
 
 import vcfast
@@ -206,20 +210,42 @@ def estimators(scale):
         lambda: learning_curve(pipeline, X, y, train_sizes=sizes, cv=splits, scoring=error)[2].T,
     )
 
+
+def users_estimators(scale):
+    X, y, speakers = vcfast.load_vowels(return_groups=True)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    yield _beside_a_bare_loop("LogisticRegression on an array", LogisticRegression(), X, y, scale)
+    yield _beside_a_bare_loop("GaussianNB on an array", GaussianNB(), X, y, scale)
+    frame = pd.DataFrame(X, columns=["f0", "f1", "f2", "f3"])
+    frame["speaker"] = pd.Categorical(speakers % 7)
+    encoder = (OneHotEncoder(handle_unknown="ignore"), ["speaker"])
+    model = make_pipeline(
+        make_column_transformer(encoder, remainder="passthrough"), LogisticRegression()
+    )
+    words = pd.Series(np.where(y, "front", "back"))
+    yield _beside_a_bare_loop("a pipeline on a frame", model, frame, words, lambda n: scale(n // 4))
+
+
+def _beside_a_bare_loop(name, model, X, y, scale):
+    table, sizes, trials = vcfast.Table(X, y), np.linspace(50, 900, 10).astype(int), scale(100)
+    fits = largest_samples(vcfast.sweep(table, vcfast.LeastSquares(), sizes, trials))
+
+    def error(fitted, rows):
+        return np.mean(fitted.predict(X.take(rows, axis=0)) != np.asarray(y.take(rows)))
+
     def bare_loop():
         errors = np.empty((trials, len(sizes)))
         for t, s in np.ndindex(errors.shape):
-            fit, n = fits[t], sizes[s]
-            model = LogisticRegression().fit(fit.X[:n], fit.y[:n])
-            model.predict(fit.X[:n])
-            errors[t, s] = np.mean(model.predict(fit.X_test) != fit.y_test)
+            rows = fits[t].rows[: sizes[s]]
+            fitted = clone(model).fit(X.take(rows, axis=0), y.take(rows))
+            error(fitted, rows)  # a sweep measures the training error too
+            errors[t, s] = error(fitted, fits[t].test_rows)
         return errors
 
-    scaled = vcfast.Table(*vcfast.load_vowels(), scale="standard")
-    yield Race(
-        f"LogisticRegression on the vowels, {trials * 10:,} fits",
+    return Race(
+        f"{name}, {trials * 10:,} fits",
         "a bare loop of fit and predict",
-        lambda: vcfast.sweep(scaled, LogisticRegression(), sizes, trials, n_jobs=1).errors,
+        lambda: vcfast.sweep(table, model, sizes, trials, n_jobs=1).errors,
         bare_loop,
     )
 
@@ -267,4 +293,15 @@ def starting(scale):
     yield Race("vcfast --help", "import numpy", partial(_status, script, "--help"), numpy)
 
 
-GROUPS = (vowels, square, features, geometry, large, estimators, threads, checkpoints, starting)
+GROUPS = (
+    vowels,
+    square,
+    features,
+    geometry,
+    large,
+    estimators,
+    users_estimators,
+    threads,
+    checkpoints,
+    starting,
+)

@@ -6,14 +6,19 @@ import pickle
 import signal
 import threading
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
+from sklearn.svm import LinearSVC
 
 import vcfast
 from vcfast.sweeps.job import Job
+
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +28,8 @@ def work(vowels):
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
         Client(cluster) as c,
     ):
         yield c
@@ -81,6 +85,44 @@ def test_a_cluster_survives_a_killed_worker(client, work, tmp_path):
 def test_a_workers_error_arrives_as_it_is(client):
     with pytest.raises(vcfast.NotSeparableError, match="trial 0 is not separable"):
         vcfast.sweep(vcfast.UnitSquare(noise=0.4), vcfast.SVM(), [99], executor=client)
+
+
+def test_workers_that_join_a_cluster_are_used(work, tmp_path):
+    def hold(y, said):
+        """Wait until three blocks run at once, which takes more than two in flight."""
+        (tmp_path / str(threading.get_ident())).touch()
+        time.sleep(0.3 * (len(list(tmp_path.iterdir())) < 3))
+        return len(list(tmp_path.iterdir()))
+
+    metric = vcfast.Metric("threads", hold, needs="labels", higher_is_better=True)
+    with (
+        LocalCluster(n_workers=0, threads_per_worker=4, **LOOPBACK) as cluster,
+        Client(cluster) as client,
+    ):
+        threading.Timer(0.5, cluster.scale, [1]).start()
+        curve = vcfast.sweep(*work[:2], [100], 8, executor=client, metrics=metric)
+    assert curve.values("threads").max() >= 3
+
+
+@pytest.mark.filterwarnings("ignore:.*reached their cap")
+@pytest.mark.parametrize("kind", ["threads", "dask"])
+def test_threads_give_an_estimators_serial_numbers_and_keep_the_filters(kind, rng):
+    X = rng.normal(size=(1500, 20))
+    table = vcfast.Table(X, X[:, 0] + 2 * rng.normal(size=1500) > 0)
+    work = table, LinearSVC(dual=True, C=10, max_iter=40), [1000], 24
+    with ExitStack() as stack:
+        if kind == "threads":
+            executor = stack.enter_context(ThreadPoolExecutor(4))
+        else:
+            cluster = stack.enter_context(
+                LocalCluster(n_workers=1, threads_per_worker=4, **LOOPBACK)
+            )
+            executor = stack.enter_context(Client(cluster))
+        before = list(warnings.filters), warnings.showwarning
+        threaded = vcfast.sweep(*work, executor=executor)
+        assert (warnings.filters, warnings.showwarning) == before
+    assert_array_equal(threaded.errors, vcfast.sweep(*work, n_jobs=1).errors)
+    assert threaded.unfinished.all()
 
 
 def test_the_scheduler_option(client, cli, ran):

@@ -1,6 +1,9 @@
 """Sampling from a table, in ways that do not mislead."""
 
+import itertools
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +19,7 @@ def splits(y, n, trials, **options):
     table = Table(np.arange(len(y))[:, None], y, scale="none", **options)
     curve = sweep(table, LeastSquares(), [n or table.max_size], trials)
     fits = [curve.replay(trial, curve.sizes[0]) for trial in range(trials)]
+    assert all((fit.X.ravel() == fit.rows).all() for fit in fits)
     return [(fit.X.ravel().astype(int), fit.X_test.ravel().astype(int)) for fit in fits]
 
 
@@ -97,3 +101,37 @@ def test_scaling_is_z_scores_with_constant_columns_at_zero(vowels):
     rows = np.vstack([fit.X, fit.X_test])
     assert_allclose([rows.mean(axis=0), rows.std(axis=0)], [[0] * 5, [1, 1, 1, 1, 0]], atol=1e-12)
     assert_array_equal(curve.errors, sweep(Table(X, y), LeastSquares(), [912], 5).errors)
+
+
+@given(st.lists(st.integers(1, 9), min_size=6, max_size=9), st.integers(1, 5), st.randoms())
+def test_groups_are_recruited_whole_and_a_smaller_sample_is_a_prefix(lengths, test_size, random):
+    groups = np.repeat(range(len(lengths)), lengths)
+    random.shuffle(groups)
+    y, options = np.arange(len(groups)) % 2, {"groups": groups, "test_size": test_size}
+    whole, short = (splits(y, n, 3, sampling="groups", **options) for n in (0, 1))
+    for (train, test), (first, _), (_, usual) in zip(
+        whole, short, splits(y, 1, 3, **options), strict=True
+    ):
+        assert len(set(train)) == len(train) and not set(groups[train]) & set(groups[test])
+        assert_array_equal(test, usual)
+        assert_array_equal(first, train[:1])
+        runs = [(group, len(list(rows))) for group, rows in itertools.groupby(groups[train])]
+        assert len(dict(runs)) == len(runs)
+        assert all(count == lengths[group] for group, count in runs[:-1])
+
+
+def test_a_group_that_is_cut_short_gives_any_of_its_rows():
+    groups = np.repeat(range(5), 4)
+    drawn = splits(np.arange(20) % 2, 6, 600, groups=groups, test_size=4, sampling="groups")
+    last = np.concatenate([train[4:] for train, _ in drawn])
+    assert stats.chisquare(np.bincount(last, minlength=20)).pvalue > 0.001
+
+
+def test_a_groups_rows_agree_in_all_its_columns():
+    sites, numbers = np.repeat(["a", "b", "c"], 8), np.arange(24) % 4
+    joined = [f"{site}{number}" for site, number in zip(sites, numbers, strict=True)]
+    one, other = (
+        splits(np.arange(24) % 2, 9, 5, groups=groups, sampling="groups")
+        for groups in (joined, pd.DataFrame({"site": sites, "number": numbers}))
+    )
+    assert_array_equal([np.append(*split) for split in one], [np.append(*split) for split in other])

@@ -16,6 +16,7 @@ import numpy as np
 
 from vcfast._modules import is_installed, is_pandas, is_sparse
 
+UNKNOWN = "unknown"
 #: State that differs between equal objects: a SciPy distribution copies NumPy's global generator.
 _ACCIDENTS = ("_random_state", "_sklearn_version", "__slotnames__", "__firstlineno__", "_abc_impl")
 
@@ -24,14 +25,17 @@ def digest(thing: object, *, with_code: bool = False) -> str:
     """Hash a thing's contents. A function counts by its own code, and a class by its name.
 
     `with_code` adds the rest of what would run: the members of a user's classes, the globals that
-    a user's functions name, and the versions of libraries.
+    a user's functions name, and the versions of libraries. If any of that cannot be read, the
+    result is `UNKNOWN`.
     """
-    return _Walk(with_code).text([thing])
+    walk = _Walk(with_code)
+    text = walk.text([thing])
+    return UNKNOWN if with_code and walk.met_opaque else text
 
 
 class _Walk:
     def __init__(self, with_code: bool) -> None:
-        self.with_code = with_code
+        self.with_code, self.met_opaque = with_code, False
         self.seen: dict[int, tuple[object, str]] = {}  # it holds each thing, to keep its id taken
 
     def text(self, thing: Any) -> str:
@@ -54,6 +58,7 @@ class _Walk:
         try:
             return [self.text(part) for part in self._members(thing)]
         except Exception:  # it holds a lock or a connection, or is too deep: nothing to compare
+            self.met_opaque = True
             return [type(thing).__qualname__]
 
     def _members(self, thing: Any) -> list[Any]:
@@ -80,7 +85,7 @@ class _Walk:
         if isinstance(thing, property):
             return [thing.fget]
         if "__wrapped__" in dir(thing):  # a static method, a cache or another decorator
-            return [thing.__wrapped__]
+            return [thing.__wrapped__, getattr(thing, "__dict__", None)]
         reduce = copyreg.dispatch_table.get(type(thing))
         recipe = thing.__reduce_ex__(4) if reduce is None else reduce(thing)
         if isinstance(recipe, str):

@@ -86,12 +86,18 @@ class Table(Problem):
     def _numbers(self) -> Numbers:
         return as_numbers(self._data, self.impute)
 
-    @cached_property
-    def matrix(self) -> Floats:  # type: ignore[override]
-        """The rows as numbers, with indicators for categories."""
+    @property  # type: ignore[override]
+    def matrix(self) -> Floats:
+        """The rows as numbers, with indicators for categories. New ones replace the user's."""
         return self._numbers.matrix
 
-    @property
+    @matrix.setter
+    def matrix(self, matrix: Floats) -> None:
+        names = self.columns if matrix.shape == self.matrix.shape else None
+        self._data, self._numbers = replace(self._data, X=matrix), Numbers(matrix, names)
+        self.d, self.columns = matrix.shape[1], names
+
+    @cached_property
     def columns(self) -> tuple[Any, ...] | None:
         """The names of the matrix's columns, if X has any."""
         return self._numbers.names
@@ -99,8 +105,9 @@ class Table(Problem):
     def prepare(self, wants_scaling: bool) -> "Table":
         """Return the table as numbers alone, scaled if they are to be."""
         scaled = self.scale == "standard" or (self.scale == "auto" and wants_scaling)
-        ready = self._holding(z_scores(self.matrix) if scaled else self.matrix, self.columns)
-        ready._data, ready.d = replace(self._data, X=ready.matrix), ready.matrix.shape[1]
+        matrix = z_scores(self.matrix) if scaled else self.matrix
+        ready = copy.copy(self)
+        ready.matrix = matrix
         return ready
 
     def for_estimator(self) -> "Table":
@@ -113,19 +120,14 @@ class Table(Problem):
                     "and put a scaler or an imputer in the estimator's pipeline"
                 )
             ready = self.prepare(wants_scaling=False)
-            ready._offered = replace(self._data, X=ready.matrix)
         else:
-            ready = self._holding(np.empty((len(self.labels), 0)), None)
-            ready._offered = self._data
+            ready = copy.copy(self)
+            ready._numbers, ready.columns = Numbers(np.empty((len(self.labels), 0)), None), None
+        ready._offered = ready._data
         return ready
 
     def _keeps_rows(self) -> bool:
         return behaves_as(self, Table) and type(self).prepare is Table.prepare
-
-    def _holding(self, matrix: Floats, names: tuple[Any, ...] | None) -> "Table":
-        ready = copy.copy(self)
-        ready.matrix, ready._numbers = matrix, Numbers(matrix, names)
-        return ready
 
     @cached_property
     def _digest(self) -> str:

@@ -22,9 +22,10 @@ class Features:
         #: The features of all a table's rows, where the trials share them.
         self.table: Floats | None = None
         if problem.matrix is not None and not (self.basis is not None and self.basis.fresh):
+            self.table = problem.matrix
             if self.basis is not None:
                 _checks.reserve("the table's features", 8 * len(problem.matrix) * self.count)
-            self.table = self.of_points(range(1), problem.matrix[None])[0]
+                self.table = self.of_points(range(1), problem.matrix[None])[0]
             if learner.needs.numbers_only:
                 _checks.trainable("the table's features", self.table)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vcfast import contents
 from vcfast._types import Columns, Settings
 from vcfast.curve.record import Record, blank_columns
 from vcfast.metrics import measuring
@@ -36,7 +37,8 @@ def resumed(
             done.append(block)
         blocks = sorted(done, key=lambda block: block.start)
         kept = [t for t in islice(chain(*blocks), _WITNESSES) if t < record.trials]
-        if kept and job.needs.own_rows and journal.settings.get("code") != job.settings["code"]:
+        same_code = journal.settings.get("code") == job.settings.get("code") != contents.UNKNOWN
+        if kept and job.needs.own_rows and not same_code:
             _require_same_trials(folder, pool, record, kept, must_repeat=True)
         elif kept and job.has_own_code:
             _require_same_trials(folder, pool, record, kept[:1], must_repeat=False)

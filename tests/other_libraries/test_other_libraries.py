@@ -1,0 +1,81 @@
+"""Other libraries' estimators follow the one rule too. These need the group `estimators`."""
+
+import pytest
+from by_hand import assert_follows_the_rule, patients
+from imblearn.ensemble import BalancedRandomForestClassifier
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from imblearn.under_sampling import RandomUnderSampler
+from lightgbm import LGBMClassifier
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.tree import DecisionTreeClassifier
+from skrub import StringEncoder, TableVectorizer, tabular_pipeline
+from xgboost import XGBClassifier
+
+import vcfast
+
+X, y = patients()
+CODES = (y == "well").astype(int)
+TYPED = X[["age", "dose", "smoker", "ward"]].assign(site=X["site"].astype("category"))
+NUMBERS = X[["age", "dose"]].fillna(0)
+SPARSE = sparse.csr_array(NUMBERS.to_numpy())
+BOOSTER = {"n_estimators": 8, "subsample": 0.7, "random_state": 3}
+LIGHT = {**BOOSTER, "subsample_freq": 1, "min_child_samples": 5, "verbose": -1}
+TREE = DecisionTreeClassifier(random_state=0)
+
+CASES = {
+    "xgboost, categories": (XGBClassifier(enable_categorical=True, **BOOSTER), TYPED, CODES),
+    "xgboost, sparse": (XGBClassifier(scale_pos_weight=4, **BOOSTER), SPARSE, CODES),
+    "lightgbm, categories": (LGBMClassifier(class_weight={"ill": 5}, **LIGHT), TYPED, y),
+    "lightgbm, sparse": (LGBMClassifier(**LIGHT), SPARSE, y),
+    "smote": (make_pipeline(SMOTE(random_state=0), LogisticRegression()), NUMBERS, y),
+    "a sampler by label": (
+        make_pipeline(RandomUnderSampler(sampling_strategy={"ill": 7}, random_state=1), TREE),
+        NUMBERS,
+        y,
+    ),
+    "balanced forest": (BalancedRandomForestClassifier(5, random_state=0), NUMBERS, y),
+    "skrub": (
+        make_pipeline(TableVectorizer(high_cardinality=StringEncoder(4, random_state=0)), TREE),
+        X,
+        y,
+    ),
+    "skrub's own pipeline": (tabular_pipeline(LogisticRegression()), X.drop(columns="note"), y),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_trial_equals_a_clone_fitted_by_hand(name, n_jobs):
+    model, inputs, labels = CASES[name]
+    assert_follows_the_rule(model, inputs, labels, n_jobs=n_jobs, positive=labels.iloc[0])
+
+
+@pytest.mark.parametrize("labels", [y, CODES + 1, 2 * CODES - 1], ids=["text", "1/2", "-1/+1"])
+def test_xgboost_gets_codes_for_labels_that_it_refuses_and_keeps_its_categories(labels):
+    model = XGBClassifier(enable_categorical=True, **BOOSTER)
+    assert_follows_the_rule(model, TYPED, labels, hand=(TYPED, CODES), n_jobs=2)
+
+
+@pytest.mark.parametrize(
+    ("model", "option"),
+    [
+        (LGBMClassifier(**LIGHT), "n_jobs"),
+        (LGBMClassifier(num_threads=8, **LIGHT), "num_threads"),
+        (XGBClassifier(n_jobs=-1, **BOOSTER), "n_jobs"),
+        (GridSearchCV(LGBMClassifier(**LIGHT), {"n_jobs": [-1]}, cv=2), "n_jobs"),
+    ],
+)
+def test_a_booster_keeps_to_one_core(model, option):
+    fitted = vcfast.sweep(vcfast.Table(NUMBERS, y), model, [60], 1, n_jobs=1).replay(0, 60).model
+    assert getattr(fitted, "best_estimator_", fitted).get_params()[option] == 1
+    assert model.get_params().get(option) != 1
+
+
+def test_a_default_vectorizer_repeats_on_any_worker():
+    model = make_pipeline(TableVectorizer(), DecisionTreeClassifier())
+    one, two = (vcfast.sweep(vcfast.Table(X, y), model, [90], 3, n_jobs=n) for n in (1, 2))
+    assert_array_equal(one.errors, two.errors)
