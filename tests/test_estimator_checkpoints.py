@@ -138,6 +138,7 @@ def test_other_names_types_labels_or_texts_are_refused(tmp_path):
         [
             (SVC(), (frame, y), (frame.rename(columns=str.upper), y), "names, types or labels"),
             (SVC(), (frame, y), (frame.astype(int), y), "names, types or labels"),
+            (SVC(), (frame, y), (frame.set_index(frame.index + 1), y), "names, types or labels"),
             (SVC(), (frame, y), (frame, y + 1), "names, types or labels"),
             (SVC(), (sparse.csr_array(X), y), (sparse.csr_array(X + 1), y), "data has changed"),
             (counted, (texts, y), (texts.mask(texts.index == 600, "new"), y), "data has changed"),

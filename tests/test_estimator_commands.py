@@ -13,7 +13,7 @@ from sklearn.linear_model import RidgeClassifier
 import vcfast
 
 QDA = "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis"
-CALIBRATION = "sklearn.calibration:CalibratedClassifierCV"
+CALIBRATION = "my_estimators:calibrated"
 
 
 @pytest.fixture
@@ -33,7 +33,11 @@ def stored():
 
 @pytest.mark.parametrize("estimator", [QDA, CALIBRATION])
 def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator):
-    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --trials 12"
+    Path("my_estimators.py").write_text(
+        "from sklearn.calibration import CalibratedClassifierCV\n"
+        "calibrated = CalibratedClassifierCV(cv=5)"
+    )
+    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --trials 4"
     said, curve = cli(f"{line} --out run"), stored()
     assert f"the sizes start at {curve.sizes[0]}" in said and curve.sizes[-1] == 120
     cli(f"{line} --out run --resume")

@@ -58,7 +58,8 @@ def test_an_estimator_that_holds_the_gil_runs_in_other_processes(vowels):
 
 
 def test_a_sample_with_one_class_predicts_that_class():
-    curve = sweep(UnitSquare(target=[-0.25, 1, 0]), LogisticRegression(), [1], 12, n_jobs=1)
+    with pytest.warns(UserWarning, match="failed on a sample with one class"):
+        curve = sweep(UnitSquare(target=[-0.25, 1, 0]), LogisticRegression(), [1], 12, n_jobs=1)
     labels = np.array([curve.replay(trial, 1).y[0] for trial in range(12)])
     assert_array_equal(curve.errors[:, 0], np.where(labels, 0.25, 0.75))
 

@@ -24,8 +24,7 @@ def by_pandas(frame):
             parts.append(pd.get_dummies(present, drop_first=True))
         else:
             parts.append(column.astype(float).fillna(column.astype(float).median()))
-        if column.isna().any():
-            parts.append(column.isna())
+    parts += [column.isna() for _, column in frame.items() if column.isna().any()]
     return pd.concat(parts, axis=1).to_numpy(float)
 
 

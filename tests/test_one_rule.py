@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import (
@@ -232,6 +233,18 @@ def test_a_frame_of_floats_in_place_of_the_users_types_is_announced():
         sweep(Table(X[["age"]], y), model, [20], 2, n_jobs=1)
 
 
+def test_codes_that_change_what_a_label_in_a_parameter_means_are_announced():
+    model = RidgeClassifier(class_weight={0: 1, 1: 10})
+    with pytest.warns(UserWarning, match="got 0 for 1 and 1 for 2"):
+        sweep(Table(ARRAY, CODES + 1), model, [20], 2, n_jobs=1)
+
+
+def test_a_failure_says_how_the_examples_differ_from_the_users():
+    table = Table(X[["dose", "site"]], X["ward"], positive=5, impute="median")
+    with pytest.raises(ValueError, match=r"(?s)prepared numbers.*1 for the positive class"):
+        sweep(table, columns((HOT, ["site"])), [20], 1, n_jobs=1)
+
+
 def test_prepared_numbers_keep_their_names_and_the_users_labels():
     z = (NUMBERS - NUMBERS.mean()) / NUMBERS.astype(float).std(ddof=0)
     by_name = make_pipeline(make_column_transformer(("passthrough", ["dose"])), WEIGHTED)
@@ -250,7 +263,7 @@ def test_a_vc_estimate_takes_the_users_rows_and_labels():
 
 def test_a_sample_with_one_class_reaches_the_estimator():
     model = DummyClassifier(strategy="constant", constant=0)
-    with pytest.warns(UserWarning, match=r"one class.*\[(\d+) times") as caught:
+    with pytest.warns(UserWarning, match=r"one class.*constant target.*times") as caught:
         curve = sweep(UnitSquare(target=[0.5, -1, 1]), model, [2], 40, n_jobs=1)
     # scikit-learn refuses a constant that the sample lacks.
     refused = np.array([curve.replay(trial, 2).y.all() for trial in range(40)])
@@ -385,6 +398,8 @@ def test_seeds_in_a_grid_and_in_numpy_repeat_and_leave_the_users_generator_alone
         (make_pipeline(CalibratedClassifierCV(SVC(kernel="precomputed"))), "precomputed"),
         (GridSearchCV(SVC(), {"kernel": ["rbf", "precomputed"]}), "kernel='precomputed'"),
         (GridSearchCV(SVC(), {}, cv=GroupKFold(2)), "cv=GroupKFold"),
+        (GridSearchCV(SVC(), {}, cv=(split for split in ())), "cannot be cloned"),
+        (make_pipeline(StandardScaler(), KMeans(2)), "not the clusterer"),
     ],
 )
 def test_what_cannot_be_measured_is_refused_by_name_before_any_fit(model, message, ran):

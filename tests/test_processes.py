@@ -120,9 +120,31 @@ def rewrite(tmp_path, monkeypatch):
     del sys.modules["my_model"]
 
 
-def test_an_edited_module_is_loaded_afresh(rewrite):
+def test_an_edited_module_is_loaded_afresh(rewrite, ran):
     right = errors(rewrite("said"), n_jobs=2)
     np.testing.assert_allclose(errors(rewrite("1 - said"), n_jobs=2), 1 - right)
+    assert not ran
+
+
+@pytest.mark.parametrize("change", ["an edit", "a global"])
+def test_workers_never_run_other_code_than_this_process_holds(tmp_path, monkeypatch, change):
+    monkeypatch.syspath_prepend(tmp_path)
+    source = (
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "FLIP = 0\n"
+        "class Mine(GaussianNB):\n"
+        "    def predict(self, X): return super().predict(X) ^ FLIP\n"
+    )
+    (tmp_path / "flipping.py").write_text(source)
+    module = importlib.import_module("flipping")
+    monkeypatch.setitem(sys.modules, "flipping", sys.modules.pop("flipping"))
+    if change == "an edit":
+        (tmp_path / "flipping.py").write_text(source.replace("= 0", "= True"))
+    else:
+        module.FLIP = 1
+    with pytest.raises(ValueError, match="other results in a worker than here"):
+        errors(module.Mine(), n_jobs=2, checkpoint=tmp_path / "kept")
+    assert (tmp_path / "kept" / "blocks.bin").stat().st_size == 0
 
 
 def test_a_users_executor_with_old_code_is_refused(rewrite):

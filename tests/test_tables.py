@@ -130,8 +130,14 @@ def test_a_group_that_is_cut_short_gives_any_of_its_rows():
 def test_a_groups_rows_agree_in_all_its_columns():
     sites, numbers = np.repeat(["a", "b", "c"], 8), np.arange(24) % 4
     joined = [f"{site}{number}" for site, number in zip(sites, numbers, strict=True)]
-    one, other = (
-        splits(np.arange(24) % 2, 9, 5, groups=groups, sampling="groups")
-        for groups in (joined, pd.DataFrame({"site": sites, "number": numbers}))
+    expected, *others = (
+        np.hstack(splits(np.arange(24) % 2, 9, 1, groups=groups, sampling="groups")[0])
+        for groups in (joined, pd.DataFrame({"site": sites, "number": numbers}), [sites, numbers])
     )
-    assert_array_equal([np.append(*split) for split in one], [np.append(*split) for split in other])
+    assert_array_equal(others, [expected] * 2)
+
+
+def test_labels_in_another_order_than_the_rows_are_warned_of():
+    frame = pd.DataFrame({"x": range(8), "y": [0, 1] * 4})
+    with pytest.warns(UserWarning, match="another order"):
+        Table(frame[["x"]], frame["y"][::-1])

@@ -33,6 +33,27 @@ def digest(thing: object, *, with_code: bool = False) -> str:
     return UNKNOWN if with_code and walk.met_opaque else text
 
 
+def imported_code(thing: object) -> str | None:
+    """Hash the user's code in a thing that another process would import; None if it has none."""
+    walk = _Walk(with_code=True)
+    walk.text([thing])
+    imported = {name: part for part, _ in walk.seen.values() if (name := _import_name(part))}
+    return digest(sorted(imported.items()), with_code=True) if imported else None
+
+
+def _import_name(part: object) -> str | None:
+    """Name a user's module, or a member of one. What a script or a function defines has no name."""
+    if not (isinstance(part, type | FunctionType | ModuleType) and _is_users(part)):
+        return None
+    module = inspect.getmodule(part)
+    if module is None or module.__name__.startswith("__"):
+        return None
+    if part is module:
+        return module.__name__
+    is_member = vars(module).get(part.__name__) is part
+    return f"{module.__name__}:{part.__name__}" if is_member else None
+
+
 class _Walk:
     def __init__(self, with_code: bool) -> None:
         self.with_code, self.met_opaque = with_code, False

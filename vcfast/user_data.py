@@ -26,7 +26,7 @@ def private_copy(X: Any) -> Any:
         kept = X.tocsr(copy=True)  # as scikit-learn does, since other formats cannot give rows
     elif isinstance(X, list | tuple):
         kept = [copy.copy(row) for row in X]
-    elif type(X).__module__.startswith("polars") or hasattr(X, "iloc"):
+    elif hasattr(X, "iloc") or (type(X).__module__.startswith("polars") and hasattr(X, "shape")):
         kept = copy.deepcopy(X)
     else:
         _checks.reserve("a copy of X", getattr(X, "nbytes", 0))
@@ -70,14 +70,14 @@ class UserData:
     """A table's rows and labels, for a learner that takes them as they are."""
 
     X: Any
-    #: The user's labels; 0 and 1 where several labels make up a class.
+    #: The user's labels; None where several of them make up a class, which then has no name.
     y: Any
     codes: Labels
 
     @cached_property
     def classes(self) -> np.ndarray:
         """The labels of class 0 and class 1."""
-        return np.asarray(take(self.y, self._first_rows))
+        return np.array([0, 1]) if self.y is None else np.asarray(take(self.y, self._first_rows))
 
     @cached_property
     def _first_rows(self) -> Indices:
@@ -85,6 +85,8 @@ class UserData:
 
     def labels(self, rows: Indices, codes: Labels) -> Any:
         """Give rows the user's labels for these codes, which a problem may have drawn anew."""
+        if self.y is None:
+            return codes.astype(np.intp)
         return take(self.y, np.where(codes == self.codes[rows], rows, self._first_rows[codes]))
 
     @property
@@ -105,7 +107,8 @@ class UserData:
     def is_plain(self) -> bool:
         """Whether it is finite numbers, with no column that is typed as anything else."""
         dtypes = self.X.dtypes if is_pandas(self.X) else ()
-        return all(_kind(dtype) in "biuf" for dtype in dtypes) and self.converts
+        numeric = all(_kind(dtype) in "biuf" for dtype in dtypes) and not category_columns(self.X)
+        return numeric and self.converts
 
     def _float_chunks(self) -> Iterator[Floats]:
         shape = shape_of(self.X)
@@ -134,7 +137,7 @@ class UserData:
         """Hash what an estimator can see beyond that: names, types and the labels' spelling."""
         X = self.X
         if is_pandas(X):
-            X = X.iloc[:0] if self.is_plain else X
+            X = (X.iloc[:0], X.index) if self.is_plain else X
         else:
             X = str(getattr(X, "dtype", "")), column_names(X)
         return contents.digest([X, self.classes.tolist()])
@@ -162,6 +165,14 @@ class UserData:
 def column_names(X: Any) -> list[Any] | None:
     """List a frame's column names; None for any other table."""
     return list(X.columns) if hasattr(X, "columns") else None
+
+
+def category_columns(X: Any) -> list[str]:
+    """Name a frame's columns that are typed as categories, in pandas' words or in polars'."""
+    names = column_names(X)
+    typed = () if names is None else zip(names, getattr(X, "dtypes", ()), strict=False)
+    kinds = ("CategoricalDtype", "Categorical", "Enum")
+    return [str(name) for name, dtype in typed if type(dtype).__name__ in kinds]
 
 
 def as_floats(X: Any) -> Floats:

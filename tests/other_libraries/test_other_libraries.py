@@ -1,5 +1,6 @@
 """Other libraries' estimators follow the one rule too. These need the group `estimators`."""
 
+import polars as pl
 import pytest
 from by_hand import assert_follows_the_rule, patients
 from imblearn.ensemble import BalancedRandomForestClassifier
@@ -9,8 +10,10 @@ from imblearn.under_sampling import RandomUnderSampler
 from lightgbm import LGBMClassifier
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 from skrub import StringEncoder, TableVectorizer, tabular_pipeline
 from xgboost import XGBClassifier
@@ -79,3 +82,16 @@ def test_a_default_vectorizer_repeats_on_any_worker():
     model = make_pipeline(TableVectorizer(), DecisionTreeClassifier())
     one, two = (vcfast.sweep(vcfast.Table(X, y), model, [90], 3, n_jobs=n) for n in (1, 2))
     assert_array_equal(one.errors, two.errors)
+
+
+def test_a_polars_frame_is_taken_as_a_pandas_one_is():
+    frame = TYPED.assign(ward=TYPED["ward"].astype(str).astype("category"))
+    other = pl.DataFrame({name: column.tolist() for name, column in frame.items()})
+    other = other.with_columns(pl.col("ward").cast(pl.Categorical))
+    for names in (list(frame), ["age", "ward"]):
+        one, two = (vcfast.Table(t[names], y, impute="median").matrix for t in (frame, other))
+        assert_array_equal(one, two)
+    by_name = make_column_transformer((OneHotEncoder(), ["ward"]), ("passthrough", ["age"]))
+    assert_follows_the_rule(make_pipeline(by_name, TREE), other, y.to_numpy())
+    with pytest.raises(ValueError, match="X must be 2-D"):
+        vcfast.Table(other.lazy(), y)

@@ -25,6 +25,11 @@ def trial_bytes(sizes: Indices, extra: Iterable[str] = ()) -> int:
     return sum(column.nbytes for column in blank_columns(1, sizes, extra).values())
 
 
+def agree(columns: Columns, row: int, trial: Columns) -> bool:
+    """Whether one row of some columns holds a single trial's results, up to rounding."""
+    return all(np.allclose(columns[name][row], trial[name], equal_nan=True) for name in trial)
+
+
 @dataclass(frozen=True)
 class Record:
     """Every trial of a sweep, with what the bounds need to know about it."""

@@ -93,7 +93,8 @@ def _sweep(
             break
         except FitError as error:
             if args.sizes or error.works_from is None or name in manifest["finished"]:
-                error.add_note("If it needs more examples than that, start --sizes higher.")
+                if args.sizes or error.works_from:
+                    error.add_note("If it needs more examples than that, start --sizes higher.")
                 raise
             failure, sizes = error, [n for n in sizes if n >= error.works_from]
             folder.remove_checkpoints(name)

@@ -1,6 +1,7 @@
 """A table's labels and groups, of any kind, as codes."""
 
 import copy
+import warnings
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from vcfast._types import Indices, Labels
 
 
 def two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any], Any]:
-    """Return each row's class code, the labels of class 1, and the labels for an estimator."""
+    """Return each row's class code, the labels of class 1, and a copy of y if it has just two."""
     names, codes = _number("y", y, rows)
     found = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
     if positive is None and len(names) > 2:
@@ -34,13 +35,27 @@ def two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[An
         raise ValueError(f"y must have two classes, but its labels ({found}) are all in one")
     labels = is_positive[codes]
     if len(names) > 2:  # a class of several labels has no name
-        return labels, chosen, labels.astype(np.intp)
+        return labels, chosen, None
     return labels, chosen, copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
+
+
+def question_order(X: Any, y: Any) -> None:
+    """Warn if the indexes say that the labels belong to other rows than those beside them."""
+    if not ((is_pandas(X) or is_pandas(X, "Series")) and is_pandas(y, "Series")):
+        return
+    if not X.index.equals(y.index) and y.index.isin(X.index).all():
+        warnings.warn(
+            "y has X's index in another order. Rows are paired by position, as in scikit-learn; "
+            "to pair them by index, pass y.loc[X.index]",
+            stacklevel=3,
+        )
 
 
 def group_numbers(groups: ArrayLike, rows: int) -> Indices:
     """Give each row its group's number. With several columns, a group's rows agree in all."""
     table = np.asarray(groups, dtype=object)
+    if table.ndim == 2 and isinstance(groups, list | tuple) and len(table) != rows:
+        table = table.T  # a list of columns
     if table.ndim != 2 or table.shape[1] == 0:
         return _number("groups", groups, rows)[1]
     codes = np.column_stack([_number("groups", column, rows)[1] for column in table.T])

@@ -11,7 +11,7 @@ import numpy as np
 from vcfast import _checks
 from vcfast._modules import is_pandas, is_sparse
 from vcfast._types import Flags, Floats, Indices
-from vcfast.user_data import UserData, as_floats, column_names, shape_of
+from vcfast.user_data import UserData, as_floats, category_columns, column_names, shape_of
 
 MOST_CATEGORIES = 1000
 #: A column of text with more values than this may be something else than categories.
@@ -48,8 +48,10 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
     if data.is_plain:
         return Numbers(as_floats(X), None if names is None else tuple(names))
 
-    columns = _read_columns(X, impute)
+    columns = [column for column in _read_columns(X, impute) if not column.missing.all()]
     features = [feature for column in columns for feature in _features(column)]
+    # These come last, so that a table of amounts keeps its columns' places.
+    features += [(f"{c.name} is missing", c.missing, None) for c in columns if c.missing.any()]
     if not features:
         raise ValueError("X has nothing to learn from: each column is empty, or has one category")
     _checks.reserve(f"X with its {len(features):,} numbers in a row", 8 * shape[0] * len(features))
@@ -57,12 +59,6 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
     for i, (_, values, level) in enumerate(features):
         matrix[:, i] = values if level is None else values == level
     return Numbers(matrix, None if names is None else tuple(name for name, _, _ in features))
-
-
-def category_columns(X: Any) -> list[str]:
-    """Name the columns that are typed as categories."""
-    dtypes = X.dtypes.items() if is_pandas(X) else ()
-    return [str(name) for name, dtype in dtypes if is_pandas(dtype, "CategoricalDtype")]
 
 
 def z_scores(X: Floats) -> Floats:
@@ -113,7 +109,8 @@ def _as_frame(X: Any) -> Any:
     if is_pandas(X):
         return X
     if (names := column_names(X)) is not None:
-        return pd.DataFrame({name: X[name].to_numpy() for name in names})
+        frame = pd.DataFrame({name: X[name].to_numpy() for name in names})
+        return frame.astype(dict.fromkeys(category_columns(X), "category"))
     if isinstance(X, list) and len({np.size(row) for row in X}) > 1:
         raise ValueError("X must be an array of real numbers: its rows differ in length")
     return pd.DataFrame(X)
@@ -166,14 +163,10 @@ def _question_categories(name: Any, levels: Any, rows: int) -> None:
 def _features(column: _Column) -> Iterator[tuple[Any, Any, int | None]]:
     """Yield each feature's name and values, and the level that it indicates if it does."""
     name, values, missing, levels = column
-    if missing.all():
-        return
     if levels is None:
         yield name, np.where(missing, np.median(values[~missing]), values), None
     else:  # the bias stands for the first category
         yield from ((f"{name}={level}", values, i) for i, level in enumerate(levels) if i)
-    if missing.any():
-        yield f"{name} is missing", missing, None
 
 
 def _listed(names: Sequence[Any], most: int = 20) -> str:

@@ -14,13 +14,13 @@ from vcfast import _checks
 from vcfast._modules import is_sparse
 from vcfast._types import Floats, Indices, Settings
 from vcfast.problems.base import Problem, behaves_as
-from vcfast.problems.labels import group_numbers, two_classes
-from vcfast.problems.numbers import Numbers, as_numbers, category_columns, z_scores
+from vcfast.problems.labels import group_numbers, question_order, two_classes
+from vcfast.problems.numbers import Numbers, as_numbers, z_scores
 from vcfast.problems.splits import SAMPLINGS, split_for
 from vcfast.samples import Examples, Sample
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact
-from vcfast.user_data import UserData, private_copy, shape_of
+from vcfast.user_data import UserData, category_columns, private_copy, shape_of
 
 SCALES = ("auto", "standard", "none")
 
@@ -69,6 +69,7 @@ class Table(Problem):
         rows, *others = shape_of(X)
         self.d = math.prod(others)
         self.labels, self.positive, own_labels = two_classes(y, rows, positive)
+        question_order(X, y)
         self._data = UserData(X, own_labels, self.labels)
         #: What the examples carry for an estimator, once the table is prepared for one.
         self._offered: UserData | None = None
@@ -86,7 +87,7 @@ class Table(Problem):
     def _numbers(self) -> Numbers:
         return as_numbers(self._data, self.impute)
 
-    @property  # type: ignore[override]
+    @property
     def matrix(self) -> Floats:
         """The rows as numbers, with indicators for categories. New ones replace the user's."""
         return self._numbers.matrix

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vcfast import _checks
+from vcfast import _checks, contents
 from vcfast._kernels import interrupts
 from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
@@ -78,6 +78,7 @@ class Job:
             self.problem = problem.for_estimator()
         else:
             self.problem = problem.prepare(wants_scaling=self.needs.scaling)
+        self._code = type(problem), learner, [metric.function for metric in metrics]
         self.learner = learner = learner.for_sweep(self._training, sizes, stored)
         options = {**problem.settings(), **learner.settings()}
         self.settings: Settings = {
@@ -109,6 +110,11 @@ class Job:
         functions: list[object] = [self.problem.draw, self.problem.score, self.learner.fit]
         functions += [metric.function for metric in self.metrics]
         return not all(map(_checks.is_ours, functions))
+
+    def imported_code(self) -> str | None:
+        """Hash the user's own modules that this job runs, as this process holds them."""
+        is_users = self.has_own_code or self.needs.own_rows
+        return contents.imported_code(self._code) if is_users else None
 
     def caution(self) -> str | None:
         """Give the learner's warning about these features, if it has one."""

@@ -3,15 +3,12 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from vcfast import contents
-from vcfast._types import Columns, Settings
-from vcfast.curve.record import Record, blank_columns
+from vcfast._types import Settings
+from vcfast.curve.record import Record, agree
 from vcfast.metrics import measuring
 from vcfast.sweeps import workers
 from vcfast.sweeps.checkpoints import Journal, open_journal
@@ -63,28 +60,14 @@ def _require_same_trials(
     folder: Path, pool: workers.Pool, record: Record, trials: list[int], must_repeat: bool
 ) -> None:
     """Run stored trials again, to notice an edit or an option that the settings leave out."""
-
-    def run_again() -> Columns:
-        room = blank_columns(trials[-1] + 1, record.sizes, record.extra)
-        again = replace(record, columns=room)
-        todo = [range(trial, trial + 1) for trial in trials]
-        workers.run_trials(pool, todo, lambda block, new: again.put(block.start, new.columns))
-        return again.columns
-
-    def differing(first: Columns, second: Columns) -> list[int]:
-        return [
-            trial
-            for trial in trials
-            if not all(
-                np.allclose(first[c][trial], second[c][trial], equal_nan=True) for c in first
+    for trial in trials:
+        now = workers.run_again(pool, trial)
+        if agree(record.columns, trial, now):
+            continue
+        # A user's learner with randomness of its own never repeats a trial, and so shows nothing.
+        if must_repeat or agree(workers.run_again(pool, trial), 0, now):
+            raise ValueError(
+                f"{folder} holds a different run: trial {trial} now gives other results, so the "
+                "problem, the learner or a metric has changed, or an earlier vcfast measured it "
+                "wrongly"
             )
-        ]
-
-    now = run_again()
-    changed = differing(record.columns, now)
-    # A user's learner that has randomness of its own never repeats a trial, and so shows nothing.
-    if changed and (must_repeat or not differing(now, run_again())):
-        raise ValueError(
-            f"{folder} holds a different run: trial {changed[0]} now gives other results, so the "
-            "problem, the learner or a metric has changed, or an earlier vcfast measured it wrongly"
-        )

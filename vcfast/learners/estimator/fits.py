@@ -12,7 +12,7 @@ from scipy import sparse
 from vcfast._kernels import interrupts
 from vcfast._types import Counts, Floats, Indices, Labels
 from vcfast.learners.estimator.copies import Template
-from vcfast.learners.estimator.forms import Form, Inputs
+from vcfast.learners.estimator.forms import Form
 from vcfast.learners.estimator.isolation import Isolation
 from vcfast.mishaps import FitError, Heard
 from vcfast.samples import Examples, Fits
@@ -49,8 +49,8 @@ class EstimatorFits(Fits):
         with self.isolation.entered():
             for t, s in np.ndindex(self.unfinished.shape):
                 self.models[t, s] = self._fit(train, t, s)
-        if self.form.inputs is Inputs.NAMED_FLOATS and hasattr(train.own and train.own.X, "dtypes"):
-            self._note("fails on the table's own column types, so it got them all as floats")
+        for doubt in self.form.doubts(train, self.template.parts[0]):
+            self._note(doubt, self.unfinished.size)
 
     def _fit(self, train: Examples, trial: int, size: int) -> Any:
         n, model = int(self.sizes[size]), self.template.fresh(self.seeds[trial])
@@ -64,12 +64,15 @@ class EstimatorFits(Fits):
         except FitError as error:
             if not one_class or isinstance(error.__cause__, SystemExit):
                 raise
-            self._note("failed on a sample with one class, so that fit predicts that class")
+            cause = " ".join(str(error.__cause__).split())
+            self._note(
+                f"failed on a sample with one class, so it predicts that class: {cause:.200}"
+            )
             return int(codes[0])
         return model
 
-    def _note(self, words: str) -> None:
-        self.isolation.heard[Heard(UserWarning, f"{self.template.name} {words}")] += 1
+    def _note(self, words: str, fits: int = 1) -> None:
+        self.isolation.heard[Heard(UserWarning, f"{self.template.name} {words}")] += fits
 
     @contextmanager
     def _calling(self, trial: int, size: int) -> Iterator[None]:
@@ -85,6 +88,7 @@ class EstimatorFits(Fits):
             failure = FitError(
                 f"{self.template.name} failed in trial {self.trials[trial]} at size n = "
                 f"{self.sizes[size]}: {type(error).__name__}: {error}"
+                + self.form.differences(self.examples)
             )
             failure.trial, failure.n = self.trials[trial], int(self.sizes[size])
             raise failure from error

@@ -4,7 +4,7 @@ That is the user's own rows and labels. An estimator that fails on those, but wo
 the labels 0 and 1, gets those instead. Each worker tries the same examples, and so chooses alike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -15,6 +15,7 @@ from vcfast._kernels import interrupts
 from vcfast._types import Indices, Labels
 from vcfast.learners.estimator.copies import Template
 from vcfast.learners.estimator.isolation import Isolation
+from vcfast.learners.estimator.support import names_a_label
 from vcfast.samples import Examples
 from vcfast.user_data import as_floats, column_names
 
@@ -44,6 +45,28 @@ class Form:
     def classes(self) -> np.ndarray:
         """What the estimator calls class 0 and class 1."""
         return _CODES if self.own_classes is None else self.own_classes
+
+    def differences(self, examples: Examples) -> str:
+        """Say how these examples differ from the user's own, to explain a failure."""
+        remarks = []
+        if examples.own is not None and examples.columns is not None:
+            remarks.append("It got prepared numbers, with indicators in place of categories.")
+        if examples.own is not None and self.own_classes is None:
+            remarks.append("It got the labels 1 for the positive class and 0 for the other.")
+        return "".join(f"\n{remark}" for remark in remarks)
+
+    def doubts(self, examples: Examples, estimator: Any) -> Iterator[str]:
+        """Say where this form, unlike the user's own, may change what the estimator means."""
+        if (own := examples.own) is None:
+            return
+        if self.inputs is Inputs.NAMED_FLOATS and examples.columns is None:
+            yield "fails on the table's own column types, so it got them all as floats"
+        zero, one = own.classes.tolist()
+        if self.own_classes is None and (zero == 1 or one == 0) and names_a_label(estimator):
+            yield (
+                f"fails on the table's own labels, so it got 0 for {zero!r} and 1 for {one!r}: "
+                "its parameters speak of those 0 and 1"
+            )
 
     def X(self, rows: Any) -> Any:
         """Convert rows as they were drawn."""
@@ -133,7 +156,8 @@ def _forms(sample: Examples) -> list[Form]:
             inputs.append(Inputs.FLOATS)
         if names is not None:
             inputs.append(Inputs.NAMED_FLOATS)
-    labels: list[np.ndarray | None] = [None if own is None else own.classes]
-    if own is not None and not (own.classes.dtype == np.intp and (own.classes == _CODES).all()):
-        labels.append(None)
+    labels: list[np.ndarray | None] = [None]
+    if own is not None and own.y is not None:
+        are_codes = own.classes.dtype == np.intp and (own.classes == _CODES).all()
+        labels = [own.classes] if are_codes else [own.classes, None]
     return [Form(kind, names, classes) for kind in inputs for classes in labels]

@@ -38,7 +38,10 @@ class Estimator(Learner):
     def of(cls, estimator: Any) -> "Estimator":
         """Wrap an unfitted copy, or refuse what cannot be measured."""
         support.refuse_unsupported(estimator)
-        return cls(sklearn.clone(estimator))
+        try:
+            return cls(sklearn.clone(estimator))
+        except (TypeError, RuntimeError) as error:
+            raise ValueError(f"learner cannot be cloned, as each fit needs: {error}") from error
 
     def for_sweep(
         self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None

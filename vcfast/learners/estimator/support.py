@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sklearn import model_selection
-from sklearn.base import is_regressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 
+_OTHER_KINDS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
 _PAIRWISE = ("kernel", "metric", "affinity")
 _NEED_GROUPS = (
     model_selection.GroupKFold,
@@ -21,8 +21,8 @@ _NEED_GROUPS = (
 def refuse_unsupported(estimator: Any) -> None:
     """Say by name what a sweep cannot give to an estimator."""
     has_tags = hasattr(estimator, "__sklearn_tags__")
-    if has_tags and is_regressor(estimator):
-        raise ValueError(f"learner must be a classifier, not the regressor {estimator!r}")
+    if has_tags and (kind := get_tags(estimator).estimator_type) in _OTHER_KINDS:
+        raise ValueError(f"learner must be a classifier, not the {kind} {estimator!r}")
     name = type(estimator).__name__
     for option, value, sees_table in _options(name, estimator, True):
         if sees_table and option.endswith(_PAIRWISE) and str(value) == "precomputed":
@@ -49,6 +49,15 @@ def caution(parts: Iterable[Any]) -> str | None:
                 "errors are too low"
             )
     return None
+
+
+def names_a_label(estimator: Any) -> bool:
+    """Whether an option seems to speak of the label 0 or 1, as a dict of class weights does."""
+    return any(
+        (isinstance(value, dict) and (0 in value or 1 in value))
+        or (option.endswith(("label", "constant")) and value is not None)
+        for option, value, _ in _options("", estimator, True)
+    )
 
 
 def _options(name: str, value: Any, sees_table: bool) -> Iterator[tuple[str, Any, bool]]:

@@ -6,8 +6,11 @@ from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 
-from vcfast.sweeps.job import Results
-from vcfast.sweeps.workers.pools import Pool
+from vcfast import contents
+from vcfast._types import Columns
+from vcfast.curve.record import agree
+from vcfast.sweeps.job import Job, Results
+from vcfast.sweeps.workers.pools import Pool, Threads
 from vcfast.sweeps.workers.tasks import Answer, Done, Ticket
 
 #: A block is at most this many times the trials timed so far, whose pace may be a fluke.
@@ -63,6 +66,28 @@ def run_trials(pool: Pool, todo: list[range], deliver: Callable[[range, Results]
                 raise
 
 
+def run_again(pool: Pool, trial: int) -> Columns:
+    """Run one trial, to compare it with another run of it."""
+    got: list[Columns] = []
+    run_trials(pool, [range(trial, trial + 1)], lambda _, results: got.append(results.columns))
+    return got[0]
+
+
+def _require_same_code(job: Job, trial: int, answer: Done) -> None:
+    """If a worker imported other code than this process holds, see whether that matters."""
+    if answer.code == job.imported_code() != contents.UNKNOWN:
+        return
+    with closing(Threads(job, 1)) as here:
+        ours = run_again(here, trial)
+        # Code that has randomness of its own never repeats a trial, and so shows nothing.
+        if not agree(answer.results.columns, 0, ours) and agree(run_again(here, trial), 0, ours):
+            raise ValueError(
+                f"trial {trial} gives other results in a worker than here. Workers import your "
+                "modules from their files: reload one that you have edited, and make a global "
+                "that you have set a parameter instead; or pass n_jobs=1"
+            )
+
+
 def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], None, None]:
     blocks, stop = _Blocks(todo, pool), threading.Event()
     ticket, flying = Ticket(pool.job, stop, pool.name), pool.flying
@@ -85,6 +110,9 @@ def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], 
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error
                 elif isinstance(answer := future.result(), Done):
+                    if answer.code not in pool.trusted:
+                        _require_same_code(pool.job, trials.start, answer)
+                        pool.trusted.add(answer.code)
                     blocks.finished += len(trials)
                     blocks.seconds += answer.seconds
                     yield trials, answer.results

@@ -26,6 +26,8 @@ class Pool:
         self.job, self.executor, self._workers = job, executor, workers
         #: By this a worker knows a job that it has been sent.
         self.name = uuid.uuid4().hex
+        #: The workers' hashes of the user's modules that are known to act as this process's do.
+        self.trusted: set[str | None] = {None}
         #: The blocks that were handed out, and have not been answered.
         self.flying: dict[Future[Answer], range] = {}
 

@@ -19,8 +19,9 @@ from vcfast._kernels import interrupts
 from vcfast.sweeps.job import Job, Results
 from vcfast.sweeps.workers import freshness
 
-#: The latest jobs that were sent to this process, by their tickets' names.
-_received: dict[str, Job] = {}
+#: The latest jobs that were sent to this process, by their tickets' names. Beside each is a hash of
+#: the user's modules as this process had them.
+_received: dict[str, tuple[Job, str | None]] = {}
 _KEPT_JOBS = 2
 #: The threads that are in a block, each with its signal to stop.
 _running: dict[int, threading.Event | None] = {}
@@ -63,6 +64,8 @@ class Done(NamedTuple):
 
     results: Results
     seconds: float
+    #: A hash of the user's modules, if another process than the sender's imported any.
+    code: str | None
 
 
 class Unprepared(NamedTuple):
@@ -76,13 +79,13 @@ Answer: TypeAlias = Done | Unprepared
 
 def run_block(ticket: Ticket, trials: range, sent: Job | Path | None) -> Answer:
     """Measure a block of trials, keeping the job if it, or its file, was sent along."""
-    job = ticket.job or _receive(ticket, sent)
+    job, code = (ticket.job, None) if ticket.job else _receive(ticket, sent)
     if job is None:
         return Unprepared(_this_process())
     try:
         with _obeying(ticket.stop), one_blas_thread():
             start = time.perf_counter()
-            return Done(job.run(trials), time.perf_counter() - start)
+            return Done(job.run(trials), time.perf_counter() - start, code)
     except SystemExit as error:
         raise ValueError(
             f"the problem, the learner or a metric called sys.exit({error.code!r})"
@@ -92,17 +95,18 @@ def run_block(ticket: Ticket, trials: range, sent: Job | Path | None) -> Answer:
             freshness.note_new_modules()
 
 
-def _receive(ticket: Ticket, sent: Job | Path | None) -> Job | None:
-    if (job := _received.get(ticket.name)) is not None or sent is None:
-        return job
-    if ticket.sender != _this_process():
+def _receive(ticket: Ticket, sent: Job | Path | None) -> tuple[Job | None, str | None]:
+    if (known := _received.get(ticket.name)) is not None or sent is None:
+        return known or (None, None)
+    if is_remote := ticket.sender != _this_process():
         freshness.require_fresh_modules()
     job = _read(sent) if isinstance(sent, Path) else sent
+    code = job.imported_code() if is_remote else None
     with _lock:
-        _received[ticket.name] = job
+        _received[ticket.name] = job, code
         for name in list(_received)[:-_KEPT_JOBS]:
             del _received[name]
-    return job
+    return job, code
 
 
 def _read(path: Path) -> Job:
