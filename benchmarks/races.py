@@ -214,8 +214,9 @@ def estimators(scale):
 def users_estimators(scale):
     X, y, speakers = vcfast.load_vowels(return_groups=True)
     X = (X - X.mean(axis=0)) / X.std(axis=0)
-    yield _beside_a_bare_loop("LogisticRegression on an array", LogisticRegression(), X, y, scale)
-    yield _beside_a_bare_loop("GaussianNB on an array", GaussianNB(), X, y, scale)
+    # Short runs take many turns, which a small difference needs on a machine that drifts.
+    for model in (LogisticRegression(), GaussianNB()):
+        yield _beside_a_bare_loop(f"{type(model).__name__} on an array", model, X, y, scale(20))
     frame = pd.DataFrame(X, columns=["f0", "f1", "f2", "f3"])
     frame["speaker"] = pd.Categorical(speakers % 7)
     encoder = (OneHotEncoder(handle_unknown="ignore"), ["speaker"])
@@ -223,11 +224,11 @@ def users_estimators(scale):
         make_column_transformer(encoder, remainder="passthrough"), LogisticRegression()
     )
     words = pd.Series(np.where(y, "front", "back"))
-    yield _beside_a_bare_loop("a pipeline on a frame", model, frame, words, lambda n: scale(n // 4))
+    yield _beside_a_bare_loop("a pipeline on a frame", model, frame, words, scale(4) or 1)
 
 
-def _beside_a_bare_loop(name, model, X, y, scale):
-    table, sizes, trials = vcfast.Table(X, y), np.linspace(50, 900, 10).astype(int), scale(100)
+def _beside_a_bare_loop(name, model, X, y, trials):
+    table, sizes = vcfast.Table(X, y), np.linspace(50, 900, 10).astype(int)
     fits = largest_samples(vcfast.sweep(table, vcfast.LeastSquares(), sizes, trials))
 
     def error(fitted, rows):

@@ -108,6 +108,7 @@ def test_doubtful_text_is_warned_of(cells, message):
         (3, {}, "X must be 2-D"),
         (X[[]], {}, "X is empty"),
         ([[1, 2]] * 159 + [[3]], {}, "rows differ in length"),
+        ([np.ones((2, 2))] * 160, {}, "2-d"),
         (np.ones((160, 1), complex), {}, "neither real numbers nor categories"),
         (np.ma.masked_invalid(X[["dose"]].to_numpy()), {}, "masked values"),
         (X[["site"]].assign(site="one"), {}, "nothing to learn from"),

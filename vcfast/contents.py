@@ -105,8 +105,10 @@ class _Walk:
             return [thing.__name__, self._module(thing)]
         if isinstance(thing, property):
             return [thing.fget]
-        if "__wrapped__" in dir(thing):  # a static method, a cache or another decorator
-            return [thing.__wrapped__, getattr(thing, "__dict__", None)]
+        if isinstance(thing, staticmethod | classmethod):
+            return [thing.__func__]
+        if "__wrapped__" in getattr(thing, "__dict__", ()):  # a cache, or another decorator
+            return [dict(vars(thing))]
         reduce = copyreg.dispatch_table.get(type(thing))
         recipe = thing.__reduce_ex__(4) if reduce is None else reduce(thing)
         if isinstance(recipe, str):

@@ -53,7 +53,8 @@ def shape_of(X: Any) -> tuple[int, ...]:
     """Give a table's shape. A list's first row speaks for the others."""
     if not isinstance(X, list):
         return tuple(X.shape)
-    return (len(X), len(X[0])) if X and isinstance(X[0], list | tuple | np.ndarray) else (len(X),)
+    has_rows = X and (isinstance(X[0], list | tuple | np.ndarray) or is_pandas(X[0], "Series"))
+    return (len(X), max(1, len(X[0]))) if has_rows else (len(X),)
 
 
 def take(X: Any, rows: Indices) -> Any:
@@ -118,7 +119,10 @@ class UserData:
         step = max(1, _CHUNK_CELLS // shape[1])
         for start in range(0, shape[0], step):
             rows = self.X.iloc if is_pandas(self.X) else self.X
-            yield as_floats(rows[start : start + step])
+            chunk = as_floats(rows[start : start + step])
+            if chunk.shape[1:] != shape[1:]:
+                raise ValueError("its rows are not all flat and of one length")
+            yield chunk
 
     def digest(self, groups: Indices | None) -> str:
         """Hash the values, the classes and the groups. Stored runs hold this, so it must stay."""

@@ -58,13 +58,13 @@ class Pool:
 
 
 class Threads(Pool):
-    """Threads of this process, for a learner that releases the GIL."""
-
-    block_seconds = 0.05
+    """Threads of this process: several for a learner that releases the GIL, and else one."""
 
     def __init__(self, job: Job, workers: int) -> None:
         _checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
         super().__init__(job, ThreadPoolExecutor(workers), workers)
+        if not job.needs.gil:  # a kernel's block costs next to nothing to set up
+            self.block_seconds = 0.05
 
     def close(self) -> None:
         """End the threads, without waiting for a fit that cannot be interrupted."""
