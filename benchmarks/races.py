@@ -245,7 +245,7 @@ def _beside_a_bare_loop(name, model, X, y, trials):
 
     return Race(
         f"{name}, {trials * 10:,} fits",
-        "a bare loop of fit and predict",
+        "a bare loop of clone, fit and predict",
         lambda: vcfast.sweep(table, model, sizes, trials, n_jobs=1).errors,
         bare_loop,
     )

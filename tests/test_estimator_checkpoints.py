@@ -130,6 +130,18 @@ def test_edited_code_must_repeat_the_stored_trials(edit, tmp_path, ran):
         run(CELL.replace(*edit))
 
 
+def test_trials_of_mended_code_are_not_taken_for_those_of_the_first(tmp_path):
+    def run(source):
+        sweep(Table(X, y), defined(source), [30], 2, n_jobs=1, checkpoint=tmp_path)
+
+    broken = CELL.replace('"column": 1', '"column": 9')
+    with pytest.raises(ValueError, match="IndexError"):
+        run(broken)
+    run(CELL)
+    with pytest.raises(ValueError, match="IndexError"):
+        run(broken)
+
+
 def test_other_names_types_labels_or_texts_are_refused(tmp_path):
     frame = pd.DataFrame(X[:, 1:3].round(), columns=["a", "b"])
     texts = pd.Series([f"w{a // 200:.0f}" for a in X[:, 2]])

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from vcfast import _files
+from vcfast import _files, contents
 from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import Record, blank_columns, trial_bytes
 
@@ -45,6 +45,14 @@ def stored_settings(folder: Path) -> Settings | None:
     """Read a checkpoint's settings, if it has begun."""
     path = folder / SETTINGS
     return _read(path)["settings"] if path.exists() else None
+
+
+def forget_code(folder: Path) -> None:
+    """Note that other code than the first adds trials, so that no one hash vouches for them all."""
+    stored = _read(folder / SETTINGS)
+    if "code" in stored["settings"]:
+        stored["settings"]["code"] = contents.UNKNOWN
+        _files.write_json(folder / SETTINGS, stored.pop("format_version"), stored)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from vcfast import _checks, contents
 from vcfast._kernels import interrupts
 from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
-from vcfast.curve.replay import Replay
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import believed_theory
 from vcfast.metrics import Metric, measuring
@@ -27,7 +26,6 @@ from vcfast.streams import Streams
 from vcfast.sweeps import guards
 from vcfast.sweeps.features import Features
 from vcfast.theory import Fact, known_facts
-from vcfast.user_data import as_floats
 
 BATCH_BYTES = 2**22
 #: Enough examples to show a learner the scale of its features.
@@ -91,7 +89,7 @@ class Job:
         self.features = Features(self.problem, learner, self.key)
 
         def first_fit() -> Fits:
-            return self._fit(range(1), sizes[:1], with_test=False)[2]
+            return self.fit(range(1), sizes[:1], with_test=False)[2]
 
         self.theory = believed_theory(learner, self.features.count, first_fit)
         self.exact = problem.exact and self.theory.is_halfspace
@@ -168,7 +166,7 @@ class Job:
         return out
 
     def _measure(self, trials: range, sizes: Indices) -> Results:
-        _, sample, fits = self._fit(trials, sizes, self.with_test)
+        _, sample, fits = self.fit(trials, sizes, self.with_test)
         claims_weights = self.theory.is_halfspace and not _checks.is_ours(self.learner.fit)
         if claims_weights and fits.weights is None:
             raise ValueError(
@@ -189,49 +187,7 @@ class Job:
             columns |= measuring.measure(self.metrics, fits, sample.test, trials, sizes)
         return Results(columns, fits.heard())
 
-    def replay(self, trial: int, size: int) -> Replay:
-        """Repeat one fit, given by its two indices."""
-        trials = range(trial, trial + 1)
-        together = self.nested and self.needs.all_sizes
-        sizes, s = (self.sizes, size) if together else (self.sizes[size : size + 1], 0)
-        drawn, _, fits = self._fit(trials, sizes, self.with_test)
-        own = drawn.train.own
-        as_given = own is not None and not own.is_plain
-
-        def features(X: Any) -> Any:
-            if as_given:
-                return X
-            return self.features.of_points(trials, _checks.matrix("X", X, self.problem.d)[None])[0]
-
-        def predict(X: Any) -> Indices:
-            inputs = features(X)
-            if own is not None:  # a frame goes to the estimator as it is
-                inputs = own.like_rows(X if own.is_like(X) else inputs)
-            return fits.predict(0, s, inputs).astype(np.intp)
-
-        def shown(examples: Examples | None) -> tuple[Any, Any, Any]:
-            if examples is None:
-                return None, None, None
-            X, y = examples.of_trial(0, sizes[s] if examples is drawn.train else None)
-            rows = examples.rows[0, : len(y)] if examples.matrix is self.problem.matrix else None
-            return X if own is None or as_given else as_floats(X), y.astype(np.intp), rows
-
-        (X, y, rows), (X_test, y_test, test_rows) = shown(drawn.train), shown(drawn.test)
-        return Replay(
-            X=X,
-            y=y,
-            X_test=X_test,
-            y_test=y_test,
-            features=features,
-            predict=predict,
-            weights=None if (weights := fits.weights) is None else weights[0, s],
-            target=None if drawn.targets is None else drawn.targets[0],
-            rows=rows,
-            test_rows=test_rows,
-            model=fits.model(0, s),
-        )
-
-    def _fit(self, trials: range, sizes: Indices, with_test: bool) -> tuple[Sample, Sample, Fits]:
+    def fit(self, trials: range, sizes: Indices, with_test: bool) -> tuple[Sample, Sample, Fits]:
         """Return the sample as drawn, the same as features, and the fits."""
         n = int(sizes[-1])
         streams = Streams(self.key, trials, 0 if self.nested else n)

@@ -10,8 +10,7 @@ from vcfast import contents
 from vcfast._types import Settings
 from vcfast.curve.record import Record, agree
 from vcfast.metrics import measuring
-from vcfast.sweeps import workers
-from vcfast.sweeps.checkpoints import Journal, open_journal
+from vcfast.sweeps import checkpoints, workers
 from vcfast.sweeps.job import Job
 
 #: How many stored trials are run again when the settings cannot vouch for an estimator.
@@ -23,11 +22,11 @@ _HASHES = ("contents", "inputs", "replaces_seeds")
 @contextmanager
 def resumed(
     folder: Path, pool: workers.Pool, record: Record
-) -> Iterator[tuple[Journal, list[range]]]:
+) -> Iterator[tuple[checkpoints.Journal, list[range]]]:
     """Hold a checkpoint, and copy its trials into the record. Give its journal and its blocks."""
     job = pool.job
     prints = {metric.name: measuring.fingerprint(metric) for metric in job.metrics}
-    with open_journal(folder, job.settings, prints, _assumed(job)) as journal:
+    with checkpoints.open_journal(folder, job.settings, prints, _assumed(job)) as journal:
         done = []
         for block, part in journal.records():
             record.put(block.start, part)
@@ -39,6 +38,8 @@ def resumed(
             _require_same_trials(folder, pool, record, kept, must_repeat=True)
         elif kept and job.has_own_code:
             _require_same_trials(folder, pool, record, kept[:1], must_repeat=False)
+        if job.needs.own_rows and not same_code:
+            checkpoints.forget_code(folder)
         yield journal, done
 
 

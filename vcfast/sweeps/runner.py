@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, SupportsIndex
 
@@ -23,6 +24,7 @@ from vcfast.mishaps import Heard
 from vcfast.problems import Problem
 from vcfast.sweeps import checkpoints, resuming, workers
 from vcfast.sweeps.job import Job, Results
+from vcfast.sweeps.replaying import replay
 
 
 def sweep(
@@ -109,7 +111,7 @@ def sweep(
     mishaps.repeat(heard)
     for shortfall in _shortfalls(record):
         warnings.warn(shortfall, stacklevel=2)
-    return Curve(record, job.replay)
+    return Curve(record, partial(replay, job))
 
 
 def prepare(
