@@ -15,7 +15,7 @@ from vcfast.sweeps.job import Job
 
 #: How many stored trials are run again when the settings cannot vouch for an estimator.
 _WITNESSES = 3
-#: What release 0.1 did not record of an estimator.
+#: What the first release did not record of an estimator.
 _HASHES = ("contents", "inputs", "replaces_seeds")
 
 

@@ -28,7 +28,7 @@ class Estimator(Learner):
     estimator: Any = field()
     #: scikit-learn's settings where the sweep was called; each thread and process has its own.
     config: dict[str, Any] = field(default_factory=sklearn.get_config)
-    #: Whether a trial seeds even a `random_state` that the user fixed, as release 0.1 did.
+    #: Whether a trial seeds even a `random_state` that the user fixed, as the first release did.
     replaces_seeds: bool = False
     #: The forms in which it may get this sweep's examples.
     offer: forms.Offer | None = None
