@@ -23,7 +23,7 @@ def frame(cli, rng, monkeypatch):
     table = pd.DataFrame(rng.normal(size=(160, 2)).round(3), columns=["a", "b"])
     table["y"] = 1 + (table["a"] + rng.normal(size=160) > 0.8)
     table["site"], table["patient"] = np.arange(160) // 40, np.arange(160) // 4 % 10
-    table.to_csv("t.csv", index=False)
+    table[["a", "b", "y", "patient", "site"]].to_csv("t.csv", index=False)
     return table
 
 
@@ -71,7 +71,7 @@ def test_an_estimator_gets_the_files_labels(cli, frame, positive):
     assert_array_equal(stored().errors, expected.errors)
 
 
-@pytest.mark.parametrize("flags", ["--group site,patient", "--group Patient --group site"])
+@pytest.mark.parametrize("flags", ["--group site,patient", "--group Site --group patient"])
 def test_several_columns_make_a_group(cli, frame, flags):
     line = f"table t.csv --label y {flags} --sizes 20,60 --trials 9 --target-error 0.3"
     assert "--sampling groups" not in cli(f"{line} --sampling groups --out run")

@@ -70,21 +70,24 @@ def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
             )
         return places[cells.folded(name)]
 
-    def find_all(flag: str, lists: Sequence[str]) -> set[int]:
-        return {
+    def find_each(flag: str, lists: Sequence[str]) -> list[int]:
+        return [
             find(flag, name) for name in split(lists, lambda text: cells.folded(text) in places)
-        }
+        ]
+
+    def find_all(flag: str, lists: Sequence[str]) -> set[int]:
+        return set(find_each(flag, lists))
 
     label = find("--label", label_name)
     lists = [options.group] if isinstance(options.group, str) else options.group or ()
-    groups = find_all("--group", lists)
+    groups = find_each("--group", lists)  # as typed, since their order numbers the groups
     if lists and not groups:
         raise ValueError("--group names no column")
     chosen, categorical = (
         find_all("--features", options.features),
         find_all("--categorical", options.categorical),
     )
-    if label in groups | chosen | categorical:
+    if label in {*groups, *chosen, *categorical}:
         raise ValueError(
             f"{names[label]!r} is the label, so it cannot be a feature or the group too"
         )
@@ -92,7 +95,7 @@ def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
     features -= find_all("--drop", options.drop)
     if not features:
         raise ValueError(f"no column is left to learn from, beside the label {names[label]!r}")
-    return Roles(names, label, sorted(groups), sorted(features), sorted(categorical & features))
+    return Roles(names, label, groups, sorted(features), sorted(categorical & features))
 
 
 def split(lists: Sequence[str], is_one: Callable[[str], bool]) -> list[str]:
