@@ -24,6 +24,7 @@ from sklearn.svm import SVC
 
 import vcfast
 from vcfast import Table, contents, sweep
+from vcfast.learners import as_learner
 
 X, y = vcfast.load_vowels()
 LONG = np.ones(5000)
@@ -179,6 +180,16 @@ def test_a_digest_survives_cycles_and_what_cannot_be_pickled():
 def of_the_release(tmp_path):
     shutil.unpack_archive(released_estimators.RECORDED / "estimators.zip", tmp_path)
     unbroken = json.loads((tmp_path / "unbroken.json").read_text())
+
+    # Which parameters there are, and their defaults, depend on the version of scikit-learn.
+    for name, (model, *_) in released_estimators.CASES.items():
+        path, printed = tmp_path / name / "checkpoint.json", as_learner(model).settings()
+        stored = json.loads(path.read_text())
+        stored["settings"] = {
+            **{k: v for k, v in stored["settings"].items() if not k.startswith("learner.")},
+            **{k: v for k, v in printed.items() if k.startswith("learner.")},
+        }
+        path.write_text(json.dumps(stored))
 
     def resume(name):
         return released_estimators.run(name, 6, checkpoint=tmp_path / name).errors, unbroken[name]
