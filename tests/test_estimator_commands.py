@@ -31,7 +31,7 @@ def stored():
     return vcfast.load(*Path("run/curves").iterdir())
 
 
-@pytest.mark.filterwarnings("ignore:The covariance matrix")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # an older QDA warns of small classes
 @pytest.mark.parametrize("estimator", [QDA, CALIBRATION])
 def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator):
     Path("my_estimators.py").write_text(
