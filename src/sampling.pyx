@@ -48,6 +48,15 @@ cdef class Urns:
             self.front[urn] = self.edges[urn]
 
 
+cdef inline void mark(
+    uint8_t* is_barred, const Py_ssize_t[:, ::1] barred, Py_ssize_t trial, bint value
+) noexcept nogil:
+    """Set or clear the flags of a trial's barred items. Padding of -1 needs a spare flag before."""
+    cdef Py_ssize_t i
+    for i in range(barred.shape[1]):
+        is_barred[barred[trial, i]] = value
+
+
 def draw_rows(
     const uint64_t[::1] address, const Py_ssize_t[::1] members, Py_ssize_t split,
     const uint8_t[::1] turns, bint replace, const Py_ssize_t[:, ::1] barred,
@@ -66,16 +75,14 @@ def draw_rows(
     with nogil:
         for trial in range(out.shape[0]):
             stream = open_stream(&address[0], trial)
-            for i in range(barred.shape[1]):
-                is_barred[barred[trial, i]] = True
+            mark(is_barred, barred, trial, True)
             i = 0
             while i < out.shape[1]:
                 row = urns.take(&stream, turns[i], replace)
                 out[trial, i] = row
                 i += not is_barred[row]
                 spend(&work, 30)
-            for i in range(barred.shape[1]):
-                is_barred[barred[trial, i]] = False
+            mark(is_barred, barred, trial, False)
             urns.refill()
 
 
@@ -122,8 +129,7 @@ def recruit_groups(
     with nogil:
         for trial in range(out.shape[0]):
             stream = open_stream(&address[0], trial)
-            for i in range(barred.shape[1]):
-                is_barred[barred[trial, i]] = True
+            mark(is_barred, barred, trial, True)
             count = 0
             while count < out.shape[1]:
                 group = urns.take(&stream, 0, False)
@@ -138,6 +144,5 @@ def recruit_groups(
                     left[place] = left[i]
                     count += 1
                 spend(&work, 30 * size)
-            for i in range(barred.shape[1]):
-                is_barred[barred[trial, i]] = False
+            mark(is_barred, barred, trial, False)
             urns.refill()

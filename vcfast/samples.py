@@ -37,6 +37,11 @@ class Examples:
         return cls(points.reshape(count, -1), rows.reshape(labels.shape), labels)
 
     @property
+    def source(self) -> Any:
+        """What `rows` point into: the user's own X where it stands in, and else the matrix."""
+        return self.matrix if self.own is None else self.own.X
+
+    @property
     def counts(self) -> Indices:
         """How many examples each trial has."""
         return np.asarray(np.count_nonzero(self.rows >= 0, axis=1))
@@ -45,8 +50,7 @@ class Examples:
         """Copy out one trial's first n examples."""
         rows = self.rows[trial, :n]
         rows = rows[rows >= 0]
-        source = self.matrix if self.own is None else self.own.X
-        return take(source, rows), self.labels[trial, : len(rows)].copy()
+        return take(self.source, rows), self.labels[trial, : len(rows)].copy()
 
 
 @dataclass(frozen=True)

@@ -86,8 +86,6 @@ class UserData:
 
     def labels(self, rows: Indices, codes: Labels) -> Any:
         """Give rows the user's labels for these codes, which a problem may have drawn anew."""
-        if self.y is None:
-            return codes.astype(np.intp)
         return take(self.y, np.where(codes == self.codes[rows], rows, self._first_rows[codes]))
 
     @property

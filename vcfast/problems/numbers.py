@@ -169,7 +169,5 @@ def _features(column: _Column) -> Iterator[tuple[Any, Any, int | None]]:
         yield from ((f"{name}={level}", values, i) for i, level in enumerate(levels) if i)
 
 
-def _listed(names: Sequence[Any], most: int = 20) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    word = "column" if len(names) == 1 else "columns"
-    return f"{word} {', '.join(f'{name!r:.60}' for name in names[:most])}{more}"
+def _listed(names: Sequence[Any]) -> str:
+    return f"{'column' if len(names) == 1 else 'columns'} {_checks.quoted(names)}"

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from vcfast import _checks
+
 #: What programs write in place of an empty cell, in lower case.
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
 NUMBER = r"[+-]?(?:[0-9]+{0}?[0-9]*|{0}[0-9]+)(?:[eE][+-]?[0-9]{{1,4}})?"
@@ -30,13 +32,7 @@ def suggestion(wanted: str, names: Sequence[str]) -> str:
     spellings = {folded(name): name for name in names}
     for near in difflib.get_close_matches(folded(wanted), spellings, 1):
         return f"did you mean {spellings[near]!r}?"
-    return f"there are {quoted(names)}"
-
-
-def quoted(names: Sequence[str], most: int = 20) -> str:
-    """List names, but not without end."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"{name!r:.60}" for name in names[:most]) + more
+    return f"there are {_checks.quoted(names)}"
 
 
 def decimal_mark(cells: Iterable[tuple[int, str, str]], usual: str) -> str:

@@ -9,11 +9,10 @@ import pandas as pd
 
 from vcfast import _checks
 from vcfast._types import Flags, Floats, Indices
+from vcfast.problems.numbers import MOST_CATEGORIES
 from vcfast.reading import cells, roles
 from vcfast.reading.roles import Options, Roles
 from vcfast.reading.sheets import Sheet, open_sheet
-
-MOST_CATEGORIES = 1000
 
 
 class Data(NamedTuple):
@@ -178,7 +177,7 @@ def _classes(
     wanted = roles.split(positive, lambda text: cells.label_key(text) in keys)
     if len(labels) > 2 and not wanted:
         raise ValueError(
-            f"column {name!r} has {len(labels):,} labels: {cells.quoted(labels)}. Say which "
+            f"column {name!r} has {len(labels):,} labels: {_checks.quoted(labels)}. Say which "
             "of them are class 1 with --positive A,B"
         )
     for label in wanted:
@@ -190,7 +189,8 @@ def _classes(
     chosen = sorted({keys[cells.label_key(label)] for label in wanted or labels[-1:]})
     if len(chosen) == len(labels):
         raise ValueError(
-            f"column {name!r} needs two classes, but all of {cells.quoted(labels)} would be class 1"
+            f"column {name!r} needs two classes, but all of {_checks.quoted(labels)} would be "
+            "class 1"
         )
     return np.isin(codes, chosen), [labels[i] for i in chosen]
 

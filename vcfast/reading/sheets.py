@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from vcfast import _checks
 from vcfast.reading import cells
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2**32, 10**7, 10**4, 25 * 10**7
@@ -189,7 +190,7 @@ class _Workbook(Sheet):
         tables = [title for title, row in headers.items() if _filled(heads[title][row]) > 1]
         if len(tables) > 1:
             raise ValueError(
-                f"{path} has {label!r} in the sheets {cells.quoted(tables)}: choose with --sheet"
+                f"{path} has {label!r} in the sheets {_checks.quoted(tables)}: choose with --sheet"
             )
         self.title = (tables or list(headers))[0]
         super().__init__(path, heads[self.title], headers[self.title])

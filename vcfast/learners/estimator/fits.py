@@ -60,7 +60,7 @@ class EstimatorFits(Fits):
             with self._calling(trial, size):
                 model.fit(*self.form.sample(train, trial, n))
                 if one_class:  # some accept such a sample, and fail only now
-                    self.form.codes(model.predict(self.form.sample(train, trial, n)[0]), n)
+                    self.form.require_predictions(model, train, trial, n)
         except FitError as error:
             if not one_class or isinstance(error.__cause__, SystemExit):
                 raise
@@ -157,8 +157,7 @@ class EstimatorFits(Fits):
         """The weights of linear models, read by scoring the origin and the unit vectors."""
         if not self.is_halfspace:
             return None
-        own = self.examples.own
-        d = shape_of(self.examples.matrix if own is None else own.X)[1]
+        d = shape_of(self.examples.source)[1]
         weights = np.zeros((*self.unfinished.shape, d + 1))
         with self.isolation.entered():
             for t, s in self.models:
@@ -174,7 +173,7 @@ class EstimatorFits(Fits):
 
     def _units(self, d: int) -> Iterator[Any]:
         own = self.examples.own
-        if own is not None and sparse.issparse(own.X):
+        if sparse.issparse(self.examples.source):
             yield sparse.eye(d + 1, d, -1, format="csr")
             return
         for start in range(0, d + 1, _UNITS_AT_ONCE):

@@ -85,6 +85,10 @@ class Form:
             return self.X(rows), codes.astype(np.intp)
         return self.X(rows), examples.own.labels(examples.rows[trial, :n], codes)
 
+    def require_predictions(self, model: Any, examples: Examples, trial: int, n: int) -> None:
+        """Have a fit label its own examples. New ones could fail by a new category alone."""
+        self.codes(model.predict(self.X(examples.of_trial(trial, n)[0])), n)
+
     def codes(self, said: Any, count: int) -> Labels:
         """Read predicted labels."""
         labels = np.asarray(said).reshape(count)
@@ -125,8 +129,7 @@ class Offer:
         model = template.fresh([0] * template.seed_count)
         try:
             model.fit(*form.sample(self.sample, 0, n))
-            # New rows could fail for a reason of their own, such as a new category.
-            form.codes(model.predict(form.sample(self.sample, 0, n)[0]), n)
+            form.require_predictions(model, self.sample, 0, n)
         except (Exception, SystemExit):
             return False
         return True
@@ -147,8 +150,7 @@ def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
 
 
 def _forms(sample: Examples) -> list[Form]:
-    own = sample.own
-    X = sample.matrix if own is None else own.X
+    own, X = sample.own, sample.source
     names = column_names(X) if sample.columns is None else list(sample.columns)
     inputs = [Inputs.AS_DRAWN]
     if own is None or own.converts:
