@@ -1,55 +1,77 @@
-"""Tables as people save them, and the `table` command."""
+"""Tables as people publish them: each form reads as the clean one, or the message says why not."""
 
-import hashlib
+import bz2
+import gzip
 import re
+import shlex
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from numpy.testing import assert_array_equal
 
 import vcfast
 from vcfast.experiments import _parser
-from vcfast.experiments.table import plan
+from vcfast.experiments.table import data as command
 from vcfast.reading import sheets
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::FutureWarning")
+
+FILES = Path(__file__).parent / "data" / "files"
 X = [[1.5, 20], [-0.25, 31], [3, 4000], [0.1, 7]]
+FRAME = pd.DataFrame(X, columns=["dose", "age"]).assign(outcome=["ill", "well", "well", "ill"])
 CLEAN = "dose,age,outcome\n1.5,20,ill\n-0.25,31,well\n3,4000,well\n0.1,7,ill\n"
+BODY = CLEAN.partition("\n")[2]
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 FORMS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
     "semicolons": CLEAN.replace(",", ";"),
+    "aligned by spaces": CLEAN.replace(",", "   ").replace("\n", " \n  "),
     "decimal commas": SEMICOLONS,
     "tabs and decimal commas": SEMICOLONS.replace(";", "\t"),
     "quoted decimal commas": re.sub(r"[^;\n]+", r'"\g<0>"', SEMICOLONS).replace(";", ","),
+    "spaces before quotes": re.sub(r"[^;\n]+", r'"\g<0>"', SEMICOLONS).replace(";", ", "),
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
     "title": "Trial 7, by outcome\n\n" + CLEAN,
     "title that is the label": "Outcome;;\n;;\n" + SEMICOLONS,
+    "title that names the label": "Predicting, outcome\n" + CLEAN,
+    "title as wide as the table": "Trial 7,Oslo,2024\nPatients:,4\n" + CLEAN,
+    "title of two lines": '"Trial 7\nOslo",,\n' + CLEAN,
     "separator hint": "sep=;\n" + SEMICOLONS,
+    "comments": "# dose, age, outcome\n#\n" + CLEAN.replace("\n3", "\n# a, b, c, d, e, f\n3"),
+    "header behind #": "# Trial 7\n# " + CLEAN,
+    "header behind # and spaces": "# the outcome of it\n# " + CLEAN.replace(",", " ") + "# end\n",
+    "header of R": '"dose" "age" "outcome"\n'
+    + "".join(f'"{i}" {line}\n' for i, line in enumerate(BODY.replace(",", " ").splitlines())),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "empty cells after the rows": "dose,age,outcome\n" + BODY.replace("\n", ",\n"),
     "letter case": CLEAN.title().replace("Ill", "ILL", 1),
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
     "exponents": CLEAN.replace("4000", "4E+03").replace("0.1", "+.1"),
+    "typeset minus": SEMICOLONS.replace("-", "\u2212"),
+    "percent": "dose,age,outcome\n150%,20,ill\n-25 %,31,well\n300%,4000,well\n10.0%,7,ill\n",
 }
 
 
-def read(path, *options):
-    return plan.read(
-        _parser("table").parse_args(["table", str(path), "--label", "outcome", *options])
-    )
+def read(path, options=""):
+    words = ["table", str(path), "--label", "outcome", *shlex.split(options)]
+    return command.read(_parser("table").parse_args(words))
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (path := tmp_path / "table.csv").write_bytes(text.encode(encoding))
+    def save(text, encoding="utf-8", name="table.csv"):
+        (path := tmp_path / name).write_bytes(text.encode(encoding))
         return path
 
     return save
@@ -62,7 +84,91 @@ def assert_clean(data):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_table(saved, form):
-    assert_clean(read(saved(FORMS[form])))
+    data = read(saved(FORMS[form]))
+    assert_clean(data)
+    assert [name.lower() for name in data.X] == ["dose", "age"]
+
+
+@pytest.mark.parametrize("label", ["3", "last"])
+@pytest.mark.parametrize("separator", ",; \t")
+@pytest.mark.parametrize("above", ["", "Trial\n\n", "# dose, age, outcome\n"])
+def test_a_file_without_a_header(saved, above, separator, label):
+    body = SEMICOLONS.partition("\n")[2] if separator == ";" else BODY.replace(",", separator)
+    assert_clean(read(saved(above + body), f"--no-header --label {label}"))
+
+
+@pytest.mark.parametrize("label", ["ill", "well", "3", "last"])
+@pytest.mark.parametrize("first", ["1.5", "NA", ""])
+def test_a_row_of_data_is_never_the_header(saved, first, label):
+    with pytest.raises(ValueError, match="--no-header"):
+        read(saved(BODY.replace("1.5", first)), f"--label {label} --drop-missing")
+
+
+@pytest.mark.parametrize(("header", "label"), [("0,1,2", "2"), ("400,402,y", "y"), ("#,a,y", "y")])
+def test_names_may_be_numbers_or_a_sign(saved, header, label):
+    data = read(
+        saved(f"{header}\n" + BODY.replace("ill", "0").replace("well", "1")), f"--label {label}"
+    )
+    assert_clean(data)
+    assert not data.notes["warnings"]
+
+
+def write_xls(path):
+    book = xlwt.Workbook()
+    page = book.add_sheet("data")
+    for (i, j), cell in np.ndenumerate(np.vstack([FRAME.columns, FRAME])):
+        page.write(i, j, cell)
+    book.save(path)
+
+
+def write_zip(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("trial/", "")
+        archive.writestr("trial/table.csv", CLEAN)
+        archive.writestr("__MACOSX/trial/._table.csv", "\0")
+
+
+ARFF = "% a trial\n@relation t\n@attribute dose real\n@attribute age integer\n"
+ARFF += "@attribute outcome {ill,well}\n@data\n" + BODY
+WRITERS = {
+    ".csv.gz": lambda path: path.write_bytes(gzip.compress(CLEAN.encode())),
+    ".BZ2": lambda path: path.write_bytes(bz2.compress(CLEAN.encode())),
+    ".zip": write_zip,
+    ".xlsx": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1),
+    ".ods": lambda path: FRAME.to_excel(path, index=False),
+    ".xls": write_xls,
+    ".dta": lambda path: FRAME.to_stata(path, write_index=False),
+    ".arff": lambda path: path.write_text(ARFF),
+}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_each_format_gives_the_clean_table_and_says_when_it_is_damaged(tmp_path, suffix):
+    WRITERS[suffix](path := tmp_path / f"table{suffix}")
+    assert_clean(read(path))
+    path.write_bytes(path.read_bytes()[:45])
+    with pytest.raises(ValueError, match=f"table{suffix} cannot be read"):
+        read(path)
+
+
+def test_what_a_format_declares_as_categories_is_not_read_as_amounts(saved, tmp_path):
+    arff = saved(ARFF.replace("integer", "{7,20,31,4000}").replace("1.5", "?"), name="t.arff")
+    FRAME.astype({"age": str}).astype({"age": "category"}).to_stata(stata := tmp_path / "t.dta")
+    for path in (arff, stata):
+        table = vcfast.read_table(path, "outcome", keep_missing=True)
+        assert list(table.X["age"].cat.categories) == ["7", "20", "31", "4000"]
+
+
+def test_a_row_that_scipy_would_cut_short_is_refused(saved):
+    with pytest.raises(ValueError, match="line 9 has more cells"):
+        read(saved(ARFF.replace("4000,well", "4000,well,ill"), name="t.arff"))
+
+
+@pytest.mark.parametrize("name", ["t.sav", "t.RDS", "t.json.gz", "t.csv.xz", "t.xlsx.gz"])
+def test_a_format_that_is_not_read_is_named(saved, name):
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    with pytest.raises(ValueError, match=f"does not read the format {suffix}"):
+        read(saved(CLEAN, name=name))
 
 
 def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
@@ -73,12 +179,16 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
         page.append(row)
     page.append(["3", 4000, "well "])
     page.append([*X[3], "ill"])
+    book.create_sheet("empty")
     book.save(path := tmp_path / "table.xlsx")
     assert_clean(read(path))
-    page["B6"] = None
+    book.copy_worksheet(page)
+    page["B6"] = "=A6*2"
     book.save(path)
-    with pytest.raises(ValueError, match="row 6, column 'age': the cell is empty"):
+    with pytest.raises(ValueError, match=r"'data', 'data Copy' .* --sheet"):
         read(path)
+    with pytest.raises(ValueError, match=r"row 6, column 'age'.* a formula without a stored value"):
+        read(path, "--sheet DATA")
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -86,7 +196,9 @@ def test_another_encoding_is_named_by_the_user(saved, encoding):
     path = saved(CLEAN.replace("age", "âge"), encoding)
     with pytest.raises(ValueError, match="--encoding"):
         read(path)
-    assert_clean(read(path, "--encoding", encoding))
+    assert_clean(read(path, f"--encoding {encoding}"))
+    with pytest.raises(ValueError, match="unknown encoding: latin-99"):
+        read(path, "--encoding latin-99")
 
 
 @pytest.mark.parametrize("marks", [",.", ";,"])
@@ -100,20 +212,28 @@ def test_numbers_keep_all_their_digits(saved, rng, marks):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("31", ""), "row 3, column 'age': the cell is empty.*--drop-missing"),
-        ("Title\n\n" + CLEAN.replace("31", "NA"), "row 5, column 'age': 'NA' marks a missing"),
-        (CLEAN.replace("7,ill", "7"), "row 5, column 'outcome': the cell is empty"),
+        (CLEAN.replace("31", ""), "row 3, column 'age': a value is missing(?s:.*)--drop-missing$"),
+        ("Title\n\n" + CLEAN.replace("31", "nA"), "row 5, column 'age': a value is missing"),
+        (CLEAN.replace("7,ill", "7"), "row 5, column 'outcome': a value is missing"),
+        (CLEAN.replace("7,ill", "7,#DIV/0!"), "row 5, column 'outcome': a value is missing"),
         (CLEAN.replace("31", "3l"), "row 3, column 'age': '3l' is not a number"),
         (CLEAN.replace("31", "inf"), "row 3, column 'age': 'inf' is not a number"),
-        (CLEAN.replace("4000", '"4,000"'), "row 4, column 'age': '4,000' is not a number"),
+        (CLEAN.replace("31", "1_0"), "row 3, column 'age': '1_0' is not a number"),
+        (CLEAN.replace("31", "31%"), "row 3, column 'age': '31%' .* numbers and percentages"),
+        (CLEAN.replace("31", "TRUE"), "row 3, column 'age': 'TRUE' .* booleans and numbers"),
+        (CLEAN.replace("4000", '"4,000"'), "row 4, column 'age': '4,000' may have a decimal"),
         (CLEAN.replace("4000", "4,000"), "row 4, column 4: 'well' has no name"),
-        ("a,outcome\nTrue,0\nFalse,1\n", "row 2, column 'a': 'True' is not a number"),
         ("a;outcome\n1.500;0\n2;1\n", "row 2, column 'a': '1.500' may have a decimal mark"),
+        ("a;outcome\n7;0\n1,394;1\n", "row 3, column 'a': '1,394' may have a decimal mark"),
         (CLEAN.replace("7,ill", "7,dead"), "3 labels: 'dead', 'ill', 'well'.*--positive"),
         (CLEAN.replace("well", "ill"), "needs two classes"),
         (CLEAN.replace("outcome", "outcomes"), "did you mean 'outcomes'"),
         (CLEAN.replace("age", "Dose"), "columns 1 and 2 are both called"),
-        (CLEAN.replace("31", '"31'), "EOF inside string"),
+        (CLEAN.replace("31", '"31'), "row 3 opens a quote that never closes"),
+        (CLEAN.replace("31", '"31').replace("\n", "\r"), "row 3 opens a quote that never closes"),
+        (CLEAN.replace("31", '"31').replace(",7", ',7"'), "row 3 opens a quote that swallows 2"),
+        (CLEAN + CLEAN, "row 6 is a second header"),
+        (CLEAN.replace("31", "3\x001"), "not utf-8 text"),
         ("dose,age,outcome\n", "no rows below its header"),
         ("", "no row of column names"),
     ],
@@ -123,79 +243,167 @@ def test_faults_are_named_by_row_column_and_value(saved, text, message):
         read(saved(text))
 
 
-def test_a_late_fault_is_found_across_chunks(saved, monkeypatch):
-    monkeypatch.setattr(sheets, "_CHUNK_CELLS", 400)
-    rows = "dose,age,outcome\n" + "1,2,ill\n3,4,well\n" * 900
-    assert len(read(saved(rows)).y) == 1800
-    with pytest.raises(ValueError, match="row 1802, column 'age': 'old'"):
-        read(saved(rows + "5,old,ill\n"))
+@pytest.mark.parametrize("end", ["\n", "\r"])
+@pytest.mark.parametrize(
+    "row", ["5,old,ill", "5,6,ill,7", "5,6,ill,,7", '5,"6,ill', '5,"1,394",ill']
+)
+@pytest.mark.parametrize("place", [1500, 2**17, 2**17 + 1])  # pandas starts a chunk at the second
+def test_a_late_fault_is_named(saved, place, row, end):
+    rows = ["1,2,ill", "3,4,well"] * (place // 2 + 2)
+    rows[place] = row
+    with pytest.raises(ValueError, match=rf"row {place + 3}\b"):
+        read(saved(end.join(["Title", "dose,age,outcome", *rows])))
 
 
-@pytest.mark.parametrize("place", range(1098, 1103))
-@pytest.mark.parametrize("extra", [",5", ",,5", ",,,5,6"])
-def test_a_late_row_with_too_many_cells_is_never_cut_short(saved, monkeypatch, place, extra):
-    monkeypatch.setattr(sheets, "_CHUNK_CELLS", 400)
-    rows = ["1,2,ill", "3,4,well"] * 900
-    rows[place] += extra
-    with pytest.raises(ValueError, match=rf"\b{place + 2}\b"):
-        read(saved("\n".join(["dose,age,outcome", *rows])))
+def test_a_late_decimal_comma_is_read_unless_it_may_mark_thousands(saved):
+    text = "a;outcome\n" + "1;0\n2;1\n" * 600 + "1,394;1\n"
+    with pytest.raises(ValueError, match=r"row 1202.*--decimal ,"):
+        read(saved(text))
+    assert read(saved(text), "--decimal ,").X["a"][1200] == 1.394
+    assert read(saved(text + "2,5;0\n")).X["a"][-2:].tolist() == [1.394, 2.5]
 
 
-def test_a_table_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(sheets, "MOST_ROWS", 3)
-    with pytest.raises(ValueError, match="too large: the limits are 3 rows"):
-        read(saved(CLEAN))
+@pytest.mark.parametrize(
+    ("options", "result"),
+    [
+        ("label_is_a_value.csv --label fraud", 60),
+        ("two_tables.csv --drop note", "row 23 is a second header"),
+        ("no_header.csv --label yes", "--no-header"),
+        ("no_header.csv --no-header --label last", 60),
+        ("cr.csv", 60),
+        ("quote.tsv --drop note", "row 7 opens a quote"),
+        ("comment.csv", 60),
+        ("r_table.txt", 60),
+        ("far_cell.xlsx", 60),
+        ("empty_fill.xlsx", 60),
+        ("missing_category.csv --categorical sex --drop-missing", 54),
+        ("dot_label.csv --positive 1 --drop-missing", 54),
+        ("dot_label.csv", "To go on, add: --drop-missing$"),
+        ("text_columns.csv", "To go on, add: --categorical sex,city$"),
+    ],
+)
+def test_no_row_is_lost(options, result):
+    name, _, options = options.partition(" ")
+    if isinstance(result, str):
+        with pytest.raises(ValueError, match=result):
+            read(FILES / name, f"--label y {options}")
+    else:
+        assert len(read(FILES / name, f"--label y {options}").y) == result
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("clean.csv", "^$"),
+        ("genotype.csv --categorical g", "aa = AA = Aa.*--as-written g"),
+        ("genotype.csv --group g", "aa = AA = Aa.*--as-written g"),
+        ("genotype.csv --categorical g --as-written g", "^one column alone gives the label away"),
+        ("missing_category.csv --categorical sex", r"'sex'.*\(6 of 60 rows\). It is a category"),
+        ("total_row.csv --positive yes", r"class 0: 'no \(36\)', 'Total \(1\)'"),
+        ("tripled_noise.csv", "^120 of 180 rows are identical[^\n]*$"),
+        ("tripled_noise.csv --features a,b --group a", "^$"),
+        ("ids.csv", "'patient_id' looks like an identifier"),
+    ],
+)
+def test_what_makes_a_curve_lie_gets_a_warning(options, warning):
+    name, _, options = options.partition(" ")
+    assert re.search(
+        warning, "\n".join(read(FILES / name, f"--label y {options}").notes["warnings"])
+    )
+
+
+def test_leaks_are_told_from_honest_columns(tmp_path, rng):
+    patient = rng.integers(0, 150, 600)
+    y = rng.integers(0, 2, 150)[patient]
+    honest = {
+        "strong": y + 0.6 * rng.standard_normal(600),
+        "mostly 0": np.where(rng.random(600) < 0.15, rng.random(600), 0),
+        "acid": y + rng.standard_normal(600),
+        "record": rng.permutation(10**6)[:600],
+    }
+    leaks = {"cost": y * rng.uniform(5, 9, 600), "ward": 2 * rng.integers(0, 5, 600) + y}
+    frame = pd.DataFrame({**honest, **leaks, "PatientID": patient, "y": y})
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    identifier, leak = vcfast.read_table(path, "y").warnings
+    assert "'PatientID' looks like an identifier" in identifier and "--drop cost,ward" in leak
+
+
+def test_one_message_names_every_fault_and_its_options_work(tmp_path, rng):
+    frame = pd.DataFrame(
+        {
+            "name, full": [f"person {i}" for i in range(90)],
+            "-sex": rng.choice(["f", "m"], 90),
+            "port of call": rng.choice(["C", "Q", "S", ""], 90),
+            "doors": rng.choice(["2", "3", "5more"], 90),
+            "age": np.where(np.arange(90) % 9, rng.uniform(1, 80, 90), np.nan),
+            "blank": np.nan,
+            "outcome": rng.choice(["a", "b", "c"], 90),
+        }
+    )
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    with pytest.raises(ValueError) as refusal:
+        read(path)
+    assert all(f"column {name!r}" in str(refusal.value) for name in frame)
+    data = read(path, str(refusal.value).rpartition("To go on, add: ")[2])
+    assert data.notes["columns"] == ["-sex", "port of call", "doors", "age"]
+    assert len(data.y) == np.sum(frame["age"].notna() & (frame["port of call"] != ""))
+
+
+def test_read_table_gives_a_typed_frame(saved):
+    path = saved(
+        "Title\nsite,land,dose,smokes,y\n3.1,NA,1,TRUE,2\n\n3.10,NO,-99,false,10\n3.1,NO,2,True,2.0\n"
+        "1,-99,3,,7\n1,NA,4,TRUE,\n"
+    )
+    options = {"categorical": ["land"], "group": "site", "as_written": "site", "missing": -99}
+    with pytest.warns(UserWarning) as issued:
+        table = vcfast.read_table(str(path), "y", keep_missing=True, drop_missing=True, **options)
+    assert [str(warning.message) for warning in issued] == table.warnings
+    assert table.X.dtypes.astype(str).tolist() == ["category", "float64", "float64"]
+    assert table.X["land"].tolist() == ["NA", "NO", "NO", "-99"]
+    assert_array_equal(table.X[["dose", "smokes"]].T, [[1, np.nan, 2, 3], [1, 0, 1, np.nan]])
+    assert (table.y.tolist(), table.groups.tolist()) == ([2, 10, 2, 7], [1, 2, 1, 0])
+    assert table.left_out == {"title": [1], "empty": [4], "missing": [8]}
+    table = vcfast.read_table(path, "y", drop_missing=True, positive=[2, 7], features="dose")
+    assert table.y.tolist() == [1, 0, 1, 1]
 
 
 def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
-    path = saved("id,dose,site,outcome\n1,1,b,x\n2,2,A,y\n3,,c,z\n4,4,B,z\n5,5,c,x\n")
-    options = ["--drop", "ID", "--categorical", "site", "--drop-missing", "--positive", "X,y"]
-    data = read(path, *options)
+    path = saved("id,site=b,site,outcome\n1,1,b,x\n2,2,A,y\n3,,c,z\n4,4,B,z\n5,5,c,x\n")
+    data = read(path, "--drop ID --categorical site --drop-missing --positive X,y")
     assert data.X.to_dict("list") == {
-        "dose": [1, 2, 4, 5], "site=b": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
+        "site=b": [1, 2, 4, 5], "site=b'": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
     }  # fmt: skip
     assert_array_equal(data.y, [1, 1, 0, 1])
-    assert data.notes["warnings"] == ["dropped 1 of 5 rows for a missing value"]
-    grouped = read(path, *["--features", "id", "--group", "site", "--positive", "z"])
-    assert (list(grouped.X), grouped.groups[:, 0].tolist()) == (["id"], [1, 0, 2, 1, 2])
-    with pytest.raises(ValueError, match=r"--drop: .* did you mean 'dose'"):
-        read(path, "--drop", "does")
+    assert "dropped 1 of 5 rows for a missing value" in data.notes["warnings"]
+    grouped = read(path, "--features id --group site --positive z")
+    assert (list(grouped.X), grouped.groups.tolist()) == (["id"], [1, 0, 2, 1, 2])
+    with pytest.raises(ValueError, match=r"--drop: .* did you mean 'site'"):
+        read(path, "--drop stie")
 
 
-def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
-    frame = (
-        pd.DataFrame(vowels[0]).add_prefix("f").assign(one=1, side=np.where(vowels[1], "F", "B"))
-    )
-    frame.to_csv("vowels.csv", index_label="row")
-    assert "'row' looks like a row number" in cli("table vowels.csv --label side --trials 2")
-    output = cli("table vowels.csv --label side --drop row --target-error 3% --out run")
-    curve = vcfast.load("run/curves/table-least-squares.npz")
-    table = vcfast.Table(frame.drop(columns="side"), vowels[1])
-    assert_array_equal(
-        curve.errors, vcfast.sweep(table, vcfast.LeastSquares(), curve.sizes, 200).errors
-    )
-    assert f"About {curve.examples_needed(0.03).n} training examples give an error of 3%" in output
-    page = Path("run/report.html").read_text(encoding="utf-8")
-    digest = hashlib.sha256(Path("vowels.csv").read_bytes()).hexdigest()
-    for text in (digest, "F (608 rows", "f0, f1, f2, f3, one", "blumer_upper", "Back-test"):
-        assert text in page
-    assert "unreachable" in cli("table vowels.csv --label side --features f0 --target-error 0.01")
-    tree = "--estimator sklearn.tree:DecisionTreeClassifier --trials 2 --jobs 1 --out tree"
-    cli(f"table vowels.csv --label side --target-error 0.01 {tree}")
-    assert "VC dimension is unknown" in Path("tree/report.html").read_text(encoding="utf-8")
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS"])
+def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, suffix, limit):
+    WRITERS[suffix](path := tmp_path / f"table{suffix}")
+    monkeypatch.setattr(sheets, limit, 2)
+    with pytest.raises(ValueError, match="too large"):
+        read(path)
 
 
-@pytest.mark.parametrize("target", ["0.999", "0.2", "1e-9"])
-def test_a_tiny_table_gets_an_answer(cli, saved, target):
-    assert "error of" in cli(f"table --label outcome --target-error {target}", saved(CLEAN))
+@pytest.mark.parametrize("suffix", [".gz", ".zip", ".xlsx"])
+def test_a_small_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, suffix):
+    frame, path = pd.concat([FRAME] * 1000), tmp_path / f"table{suffix}"
+    (frame.to_excel if suffix == ".xlsx" else frame.to_csv)(path, index=False)
+    monkeypatch.setattr(sheets, "MOST_BYTES", path.stat().st_size + 1)
+    with pytest.raises(ValueError, match="too large"):
+        read(path)
 
 
-def test_names_and_labels_stay_text(cli):
-    name, label = "<b>$\\frac$[red]", "=1+1<script>\x1b[2J"
-    rows = [[i % 7, label if i % 3 else "!"] for i in range(40)]
-    pd.DataFrame(rows, columns=["{{7*7}}", name]).to_csv("<i>$_$.csv", index=False)
-    output = cli("table '<i>$_$.csv' --out run --format svg --label", name)
-    page = Path("run/report.html").read_text(encoding="utf-8")
-    assert "\x1b" not in output and not re.search("<(b|i|script)>", page)
-    assert "=1+1&lt;script&gt;" in page and "{{7*7}}" in page
-    assert "=1" not in Path("run/curves.csv").read_text() + Path("run/gaps.csv").read_text()
+def test_a_far_cell_and_an_endless_line_are_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "outcome"
+    book.save(far := tmp_path / "far.xlsx")
+    (endless := tmp_path / "t.gz").write_bytes(gzip.compress(CLEAN.encode() + b"," * 2**25, 1))
+    for path in (far, endless):
+        with pytest.raises(ValueError, match="limit"):
+            read(path)

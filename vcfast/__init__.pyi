@@ -41,6 +41,7 @@ from .problems.cube import UnitCube as UnitCube
 from .problems.cube import UnitSquare as UnitSquare
 from .problems.gaussian import Gaussian as Gaussian
 from .problems.table import Table as Table
+from .reading.table import read_table as read_table
 from .sweeps import sweep as sweep
 
 __version__: str

@@ -68,7 +68,7 @@ def damage_reported(path: Path, verdict: str) -> Iterator[None]:
         yield
     except (
         EOFError,
-        KeyError,
+        LookupError,
         MemoryError,
         NotImplementedError,
         OSError,

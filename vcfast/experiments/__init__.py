@@ -2,7 +2,9 @@
 
 import argparse
 import errno
+import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -17,6 +19,11 @@ __all__ = ["main"]
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # As from Python 3.14 on, -1:1:1 and -9,-8 are values, not unknown flags.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message} (see {self.prog} --help)")
 
@@ -75,6 +82,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "papers")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # no name is worth losing the answer
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

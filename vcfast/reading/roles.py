@@ -1,108 +1,98 @@
-"""Which column of a sheet plays which part."""
+"""What a user may say about a file, and which column plays which part."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from vcfast.reading import cells
-from vcfast.reading.sheets import Sheet
+import numpy as np
 
-
-@dataclass(frozen=True)
-class Roles:
-    """Columns by their place in the sheet."""
-
-    names: list[str]
-    label: int
-    groups: list[int]
-    features: list[int]
-    categorical: list[int]
-
-    @property
-    def text(self) -> list[int]:
-        """The columns whose cells are names of things."""
-        return [self.label, *self.groups, *self.categorical]
-
-    @property
-    def numeric(self) -> list[int]:
-        """The columns whose cells are amounts."""
-        return [column for column in self.features if column not in self.categorical]
+from vcfast.reading.cells import MISSING, folded, spelled, suggestion
+from vcfast.reading.header import Header
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What a user may say about a file. Each list's items may hold commas."""
+    """The commands' options. A list may be text with commas, and so may its items."""
 
-    positive: Sequence[str] = ()
-    features: Sequence[str] = ()
-    drop: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    group: str | Sequence[str] | None = None
+    positive: Any = None
+    features: Any = None
+    drop: Any = None
+    categorical: Any = None
+    group: Any = None
+    as_written: Any = None
+    missing: Any = None
     drop_missing: bool = False
+    keep_missing: bool = False
+    no_header: bool = False
     encoding: str = "utf-8-sig"
     decimal: str | None = None
     sheet: str | None = None
 
+    @property
+    def markers(self) -> list[str]:
+        """The cells that stand for a missing value."""
+        return ["", *split(MISSING if self.missing is None else self.missing)]
 
-def assign(sheet: Sheet, label_name: str, options: Options) -> Roles:
+
+class Roles(NamedTuple):
+    """Columns by their place in a row."""
+
+    label: int
+    groups: list[int]
+    features: list[int]
+    categorical: list[int]
+    as_written: list[int]
+
+    @property
+    def words(self) -> list[int]:
+        """The columns whose cells are names of things."""
+        return sorted({self.label, *self.groups, *self.categorical})
+
+    @property
+    def numeric(self) -> list[int]:
+        """The columns whose cells are amounts."""
+        return sorted(set(self.features) - set(self.categorical))
+
+
+def assign(header: Header, label_name: str, options: Options, faults: list[str]) -> Roles:
     """Match the names in the options with the header."""
+    names, places = header.names, dict[str, int]()
+    for c, name in enumerate(names):
+        if name and (first := places.setdefault(folded(name), c)) != c:
+            faults.append(f"columns {first + 1} and {c + 1} are both called {name!r}: rename one")
+    others = set(places.values()) - ({0} if header.has_row_names else set())
+    places.setdefault("last", max(others))
 
-    def has_cells(i: int) -> bool:
-        return any(i < len(row) and row[i].strip() for row in sheet.head)
+    def place(name: str) -> int | None:
+        return places.get(folded(name), places.get(folded(name).lstrip("# ")))
 
-    # A column without a name counts if it has cells, as the index that pandas and R write does.
-    names = [
-        f"column {i + 1}" if not name and has_cells(i) else name
-        for i, name in enumerate(sheet.names)
-    ]
-    places: dict[str, int] = {}
-    for i, name in enumerate(names):
-        if name and places.setdefault(cells.folded(name), i) != i:
-            first = places[cells.folded(name)]
-            raise ValueError(
-                f"columns {first + 1} and {i + 1} are both called {name!r}: rename one"
-            )
+    def find(flag: str, lists: Any) -> list[int]:
+        found = {name: place(name) for name in split(lists, lambda text: place(text) is not None)}
+        for name in (name for name, c in found.items() if c is None):
+            faults.append(f"{flag}: there is no column {name!r}; {suggestion(name, names)}")
+        return [c for c in found.values() if c is not None]
 
-    def find(flag: str, name: str) -> int:
-        if cells.folded(name) not in places:
-            known = [name for name in names if name]
-            raise ValueError(
-                f"{flag}: there is no column {name!r}; {cells.suggestion(name, known)}"
-            )
-        return places[cells.folded(name)]
-
-    def find_each(flag: str, lists: Sequence[str]) -> list[int]:
-        return [
-            find(flag, name) for name in split(lists, lambda text: cells.folded(text) in places)
-        ]
-
-    def find_all(flag: str, lists: Sequence[str]) -> set[int]:
-        return set(find_each(flag, lists))
-
-    label = find("--label", label_name)
-    lists = [options.group] if isinstance(options.group, str) else options.group or ()
-    groups = find_each("--group", lists)  # as typed, since their order numbers the groups
-    if lists and not groups:
-        raise ValueError("--group names no column")
-    chosen, categorical = (
-        find_all("--features", options.features),
-        find_all("--categorical", options.categorical),
-    )
+    if (label := place(label_name)) is None:
+        advice = suggestion(label_name, names)
+        raise ValueError(f"--label: there is no column {label_name!r}; {advice}")
+    groups = find("--group", options.group)  # as typed, since their order numbers the groups
+    if options.group is not None and not split(options.group):
+        faults.append("--group names no column")
+    chosen = set(find("--features", options.features))
+    categorical = set(find("--categorical", options.categorical))
     if label in {*groups, *chosen, *categorical}:
-        raise ValueError(
-            f"{names[label]!r} is the label, so it cannot be a feature or the group too"
-        )
-    features = (chosen or set(places.values()) - {label, *groups}) | categorical
-    features -= find_all("--drop", options.drop)
-    if not features:
-        raise ValueError(f"no column is left to learn from, beside the label {names[label]!r}")
-    return Roles(names, label, groups, sorted(features), sorted(categorical & features))
+        faults.append(f"{names[label]!r} is the label, so it cannot be a feature or the group too")
+    features = (chosen or others - set(groups)) | categorical
+    if not (features := features - {label, *find("--drop", options.drop)}):
+        faults.append(f"no column is left to learn from, beside the label {names[label]!r}")
+    if header.sheet.grid is not None:
+        categorical |= set(np.flatnonzero(header.sheet.grid.dtypes == "category").tolist())
+    as_written = find("--as-written", options.as_written)
+    return Roles(label, groups, sorted(features), sorted(features & categorical), as_written)
 
 
-def split(lists: Sequence[str], is_one: Callable[[str], bool]) -> list[str]:
+def split(lists: Any, is_one: Callable[[str], bool] = lambda text: False) -> list[str]:
     """Split lists at their commas, except where the whole text is itself a known name."""
-    return [
-        name
-        for text in lists
-        for name in ([text] if is_one(text) else text.split(","))
-        if name.strip()
-    ]
+    texts = map(spelled, [lists] if isinstance(lists, str) or not np.iterable(lists) else lists)
+    names = (name for text in texts for name in ([text] if is_one(text) else text.split(",")))
+    return [name.strip() for name in names if name.strip()]

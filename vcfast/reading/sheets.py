@@ -1,223 +1,77 @@
-"""Find the header of a CSV, TSV or .xlsx file, and read the cells below it in chunks."""
+"""A file's grids of cells, their limits, and the formats that a library reads whole."""
 
-import csv
-import hashlib
-import io
-import itertools
+import re
 import zipfile
-import zlib
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from vcfast import _checks
-from vcfast.reading import cells
+from vcfast.reading.cells import spelled
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2**32, 10**7, 10**4, 25 * 10**7
-_HEAD_ROWS, _HEAD_CHARACTERS = 1000, 2**20
-_CHUNK_CELLS = 10**6
-#: Before 3.1, pandas rounds numbers unless told not to, and cuts a row with too many cells short
-#: where that row begins a chunk.
-_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-_Rows = list[list[str]]
-_K = TypeVar("_K")
+HEAD_ROWS = 1000
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TYPED = (*WORKBOOKS, ".dta", ".parquet", ".arff")
 
 
-class Sheet(ABC):
-    """A grid with a header. Rows are numbered as a spreadsheet shows them."""
+class Sheet(NamedTuple):
+    """The first rows as text, and all rows unless they are still to be split at a separator."""
 
-    #: The decimal mark to expect, where the numbers leave it in doubt.
-    usual_decimal = "."
-
-    def __init__(self, path: Path, head: _Rows, header: int) -> None:
-        self.path, self.first_row, self.head = path, header + 2, head[header + 1 :]
-        self.names = [" ".join(name.split()) for name in head[header]]
-        #: One more than any row should have, to catch those that have more.
-        self.width = max(map(len, head[header:])) + 1
-        self.check_size(0)
-
-    def check_size(self, rows: int) -> None:
-        """Refuse a table beyond the limits."""
-        columns = len(self.names)
-        if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
-            raise ValueError(
-                f"{self.path} is too large: the limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} "
-                f"columns and {MOST_CELLS:,} cells"
-            )
-
-    def fingerprint(self) -> str:
-        """Hash the file."""
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
-    @abstractmethod
-    def chunks(self, text_columns: Collection[int], decimal: str) -> Iterator[pd.DataFrame]:
-        """Yield the rows below the header, counted from 0. A column is numbers, or else text."""
+    head: list[list[str]]
+    grid: Any = None
+    title: str = ""
+    separator: str = ""
 
 
-def open_sheet(path: Path, label: str, encoding: str, sheet: str | None) -> Sheet:
-    """Open the grid whose header holds the label's name."""
-    if not path.is_file():
-        raise ValueError(f"{path} is not a file")
-    _check_bytes(path, path.stat().st_size)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".parquet", ".gz", ".zip"):
-        raise ValueError(
-            f"{path}: save it as CSV or .xlsx, which are the formats that vcfast reads"
-        )
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _Workbook(path, label, sheet)
-    if sheet is not None:
-        raise ValueError(f"--sheet is for .xlsx files, not {path}")
-    return _Text(path, label, encoding)
-
-
-def _check_bytes(path: Path, size: int) -> None:
+def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
+    """Refuse a table beyond the limits."""
+    if max(rows / MOST_ROWS, columns / MOST_COLUMNS, rows * columns / MOST_CELLS) > 1:
+        limits = f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells"
+        raise ValueError(f"it is too large: the limits are {limits}")
     if size > MOST_BYTES:
-        raise ValueError(f"{path} is too large: the limit is {MOST_BYTES >> 30} GiB")
+        raise ValueError(f"it is too large: the limit is {MOST_BYTES >> 30} GiB, unpacked")
 
 
-def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+def patiently(function: Any, *args: Any, **options: Any) -> Future[Any]:
+    """Call a library in a thread, so that the wait for it answers Ctrl-C."""
+    return ThreadPoolExecutor(1).submit(function, *args, **options)
 
 
-def _headers(path: Path, label: str, heads: dict[_K, _Rows]) -> dict[_K, int]:
-    """Find in each reading of a file the fullest row that names the label; a title is shorter."""
-    found, wanted = {}, cells.folded(label)
-    for key, head in heads.items():
-        rows = [i for i, row in enumerate(head[:100]) if wanted in map(cells.folded, row)]
-        if rows:
-            found[key] = max(rows, key=lambda i, head=head: _filled(head[i]))  # type: ignore[misc]
-    if found:
-        return found
-
-    def words(row: Sequence[str]) -> int:
-        return sum(any(map(str.isalpha, cell)) for cell in row)
-
-    likely = max((row for head in heads.values() for row in head[:100]), key=words, default=[])
-    if not words(likely):
-        raise ValueError(f"{path} has no row of column names")
-    names = [name.strip() for name in likely if name.strip()]
-    raise ValueError(f"--label: {path} has no column {label!r}; {cells.suggestion(label, names)}")
+def load(path: Path) -> list[Sheet]:
+    """Read a file of typed cells."""
+    loading = patiently(_frames, path, path.suffix.lower())
+    if error := loading.exception():  # a damaged file raises errors of every kind
+        raise ValueError(f"as a {path.suffix} file, {error}")
+    sheets = []
+    for title, grid in loading.result().items():
+        head = [[spelled(cell) for cell in row] for row in grid[:HEAD_ROWS].to_numpy(object)]
+        sheets.append(Sheet(head if title else [list(map(str, grid)), *head], grid, title))
+    return sheets
 
 
-class _Text(Sheet):
-    def __init__(self, path: Path, label: str, encoding: str) -> None:
-        self.path, self.encoding = path, encoding
-        with self._explained(), path.open(encoding=encoding, newline="") as file:
-            start = file.read(_HEAD_CHARACTERS)
-            if "\0" in start:
-                raise UnicodeError
-            lines = io.StringIO(start, newline="").readlines()
-            lines = lines[: -1 if file.read(1) else None][:_HEAD_ROWS]
-        heads = {mark: self._split(lines, mark) for mark in ",;\t|"}
-        headers = _headers(path, label, heads)
-        self.separator = max(headers, key=lambda mark: _filled(heads[mark][headers[mark]]))
-        self.usual_decimal = "," if self.separator == ";" else "."
-        super().__init__(path, heads[self.separator], headers[self.separator])
-        with path.open("rb") as file:
-            breaks = sum(part.count(b"\n") for part in iter(lambda: file.read(2**22), b""))
-        self.check_size(breaks - self.first_row + 1)
+def _frames(path: Path, suffix: str) -> dict[str, Any]:
+    if suffix in WORKBOOKS:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_size(size=sum(item.file_size for item in archive.infolist()))
+        return pd.read_excel(path, None, engine="calamine", header=None, na_filter=False)
+    if suffix == ".dta":
+        return {"": pd.read_stata(path)}
+    if suffix == ".parquet":
+        from pyarrow.parquet import read_metadata
 
-    @staticmethod
-    def _split(lines: list[str], separator: str) -> _Rows:
-        rows: _Rows = []
-        with suppress(csv.Error):  # a quote that never closes, under this separator
-            rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        return rows
+        check_size((about := read_metadata(path)).num_rows, about.num_columns)
+        frame = pd.read_parquet(path)
+        return {"": frame.reset_index(drop=not any(frame.index.names))}
+    from scipy.io.arff import loadarff
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except UnicodeError:
-            raise ValueError(
-                f"{self.path} is not {self.encoding.removesuffix('-sig')} text: save it as CSV "
-                "UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16"
-            ) from None
-        except LookupError as error:
-            raise ValueError(f"--encoding: {error}") from None
-        except pd.errors.ParserError as error:
-            raise ValueError(
-                f"{self.path}: {str(error).rpartition('error: ')[2].strip()}"
-            ) from None
-
-    def chunks(self, text_columns: Collection[int], decimal: str) -> Iterator[pd.DataFrame]:
-        options: dict[str, Any] = {
-            "sep": self.separator,
-            "encoding": self.encoding,
-            "skiprows": self.first_row - 1,
-            "header": None,
-            "names": list(range(self.width)),
-            "index_col": False,
-            "dtype": dict.fromkeys(text_columns, str),
-            "decimal": decimal,
-            "keep_default_na": False,
-            "na_values": [""],
-            "skip_blank_lines": False,
-            "skipinitialspace": True,
-            "low_memory": False,
-            "chunksize": max(2, _CHUNK_CELLS // self.width),
-        }
-        exact: dict[str, Any] = {"float_precision": "round_trip"} if _OLD_PANDAS else {}
-        count = 0
-        with self._explained(), pd.read_csv(self.path, **options, **exact) as reader:
-            for chunk in reader:
-                count += 1
-                yield chunk
-        if _OLD_PANDAS and count > 1:  # read again, with the chunks starting one row later
-            with self._explained(), pd.read_csv(self.path, **options) as reader:
-                reader.get_chunk(1)
-                for _ in reader:
-                    pass
-
-
-class _Workbook(Sheet):
-    def __init__(self, path: Path, label: str, sheet: str | None) -> None:
-        self.path = path
-        with self._open() as book:
-            titles = [page.title for page in book.worksheets]
-            chosen = [t for t in titles if sheet is None or cells.folded(t) == cells.folded(sheet)]
-            heads = {t: list(itertools.islice(self._rows(book[t]), _HEAD_ROWS)) for t in chosen}
-        if not chosen:
-            raise ValueError(
-                f"--sheet: {path} has no {sheet!r}; {cells.suggestion(sheet or '', titles)}"
-            )
-        headers = _headers(path, label, heads)
-        tables = [title for title, row in headers.items() if _filled(heads[title][row]) > 1]
-        if len(tables) > 1:
-            raise ValueError(
-                f"{path} has {label!r} in the sheets {_checks.quoted(tables)}: choose with --sheet"
-            )
-        self.title = (tables or list(headers))[0]
-        super().__init__(path, heads[self.title], headers[self.title])
-
-    @contextmanager
-    def _open(self) -> Iterator[Any]:
-        import openpyxl
-
-        try:
-            with zipfile.ZipFile(self.path) as archive:
-                _check_bytes(self.path, sum(item.file_size for item in archive.infolist()))
-            with closing(openpyxl.load_workbook(self.path, read_only=True, data_only=True)) as book:
-                yield book
-        except (zipfile.BadZipFile, KeyError, SyntaxError, zlib.error) as error:
-            raise ValueError(f"{self.path} is not a readable .xlsx workbook: {error}") from None
-
-    @staticmethod
-    def _rows(page: Any) -> Iterator[list[str]]:
-        page.reset_dimensions()  # some programs record the wrong extent
-        for row in page.iter_rows(values_only=True):
-            yield ["" if value is None else str(value) for value in row]
-
-    def chunks(self, text_columns: Collection[int], decimal: str) -> Iterator[pd.DataFrame]:
-        with self._open() as book:
-            rows, done = itertools.islice(self._rows(book[self.title]), self.first_row - 1, None), 0
-            while part := list(itertools.islice(rows, max(1, _CHUNK_CELLS // self.width))):
-                width = max(self.width, *map(len, part))
-                padded = [row + [""] * (width - len(row)) for row in part]
-                yield pd.DataFrame(padded, index=range(done, done + len(part)), dtype=object)
-                done += len(part)
+    frame = pd.DataFrame(loadarff(path)[0])
+    with path.open("rb") as file:  # SciPy cuts a long row short
+        for number, line in enumerate(file, 1):
+            bare = re.sub(rb"""'[^']*'|"[^"]*"|^\s*[%@].*""", b"", line)
+            if bare.rstrip(b", \r\n").count(b",") >= frame.shape[1]:
+                raise ValueError(f"line {number} has more cells than there are attributes")
+    nominal = frame.select_dtypes(object).map(bytes.decode).astype("category")
+    return {"": frame.assign(**nominal)}

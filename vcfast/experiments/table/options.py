@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help="a CSV, TSV or .xlsx file with a row of column names",
+        help="text such as CSV, compressed or not, a workbook, or a Stata, Parquet or ARFF file",
     )
     add("--label", required=True, metavar="COLUMN", help="the column to predict")
     add(
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--features", "the columns to learn from (default: all the others)"),
         ("--drop", "columns to leave out"),
         ("--categorical", "columns that hold categories, not amounts"),
+        ("--as-written", "columns in which AA and aa, or 3.1 and 3.10, are different values"),
     ):
         add(flag, action="append", default=[], metavar="A,B", help=help)
     add(
@@ -50,7 +51,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="keep rows that agree in all these columns on one side of the split",
     )
-    add("--drop-missing", action="store_true", help="leave out rows with an empty cell")
+    add("--drop-missing", action="store_true", help="leave out rows with a missing value")
+    add("--keep-missing", action="store_true", help="keep rows in which only features are missing")
+    add(
+        "--missing",
+        action="append",
+        metavar="A,B",
+        help="what marks a missing value, beside an empty cell (default: NA, ?, . and the like)",
+    )
+    add("--no-header", action="store_true", help="the columns are called 1, 2, ... and last")
     add(
         "--encoding",
         default="utf-8-sig",

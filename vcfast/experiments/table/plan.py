@@ -2,7 +2,6 @@
 
 import argparse
 import warnings
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,9 @@ import numpy as np
 import vcfast
 from vcfast.experiments import learners
 from vcfast.experiments.plans import Plan, Planned
+from vcfast.experiments.table.data import read
 from vcfast.learners import as_learner
-from vcfast.reading import Options, read_table
-from vcfast.reading.columns import Data
+from vcfast.report.escapes import printable
 
 #: The budgets of a whole sweep, each some seconds of work.
 _MOST_OPERATIONS, _MOST_ROWS_DRAWN = 10**11, 2 * 10**7
@@ -25,6 +24,8 @@ def plan(args: argparse.Namespace) -> Plan:
     if args.sampling == "groups" and args.group is None:
         raise ValueError("--sampling groups needs --group, the column that names each row's group")
     data = read(args)
+    print(printable(data.summary), flush=True)
+    takes_gaps = args.estimator and args.scale != "standard"
     if args.group is not None and args.sampling == "shuffle" and args.target_error:
         data.notes["warnings"].append(
             "the training rows come from all groups at once. If you collect whole groups, as a "
@@ -40,18 +41,13 @@ def plan(args: argparse.Namespace) -> Plan:
         test_size=args.test_size,
         sampling=args.sampling,
         scale=args.scale,
+        impute="median" if args.keep_missing and not takes_gaps else None,
     )
     largest = problem.max_size or len(data.y) - problem.test_rows
     sizes = _sizes(largest, args.vc_dim or learners.theory(learner, problem.d).vc_dim)
     trials = _trials(learner, largest, as_learner(learner).n_features(problem.d))
     planned = Planned(f"table-{name}", title, problem, learner, sizes, trials, args.vc_dim)
     return Plan([planned], data.notes | {"target_error": args.target_error})
-
-
-def read(args: argparse.Namespace) -> Data:
-    """Read the file that the options describe."""
-    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
-    return read_table(args.file, args.label, options)
 
 
 def _sizes(largest: int, vc_dim: int | None) -> list[int]:

@@ -1,0 +1,89 @@
+"""A user's file as `vcfast table` learns from it, and what the report records about it."""
+
+import argparse
+import hashlib
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast._types import Indices
+from vcfast.reading import table
+from vcfast.reading.categories import typed
+from vcfast.reading.roles import Options
+
+_LEFT_OUT = {"title": "above the table", "missing": "with a missing value", "comment": "of comment"}
+
+
+class Data(NamedTuple):
+    """Numbers to learn from, each row's class, and the labels that an estimator gets."""
+
+    X: pd.DataFrame
+    y: Indices
+    labels: np.ndarray
+    groups: Indices | None
+    notes: dict[str, Any]
+    summary: str
+
+
+def read(args: argparse.Namespace) -> Data:
+    """Read the file that the options describe."""
+    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    data, about = table.read(args.file, args.label, options, two_classes=True)
+    with args.file.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    notes = {
+        "file": args.file.name,
+        "sha256": digest,
+        "label": about["label"],
+        "positive": about["positive"],
+        "class_rows": np.bincount(data.y).tolist(),
+        "dropped": len(data.left_out.get("missing", ())),
+        "columns": list(data.X),
+        "categorical": list(data.X.select_dtypes("category")),
+        "group": ", ".join(about["group"]) or None,
+        "warnings": data.warnings,
+    }
+    levels = list(about["labels"].categories)
+    labels = typed(about["labels"]) if len(levels) == 2 else data.y
+    summary = _summary(data, notes, [level for level in levels if level not in notes["positive"]])
+    return Data(_with_indicators(data.X), data.y, labels, data.groups, notes, summary)
+
+
+def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
+    """Put a 0/1 feature in the place of each category but the first, which the bias stands for."""
+    features, taken = {}, set(X)
+    for name, column in X.items():
+        if column.dtype != "category":
+            features[name] = column
+            continue
+        levels = list(column.cat.categories)
+        _checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(X))
+        for level in levels[1:] or levels:
+            title = f"{name}={level}"
+            while title in taken:
+                title += "'"
+            taken.add(title)
+            features[title] = column == level
+    return pd.DataFrame(features)
+
+
+def _summary(data: table.Data, notes: dict[str, Any], negative: list[str]) -> str:
+    classes = [
+        f"{_checks.quoted(labels, 5)} ({rows:,} rows)"
+        for labels, rows in zip((negative, notes["positive"]), notes["class_rows"], strict=True)
+    ]
+    left_out = [
+        f"{len(rows):,} {_LEFT_OUT.get(reason, reason)}" for reason, rows in data.left_out.items()
+    ]
+    parts = {
+        "columns": _checks.quoted(notes["columns"], 8),
+        "categorical": _checks.quoted(notes["categorical"], 8),
+        "label": f"{notes['label']!r}; class 1 is {classes[1]}, class 0 is {classes[0]}",
+        "groups": "" if data.groups is None else f"{data.groups.max() + 1:,}, by {notes['group']}",
+        "rows left out": ", ".join(left_out),
+    }
+    first = f"Read {len(data.X):,} rows and {data.X.shape[1]:,} columns from {notes['file']}."
+    return "\n".join([first, *(f"  {name}: {text}" for name, text in parts.items() if text)])

@@ -1,0 +1,64 @@
+"""Columns whose cells are names of things: categories, groups and labels."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast.reading.cells import label_key, spelled, suggestion
+from vcfast.reading.remarks import Remarks, option
+from vcfast.reading.roles import split
+
+
+def read_categories(cells: Any, name: str, as_written: bool, remarks: Remarks) -> Any:
+    """Give categories in order, each as first spelled, and warn of the spellings merged."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    texts, spellings = list(map(spelled, distinct)), defaultdict(list)
+    keys = {text: (label_key(text), text if as_written else "") for text in texts}
+    for text, key in keys.items():
+        spellings[key].append(text)
+    if merged := [" = ".join(same) for same in spellings.values() if same[1:]]:
+        remarks.warnings.append(
+            f"column {name!r} has spellings that count as one: {_checks.quoted(merged)}. "
+            f"{option('--as-written', name)} keeps them apart"
+        )
+    rank = {key: i for i, key in enumerate(sorted(spellings))}
+    levels = pd.Index([spellings[key][0] for key in rank])
+    return pd.Categorical.from_codes(np.array([rank[keys[text]] for text in texts])[codes], levels)
+
+
+def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Remarks) -> list[str]:
+    """Give the labels of class 1, if any are named or `needed`, and warn of the others."""
+    levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
+    known = {label_key(level): level for level in levels}
+    wanted = split(positive, lambda text: label_key(text) in known)
+    for text in wanted:
+        if level := text if text in levels else known.get(label_key(text)):
+            chosen.add(level)
+        else:
+            advice = suggestion(text, levels)
+            remarks.faults.append(f"--positive: column {name!r} has no label {text!r}; {advice}")
+    if needed and not wanted:
+        chosen = set(levels[-1:])
+        if len(levels) > 2:
+            fault = f"column {name!r} has {len(levels):,} labels: {_checks.quoted(levels)}"
+            second = counts.sort_values(kind="stable").index[-2]  # the minority, beside strays
+            remarks.fault(f"{fault}. Say which are class 1 with --positive", "--positive", second)
+    others = [f"{level} ({rows:,})" for level, rows in counts.items() if level not in chosen]
+    if len(levels) == 1 or (levels and not others):
+        found = _checks.quoted(levels)
+        remarks.faults.append(f"column {name!r} needs two classes, but {found} would be all in one")
+    elif chosen and len(others) > 1:
+        listed = _checks.quoted(others)
+        remarks.warnings.append(f"--positive puts these labels (and rows) into class 0: {listed}")
+    return [level for level in levels if level in chosen]
+
+
+def typed(labels: Any) -> np.ndarray:
+    """Give labels that are whole numbers as numbers, and any others as text."""
+    values = [label_key(level)[1] for level in labels.categories]
+    whole = [int(v) for v in values if not isinstance(v, str) and abs(v) < 2**63 and v % 1 == 0]
+    levels = np.array(whole) if len(set(whole)) == len(values) else labels.categories
+    return np.asarray(levels)[labels.codes]  # type: ignore[no-any-return]

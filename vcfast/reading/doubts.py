@@ -1,0 +1,70 @@
+"""Warnings of what makes a learning curve lie, in a table that reads well."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast._types import Indices
+from vcfast.reading.remarks import option
+
+_SAMPLE = 5000  # enough rows to see a leak in
+_IDENTIFIER = re.compile(r"(?i:(^|[^a-z])id($|[^a-z]))|[a-z]I[dD]$")
+
+
+def doubts(X: Any, y: Indices, groups: Indices | None, rows: int) -> Iterator[str]:
+    """Look for identical rows, and for columns that leak the label. The file had `rows` rows."""
+    if twins := _twins(X, y, groups):
+        yield (
+            f"{twins:,} of {len(X):,} rows are identical to an earlier one. If they are copies, "
+            "remove them: a learner is tested on rows that it was trained on"
+        )
+    sample, leaks = np.random.default_rng(0).permutation(len(X))[:_SAMPLE], []
+    for name, column in X.items():
+        is_amount = column.dtype == float
+        values = np.asarray(column if is_amount else column.cat.codes)
+        changes, z = _order_of_labels(values[sample], y[sample])
+        is_whole = is_amount and not np.any(values[:100] % 1) and not np.any(values % 1)
+        is_key = is_whole and len(X) >= 10 and column.is_unique
+        advice = f"see {option('--drop', name)}"
+        if is_key and (column.is_monotonic_increasing or np.ptp(values) < 1.2 * rows):
+            yield f"column {name!r} looks like a row number, which can leak the label: {advice}"
+        elif (is_key or _IDENTIFIER.search(name)) and z > 4:
+            yield f"column {name!r} looks like an identifier, and predicts the label: {advice}"
+        elif changes < 0.1:
+            leaks.append(name)
+    if leaks:
+        yield (
+            f"one column alone gives the label away: {_checks.quoted(leaks)}. If it is not known "
+            f"before the label is, see {option('--drop', *leaks[:20])}"
+        )
+
+
+def _twins(X: Any, y: Indices, groups: Indices | None) -> int:
+    """Count the rows that repeat another, and that no group keeps on its side of the split."""
+    hashed = pd.util.hash_pandas_object
+    rows = np.flatnonzero(hashed(X.iloc[:, :3], index=False).duplicated(keep=False))  # few, mostly
+    keys = pd.DataFrame({"X": hashed(X.iloc[rows], index=False), "y": y[rows]})
+    kept_together = 0 if groups is None else keys.assign(group=groups[rows]).duplicated().sum()
+    return int(keys.duplicated().sum() - kept_together)
+
+
+def _order_of_labels(values: Any, y: Indices) -> tuple[float, float]:
+    """Sort the rows by a column, and compare the labels with labels in random order.
+
+    Give how often they change, as a share of chance, and the larger z-score of that and of their
+    trend. A step from one frequent value to the next is not counted, so that categories fit too.
+    """
+    order = np.argsort(values, kind="stable")
+    _, level, counts = np.unique(values[order], return_inverse=True, return_counts=True)
+    y, frequent = y[order], counts[level] > 3
+    counted = (np.diff(level) == 0) | ~(frequent[1:] & frequent[:-1])
+    chance = counted.sum() * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
+    if chance < 10:  # too few to tell
+        return 1, 0
+    changes = np.count_nonzero(np.diff(y)[counted]) / chance
+    trend = abs(np.corrcoef(np.arange(len(y)), y)[0, 1])
+    return changes, max(trend, 1 - changes) * len(y) ** 0.5

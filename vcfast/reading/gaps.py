@@ -1,0 +1,46 @@
+"""Missing values: refused, kept, or the reason to leave a row out."""
+
+from typing import Any
+
+import numpy as np
+
+from vcfast._types import Flags
+from vcfast.reading.cells import label_key
+from vcfast.reading.remarks import Remarks
+from vcfast.reading.roles import Options
+
+
+def rows_to_drop(
+    features: dict[str, Any], keys: dict[str, Any], rows: Any, options: Options, remarks: Remarks
+) -> Flags:
+    """Tell which rows go. The `keys`, which are the label and the groups, allow no gap."""
+    absent, unwanted = set(map(label_key, options.markers)), remarks.remedies.get("--drop", [])
+    gaps, lost, keyless = {}, np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+    for name, cells in (keys if options.keep_missing else features | keys).items():
+        if isinstance(cells, np.ndarray):
+            gap = np.isnan(cells)
+        else:
+            gap = cells.isin([level for level in cells.categories if label_key(level) in absent])
+        if gap.all() and isinstance(cells, np.ndarray):
+            remarks.fault(f"column {name!r} has no values{remarks.about_gaps}", "--drop", name)
+        elif gap.any() and name not in unwanted:
+            gaps[name], lost = gap, lost | gap
+    if options.drop_missing and not lost.all():
+        if gaps:
+            remarks.left_out["missing"] = rows[lost].tolist()
+            dropped = f"dropped {lost.sum():,} of {len(rows):,} rows for a missing value"
+            remarks.warnings.append(dropped + remarks.about_gaps)
+        return lost
+    if options.drop_missing:
+        remarks.faults.append("every row has a missing value, so --drop-missing leaves none")
+    for name, gap in gaps.items():
+        place = f"row {rows[gap.argmax()]}, column {name!r}: a value is missing"
+        place += f" ({gap.sum():,} of {len(rows):,} rows){remarks.about_gaps}"
+        if name in keys:
+            remarks.fault(place, "--drop-missing")
+            keyless |= gap
+        elif not isinstance(features[name], np.ndarray):
+            remarks.warnings.append(f"{place}. It is a category, unless you pass --drop-missing")
+        elif name not in remarks.remedies.get("--categorical", []):
+            remarks.fault(place, "--drop-missing" if lost.mean() < 0.5 else "--keep-missing")
+    return keyless  # the file is refused, and its labels are judged without these

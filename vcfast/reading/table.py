@@ -1,0 +1,144 @@
+"""From a file to features and labels. Nothing is retyped or left out in silence."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks, _files
+from vcfast._types import Flags, Indices
+from vcfast.problems.numbers import MOST_CATEGORIES
+from vcfast.reading import cells, sheets, text
+from vcfast.reading.amounts import read_amounts
+from vcfast.reading.categories import class_one, read_categories, typed
+from vcfast.reading.doubts import doubts
+from vcfast.reading.gaps import rows_to_drop
+from vcfast.reading.header import find_header
+from vcfast.reading.remarks import Remarks
+from vcfast.reading.roles import Options, assign
+from vcfast.reading.rows import data_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Data:
+    """What `read_table` gives."""
+
+    X: pd.DataFrame
+    y: np.ndarray
+    groups: Indices | None
+    warnings: list[str]
+    left_out: dict[str, list[int]]
+
+
+def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -> Data:
+    """Read a table from a file, ready for `Table`.
+
+    Parameters
+    ----------
+    path : path
+        Text with separators, compressed or not, a workbook, or a Stata, Parquet or ARFF file.
+    label : str or int
+        The column to predict.
+    **options
+        Those of ``vcfast table``, such as ``categorical=["sex"]`` for ``--categorical sex``:
+        positive, features, drop, categorical, group, as_written, missing, drop_missing,
+        keep_missing, no_header, encoding, decimal and sheet.
+
+    Returns
+    -------
+    Data
+        ``X`` is a DataFrame of floats and categories. ``y`` has the labels, or 0 and 1 with
+        `positive`, and ``groups`` each row's group number. ``warnings`` lists the warnings that
+        were issued, and ``left_out`` the numbers of the rows that were not used, by reason.
+    """
+    data, _ = read(Path(path), cells.spelled(label), Options(**options), two_classes=False)
+    for message in data.warnings:
+        warnings.warn(message, stacklevel=2)
+    return data
+
+
+def read(path: Path, label: str, options: Options, two_classes: bool) -> tuple[Data, Any]:
+    """Read a file, and tell what a report needs. With `two_classes`, y is always 0 and 1."""
+    remarks = Remarks()
+    with _files.damage_reported(path, "cannot be read"):
+        try:
+            features, keys, rows = _read_columns(path, label, options, remarks)
+        except UnicodeError:
+            raise ValueError(
+                f"it is not {options.encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or "
+                "name its encoding, such as --encoding cp1252 or --encoding utf-16"
+            ) from None
+    lost = rows_to_drop(features, keys, rows, options, remarks)
+    if lost.any():
+        features = {name: _without(lost, column) for name, column in features.items()}
+        keys = {name: _without(lost, column) for name, column in keys.items()}
+    for name, column in features.items():
+        if len(levels := getattr(column, "categories", ())) > MOST_CATEGORIES:
+            limit = f"{len(levels):,} categories, and the limit is {MOST_CATEGORIES:,}"
+            remarks.fault(f"column {name!r} has {limit}. Is it for --group?", "--drop", name)
+    label, *group = keys
+    labels = keys[label]
+    positive = class_one(labels, label, options.positive, two_classes, remarks)
+    remarks.refuse(path)
+
+    X = pd.DataFrame(features, copy=False)
+    y = labels.isin(positive).astype(np.intp) if positive else typed(labels)
+    groups = None
+    if group:
+        codes = np.column_stack([keys[name].codes for name in group])
+        groups = np.unique(codes, axis=0, return_inverse=True)[1].reshape(-1)
+    remarks.warnings += doubts(X, y if positive else labels.codes, groups, len(rows))
+    left_out = {reason: numbers for reason, numbers in remarks.left_out.items() if numbers}
+    about = {"label": label, "labels": labels, "positive": positive, "group": group}
+    return Data(X, y, groups, remarks.warnings, left_out), about
+
+
+def _without(rows: Flags, column: Any) -> Any:
+    kept = column[~rows]
+    return kept if isinstance(kept, np.ndarray) else kept.remove_unused_categories()
+
+
+def _read_columns(
+    path: Path, label: str, options: Options, remarks: Remarks
+) -> tuple[dict[str, Any], dict[str, Any], Any]:
+    """Give the features, then the label and the groups, and the rows' numbers."""
+    if not path.is_file():
+        raise ValueError("it is not a file")
+    sheets.check_size(size=path.stat().st_size)
+    is_typed = path.suffix.lower() in sheets.TYPED
+    found = sheets.load(path) if is_typed else list(text.readings(path, options.encoding))
+    header = find_header(found, label, options.sheet, options.no_header, remarks)
+    sheet, names, start, _ = header
+    roles = assign(header, label, options, remarks.faults)
+    numeric = roles.numeric
+
+    head = (row[c] for row in sheet.head[start:] for c in numeric if c < len(row))
+    decimal = _checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
+    decimal = decimal or cells.decimal_mark(cells.amount(c)[1] for c in head if not c.isdigit())
+    decimal = decimal or ("" if sheet.separator == ";" else ".")
+    if is_typed:
+        grid = sheet.grid[start:].set_axis(range(len(names)), axis=1).reset_index(drop=True)
+        sheets.check_size(lines := len(grid), len(names))
+    else:
+        markers = [case(marker) for marker in options.markers for case in (str, str.lower)]
+        grid, lines = text.body(
+            path,
+            options.encoding,
+            header,
+            dtype=dict.fromkeys(roles.words, object),
+            na_values=dict.fromkeys(range(len(names) + 1), ("",)) | dict.fromkeys(numeric, markers),
+            decimal=decimal or "\1",  # while it is in doubt, a number with a mark stays text
+        )
+    grid = data_rows(grid, lines, header, roles, remarks)
+    amounts = read_amounts({names[c]: grid[c] for c in numeric}, options.markers, decimal, remarks)
+    words = {
+        names[c]: read_categories(grid[c], names[c], c in roles.as_written, remarks)
+        for c in roles.words
+    }
+    columns = words | amounts  # a group's column may be an amount too
+    features = {names[c]: columns[names[c]] for c in roles.features}
+    return features, {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}, grid.index
