@@ -280,6 +280,18 @@ def checkpoints(scale):
     yield Race("SVM sweep with a checkpoint", "the same without", kept, run)
 
 
+def files(scale):
+    for digits in (3, 17):
+        with workloads.csv_file(scale(10**6), digits) as path:
+            yield Race(
+                f"`read_table`, {scale(10**6):,} rows of 50 numbers with {digits} digits",
+                "`pandas.read_csv`, both on all cores",
+                lambda: vcfast.read_table(path, "y").X,
+                partial(pd.read_csv, path),
+                lambda ours, theirs: assert_allclose(ours[::100], theirs[ours.columns][::100]),
+            )
+
+
 def _status(*command):
     """Run a command away from the clone, whose source folder would hide the installed package."""
     with tempfile.TemporaryDirectory() as folder:
@@ -304,5 +316,6 @@ GROUPS = (
     users_estimators,
     threads,
     checkpoints,
+    files,
     starting,
 )

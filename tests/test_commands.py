@@ -52,7 +52,7 @@ def test_verdicts_follow_the_run(cli):
         "square --trials 2 --sizes 1,2 --delta 0.999 --fresh-samples",
         "vowels --network imq15 --sampling balanced --fresh-centres --trials 1 --sizes 60",
         "halfspace --inputs gaussian --dim 1 --learner gibbs bayes svm --trials 1 --sizes 3",
-        "halfspace --dim 2 --target 1:0:0,random --learner bayes,svm --trials 3 --sizes 5,9",
+        "halfspace --dim 2 --target -1:1:1 1:0:0,random --learner bayes,svm --trials 3 --sizes 5,9",
         "halfspace --dim 1,13 --noise 0,0.5 --trials 2 --sizes 1",
         "halfspace --estimator sklearn.tree:DecisionTreeClassifier --noise .1 --trials 2 --sizes 9",
         "capacity --dim 2 --basis poly2 --trials 2",

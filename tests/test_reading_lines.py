@@ -15,7 +15,7 @@ import vcfast
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-TITLES = ["Trial 7", "", "y", "Doses, ages; and, at last, y", "# a, b, y", "# y of 3", 'The 15" screen']
+TITLES = ["Trial 7", "", "y", "Doses; and what y is, y", "# a, b, y", "# y of 3", 'The 15" screen']
 NOTES = ["plain", "a, b", "semi;colon", 'say "hi"', "#7", "two\nlines", "y", "a|b"]
 ROW = st.tuples(
     st.one_of(st.integers(-999, 9999).map(lambda n: n / 100), st.none()),
@@ -24,7 +24,7 @@ ROW = st.tuples(
 )
 
 
-@settings(max_examples=int(__import__("os").environ.get("N",150)))
+@settings(max_examples=int(__import__("os").environ.get("N", 150)))
 @given(
     lines=st.lists(st.one_of(ROW, ROW, ROW, st.none()), max_size=12),
     titles=st.lists(st.sampled_from(TITLES), max_size=3, unique=True),

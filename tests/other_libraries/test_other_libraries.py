@@ -1,5 +1,6 @@
 """Other libraries' estimators follow the one rule too. These need the group `estimators`."""
 
+import pandas as pd
 import polars as pl
 import pytest
 from by_hand import assert_follows_the_rule, patients
@@ -95,3 +96,20 @@ def test_a_polars_frame_is_taken_as_a_pandas_one_is():
     assert_follows_the_rule(make_pipeline(by_name, TREE), other, y.to_numpy())
     with pytest.raises(ValueError, match="X must be 2-D"):
         vcfast.Table(other.lazy(), y)
+
+
+def test_a_parquet_file_keeps_its_types_and_its_named_index(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "age": pd.array([20, None, 31], dtype="Int64"),
+            "ward": pd.Categorical([7, 3, 7]),
+            "smokes": [True, False, True],
+            "y": ["ill", "well", "ill"],
+        }
+    )
+    frame.set_index("age").to_parquet(path := tmp_path / "t.parquet")
+    table = vcfast.read_table(path, "y", keep_missing=True)
+    assert table.X.fillna({"age": -1}).to_dict("list") == {
+        "age": [20, -1, 31], "ward": ["7", "3", "7"], "smokes": [1, 0, 1],
+    }  # fmt: skip
+    assert_array_equal(table.y, frame["y"])

@@ -46,7 +46,8 @@ def doubts(X: Any, y: Indices, groups: Indices | None, rows: int) -> Iterator[st
 def _twins(X: Any, y: Indices, groups: Indices | None) -> int:
     """Count the rows that repeat another, and that no group keeps on its side of the split."""
     hashed = pd.util.hash_pandas_object
-    rows = np.flatnonzero(hashed(X.iloc[:, :3], index=False).duplicated(keep=False))  # few, mostly
+    alike = hashed(X.iloc[:, :3], index=False).duplicated(keep=False).to_numpy()
+    rows = alike if alike.mean() < 0.1 else slice(None)  # a copy pays only if it is small
     keys = pd.DataFrame({"X": hashed(X.iloc[rows], index=False), "y": y[rows]})
     kept_together = 0 if groups is None else keys.assign(group=groups[rows]).duplicated().sum()
     return int(keys.duplicated().sum() - kept_together)

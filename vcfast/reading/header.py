@@ -53,12 +53,11 @@ def find_header(
 
 
 def _choose(sheets: list[Sheet], label: str | None, title: str | None) -> Sheet:
-    def rank(sheet: Sheet) -> tuple[bool, bool, bool, int]:
-        """Prefer a sheet with the label, then one with even rows. Spaces are a last resort."""
+    def rank(sheet: Sheet) -> tuple[bool, float]:
+        """Prefer a sheet with the label, then rows of one length. Words have spaces too."""
         even = max(Counter(map(len, _rows(sheet).values())).values(), default=0)
-        lines = sum(any(row) and not is_comment(row[0]) for row in sheet.head)
         has_label = bool(even if label is None else _naming(sheet, label))
-        return has_label, 2 * even > lines, sheet.separator != " ", even
+        return has_label, even / 2.5 if sheet.separator == " " else even
 
     if title is not None:
         titles = [sheet.title for sheet in sheets]
