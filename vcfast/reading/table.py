@@ -125,12 +125,13 @@ def _read_columns(
         sheets.check_size(lines := len(grid), len(names))
     else:
         markers = [case(marker) for marker in options.markers for case in (str, str.lower)]
+        gaps = dict.fromkeys(range(len(names) + 1), markers[:1]) | dict.fromkeys(numeric, markers)
         grid, lines = text.body(
             path,
             options.encoding,
             header,
-            dtype=dict.fromkeys(roles.words, object),
-            na_values=dict.fromkeys(range(len(names) + 1), ("",)) | dict.fromkeys(numeric, markers),
+            dtype=dict.fromkeys(roles.words, "category"),
+            na_values=gaps | dict.fromkeys(roles.words, ()),
             decimal=decimal or "\1",  # while it is in doubt, a number with a mark stays text
         )
     grid = data_rows(grid, lines, header, roles, remarks)
