@@ -24,7 +24,7 @@ ROW = st.tuples(
 )
 
 
-@settings(max_examples=int(__import__("os").environ.get("N", 150)))
+@settings(max_examples=150)
 @given(
     lines=st.lists(st.one_of(ROW, ROW, ROW, st.none()), max_size=12),
     titles=st.lists(st.sampled_from(TITLES), max_size=3, unique=True),

@@ -57,7 +57,7 @@ def _choose(sheets: list[Sheet], label: str | None, title: str | None) -> Sheet:
         """Prefer a sheet with the label, then rows of one length. Words have spaces too."""
         even = max(Counter(map(len, _rows(sheet).values())).values(), default=0)
         has_label = bool(even if label is None else _naming(sheet, label))
-        return has_label, even / 2.5 if sheet.separator == " " else even
+        return has_label, even / 1.5 if sheet.separator == " " else even
 
     if title is not None:
         titles = [sheet.title for sheet in sheets]
@@ -75,13 +75,14 @@ def _header_row(sheet: Sheet, label: str, warnings: list[str]) -> int:
     numeric = [2 * seen["0"] >= seen.total() for seen in columns]
     extents = [max(compress(count(), row), default=0) for row in sheet.head]
     usual = mode(extents[i] for i in reversed(shapes))
+    filled = sum(map(any, columns[: usual + 1]))  # a title may be wider than the table
 
     def is_data(i: int) -> bool:
         """Whether it is whole, has numbers in place, and half its cells are like others below."""
         alike = sum(seen[shape] > 1 for shape, seen in zip(shapes[i], columns, strict=False))
         amounts = list(filter(None, compress(shapes[i], numeric)))
         in_place = not amounts or 2 * amounts.count("0") > len(amounts)
-        return in_place and len(shapes[i]) > usual and 2 * alike >= sum(map(any, columns))
+        return in_place and len(shapes[i]) > usual and 2 * alike >= filled
 
     def fit(i: int) -> tuple[bool, int, int]:
         """Prefer the first row that is as wide as the table, and else the last such comment."""
