@@ -232,6 +232,9 @@ def test_numbers_keep_all_their_digits(saved, rng, marks):
         (CLEAN.replace("31", '"31'), "row 3 opens a quote that never closes"),
         (CLEAN.replace("31", '"31').replace("\n", "\r"), "row 3 opens a quote that never closes"),
         (CLEAN.replace("31", '"31').replace(",7", ',7"'), "row 3 opens a quote that swallows 2"),
+        (CLEAN.replace("31,", "").replace(",", " "), "row 3 has too few cells"),
+        ("# dose,age,outcome\n" + BODY.replace(",", " "), "no column 'outcome'(?s:.*)--no-header"),
+        (CLEAN.replace("age", "Dose").replace("1.5", ""), "Options settle only some"),
         (CLEAN + CLEAN, "row 6 is a second header"),
         (CLEAN.replace("31", "3\x001"), "not utf-8 text"),
         ("dose,age,outcome\n", "no rows below its header"),
@@ -347,6 +350,47 @@ def test_one_message_names_every_fault_and_its_options_work(tmp_path, rng):
     data = read(path, str(refusal.value).rpartition("To go on, add: ")[2])
     assert data.notes["columns"] == ["-sex", "port of call", "doors", "age"]
     assert len(data.y) == np.sum(frame["age"].notna() & (frame["port of call"] != ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        (CLEAN + "Source: a survey\n", ""),
+        (CLEAN.replace("\n", "\nmg,years,\n", 1), "--drop-missing"),
+        (CLEAN + "-,5,ill\nNA,6,ill\n", ""),
+        (CLEAN + "-9,5,ill\nNA,6,ill\n", "--missing -9"),
+    ],
+)
+def test_a_stray_cell_costs_its_row_and_not_its_column(saved, text, given):
+    with pytest.raises(ValueError) as refusal:
+        read(path := saved(text), given)
+    assert_clean(read(path, given + " " + str(refusal.value).rpartition("To go on, add: ")[2]))
+
+
+def test_between_spaces_a_short_row_is_told_from_a_gap_at_its_end(saved):
+    text = "outcome a b\n" + "u 1 10\nv 2 20\n" * 600
+    for gap in ("NA", "?"):
+        table = vcfast.read_table(saved(f"{text}v 3 {gap}\n"), "outcome", keep_missing=True)
+        assert_array_equal(table.X[-2:], [[2, 20], [3, np.nan]])
+    with pytest.raises(ValueError, match="row 1202 has too few cells"):
+        vcfast.read_table(saved(f"{text}v   30\n"), "outcome", keep_missing=True)
+    quoted = saved('outcome a b\nu 1 ""\nv 2 "x"\n')
+    assert vcfast.read_table(quoted, "outcome", categorical="b").X["b"].tolist() == ["", "x"]
+
+
+def test_a_value_label_among_amounts_makes_no_categories(tmp_path):
+    frame = pd.concat([FRAME, FRAME[:1].assign(age=99)])
+    labels = {"age": {99: "refused"}}
+    frame.to_stata(path := tmp_path / "t.dta", write_index=False, value_labels=labels)
+    with pytest.raises(ValueError, match=r"row 5, column 'age': 'refused'(?s:.*)usual,refused"):
+        read(path)
+    assert_clean(read(path, "--missing usual,refused --drop-missing"))
+
+
+def test_odd_labels_get_a_warning(saved):
+    path = saved(CLEAN + BODY * 5 + "1,2,NA\n1,2,NA\n9,9,Total\n")
+    said = "\n".join(vcfast.read_table(path, "outcome", missing=-999).warnings)
+    assert "has 'NA' as a value" in said and "one row each: 'Total'" in said
 
 
 def test_read_table_gives_a_typed_frame(saved):

@@ -9,16 +9,17 @@ from vcfast._types import Floats
 from vcfast.problems.numbers import MOST_CATEGORIES
 from vcfast.reading.cells import Form, amount, decimal_mark, spelled
 from vcfast.reading.remarks import Remarks
+from vcfast.reading.roles import Options
 
 #: With more values than this, a column that is mostly numbers is not one of categories.
 _FEW = 20
 
 
 def read_amounts(
-    columns: dict[str, Any], markers: list[str], decimal: str, remarks: Remarks
+    columns: dict[str, Any], options: Options, decimal: str, remarks: Remarks
 ) -> dict[str, Floats]:
     """Give each column's numbers, with NaN for a gap, and name those that have other cells."""
-    read = {name: _read(cells, markers) for name, cells in columns.items()}
+    read = {name: _read(cells, options.markers) for name, cells in columns.items()}
     decimal = decimal or decimal_mark(form for _, forms in read.values() for form in forms)
 
     def place(name: str, row: int) -> str:
@@ -27,8 +28,8 @@ def read_amounts(
     for name, (values, forms) in read.items():
         kinds = {form.kind: row for form, row in reversed(forms.items())}
         if "text" in kinds:
-            flag, why = _remedy(columns[name], values)
-            remarks.fault(f"{place(name, kinds['text'])} is not a number; {why}", flag, name)
+            fault = f"{place(name, kinds['text'])} is not a number"
+            _refuse_text(fault, name, columns[name], values, options, remarks)
         elif len(kinds) > 1:
             mixture = f"the column mixes {' and '.join(f'{kind}s' for kind in sorted(kinds))}"
             remarks.faults.append(f"{place(name, max(kinds.values()))} is out of place: {mixture}")
@@ -62,12 +63,22 @@ def _read(cells: Any, markers: list[str]) -> tuple[Floats, dict[Form, int]]:
     return values, forms
 
 
-def _remedy(cells: Any, values: Floats) -> tuple[str, str]:
-    """Give the option that suits a column with text, and the reason."""
-    filled, numbers = cells[~np.isnan(values)], np.isfinite(values).sum()
-    distinct, is_numeric = filled.nunique(), 2 * numbers > len(filled)
+def _refuse_text(
+    fault: str, name: str, cells: Any, values: Floats, options: Options, remarks: Remarks
+) -> None:
+    """Propose what suits a column with text: a few strays cost their rows, not the column."""
+    filled, texts = cells[~np.isnan(values)], cells[np.isinf(values)]
+    distinct, is_numeric = filled.nunique(), 2 * len(texts) < len(filled)
     most = min(_FEW if is_numeric else MOST_CATEGORIES, max(len(filled) // 2, 3))
-    if is_numeric and distinct > most:
-        return "--drop", f"{numbers:,} other cells are. Correct it, or name it in --missing"
-    flag = "--categorical" if distinct <= most else "--drop"
-    return flag, f"the column has {distinct:,} values in {len(filled):,} cells"
+    if not is_numeric or (distinct <= most and len(texts) > 1):
+        why = f"the column has {len(filled):,} cells, {distinct:,} of them distinct"
+        remarks.fault(f"{fault}; {why}", "--categorical" if distinct <= most else "--drop", name)
+        return
+    fault += f"; {len(filled) - len(texts):,} other cells are. Correct it, or name it in --missing"
+    strays = list(map(spelled, texts.unique()[:4]))
+    if len(strays) > 3 or "," in "".join(strays):
+        remarks.fault(fault, "--drop", name)
+        return
+    remarks.fault(fault, "--missing", *options.named_markers, *strays)
+    if not (options.drop_missing or options.keep_missing):
+        remarks.remedies["--drop-missing"] = []

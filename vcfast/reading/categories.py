@@ -53,6 +53,8 @@ def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Rema
     elif chosen and len(others) > 1:
         listed = _checks.quoted(others)
         remarks.warnings.append(f"--positive puts these labels (and rows) into class 0: {listed}")
+    elif not chosen and (lone := list(counts.index[counts == 1])) and counts.max() >= 10:
+        remarks.warnings.append(f"these labels have one row each: {_checks.quoted(lone)}")
     return [level for level in levels if level in chosen]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._types import Flags
-from vcfast.reading.cells import label_key
+from vcfast.reading.cells import MISSING, label_key
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import Options
 
@@ -21,6 +21,12 @@ def rows_to_drop(
             gap = np.isnan(cells)
         else:
             gap = cells.isin([level for level in cells.categories if label_key(level) in absent])
+            usual = [level for level in cells[~gap].unique() if level in MISSING]
+            if usual and options.markers[1:]:
+                remarks.warnings.append(
+                    f"column {name!r} has {usual[0]!r} as a value, since --missing replaces the "
+                    "usual markers. To keep them, put usual in its list"
+                )
         if gap.all() and isinstance(cells, np.ndarray):
             remarks.fault(f"column {name!r} has no values{remarks.about_gaps}", "--drop", name)
         elif gap.any() and name not in unwanted:

@@ -19,6 +19,11 @@ class Header(NamedTuple):
     start: int
     has_row_names: bool = False
 
+    @property
+    def last(self) -> int:
+        """The place of the last column with a name."""
+        return max(c for c, name in enumerate(self.names) if name)
+
 
 def find_header(
     sheets: list[Sheet], label: str, title: str | None, no_header: bool, remarks: Remarks
@@ -56,7 +61,7 @@ def _choose(sheets: list[Sheet], label: str | None, title: str | None) -> Sheet:
     def rank(sheet: Sheet) -> tuple[bool, float]:
         """Prefer a sheet with the label, then rows of one length. Words have spaces too."""
         even = max(Counter(map(len, _rows(sheet).values())).values(), default=0)
-        has_label = bool(even if label is None else _naming(sheet, label))
+        has_label = bool(even and (label is None or _naming(sheet, label)))
         return has_label, even / 1.5 if sheet.separator == " " else even
 
     if title is not None:

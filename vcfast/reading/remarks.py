@@ -11,6 +11,7 @@ class Remarks:
     def __init__(self) -> None:
         self.faults: list[str] = []
         self.remedies: dict[str, list[str]] = defaultdict(list)
+        self.settled = 0
         self.warnings: list[str] = []
         self.left_out: dict[str, list[int]] = defaultdict(list)
         #: What else a missing value may be in this kind of file.
@@ -19,14 +20,16 @@ class Remarks:
     def fault(self, text: str, flag: str, *names: str) -> None:
         """Add a fault, and an option that settles it."""
         self.faults.append(text)
-        self.remedies[flag] += names
+        self.remedies[flag] += [name for name in names if name not in self.remedies[flag]]
+        self.settled += 1
 
     def refuse(self, path: Path) -> None:
         """Raise one message for all the faults, which ends with the options to paste."""
         lines = [f"{path} cannot be used as it is:", *(f"- {fault}" for fault in self.faults[:40])]
         lines += [f"- and {len(self.faults) - 40:,} more"] if self.faults[40:] else []
         if options := " ".join(option(flag, *names) for flag, names in self.remedies.items()):
-            lines.append(f"To go on, add: {options}")
+            first = "" if self.settled == len(self.faults) else "Options settle only some of that. "
+            lines.append(f"{first}To go on, add: {options}")
         if self.faults:
             raise ValueError("\n".join(lines))
 

@@ -29,9 +29,15 @@ class Options:
     sheet: str | None = None
 
     @property
+    def named_markers(self) -> list[str]:
+        """The list of --missing, in which the word usual stands for the default markers."""
+        return ["usual"] if self.missing is None else split(self.missing)
+
+    @property
     def markers(self) -> list[str]:
         """The cells that stand for a missing value."""
-        return ["", *split(MISSING if self.missing is None else self.missing)]
+        named = self.named_markers
+        return ["", *(cell for name in named for cell in (MISSING if name == "usual" else [name]))]
 
 
 class Roles(NamedTuple):

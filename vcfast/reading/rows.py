@@ -19,7 +19,7 @@ def data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Rema
         marked = grid[0].isin([cell for cell in grid[0].unique() if is_comment(str(cell))])
         if 0 < marked.sum() < grid[0].count() / 2:  # else they are names, as "# 7" may be
             left_out["comment"] = rows = list(grid.index[marked])
-            remarks.warnings.append(f"left out {len(rows):,} comments, the first in row {rows[0]}")
+            remarks.warnings.append(f"left out comments ({len(rows):,}), from row {rows[0]} on")
     named = [roles.label, *(c for c in roles.features[-3:] if not names[c].startswith("column "))]
     if headers := _matching(grid, {c: folded(names[c]) for c in named}):
         remarks.faults.append(f"row {headers[0]} is a second header: keep one table in the file")
@@ -30,8 +30,18 @@ def data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Rema
     for c in (c for c in grid if not any(names[c : c + 1])):
         if stray := next(((r, s) for r, s in grid[c].dropna().items() if spelled(s)), None):
             cell = f"row {stray[0]}, column {c + 1}: {spelled(stray[1])!r:.60}"
-            remarks.faults.append(f"{cell} has no name above it. Is there a separator too many?")
+            remarks.faults.append(f"{cell} has no name above it: look for a separator or a quote")
+    if header.sheet.separator == " ":
+        _refuse_short_rows(grid, header, remarks)
     return grid
+
+
+def _refuse_short_rows(grid: Any, header: Header, remarks: Remarks) -> None:
+    """Between spaces an empty cell cannot be seen, and those after it would move to the left."""
+    last = header.last
+    quotes_empty_cells = any(row[last:] == [""] for row in header.sheet.head[header.start :])
+    if not quotes_empty_cells and (short := _matching(grid, {last: ""})):
+        remarks.faults.append(f"row {short[0]} has too few cells: write NA where one is missing")
 
 
 def _matching(grid: Any, texts: dict[int, str]) -> list[int]:

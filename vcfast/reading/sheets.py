@@ -58,7 +58,11 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
                 check_size(size=sum(item.file_size for item in archive.infolist()))
         return pd.read_excel(path, None, engine="calamine", header=None, na_filter=False)
     if suffix == ".dta":
-        return {"": pd.read_stata(path)}
+        frame = pd.read_stata(path)
+        for name, column in frame.select_dtypes("category").items():
+            if column.cat.categories.inferred_type != "string":  # amounts, with a label or two
+                frame[name] = column.astype(object)
+        return {"": frame}
     if suffix == ".parquet":
         from pyarrow.parquet import read_metadata
 

@@ -126,6 +126,8 @@ def _read_columns(
     else:
         markers = [case(marker) for marker in options.markers for case in (str, str.lower)]
         gaps = dict.fromkeys(range(len(names) + 1), markers[:1]) | dict.fromkeys(numeric, markers)
+        if sheet.separator == " ":  # so that a short row can be told from one that ends in NA
+            gaps[header.last] = markers[:1]
         grid, lines = text.body(
             path,
             options.encoding,
@@ -135,7 +137,7 @@ def _read_columns(
             decimal=decimal or "\1",  # while it is in doubt, a number with a mark stays text
         )
     grid = data_rows(grid, lines, header, roles, remarks)
-    amounts = read_amounts({names[c]: grid[c] for c in numeric}, options.markers, decimal, remarks)
+    amounts = read_amounts({names[c]: grid[c] for c in numeric}, options, decimal, remarks)
     words = {
         names[c]: read_categories(grid[c], names[c], c in roles.as_written, remarks)
         for c in roles.words

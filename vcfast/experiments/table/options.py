@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--missing",
         action="append",
         metavar="A,B",
-        help="what marks a missing value, beside an empty cell (default: NA, ?, . and the like)",
+        help="what marks a missing value, beside an empty cell (default: usual, for NA, ? etc.)",
     )
     add("--no-header", action="store_true", help="the columns are called 1, 2, ... and last")
     add(
