@@ -135,7 +135,7 @@ WRITERS = {
     ".BZ2": lambda path: path.write_bytes(bz2.compress(CLEAN.encode())),
     ".zip": write_zip,
     ".xlsx": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1),
-    ".ods": lambda path: FRAME.to_excel(path, index=False),
+    ".ods": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1, engine="odf"),
     ".xls": write_xls,
     ".dta": lambda path: FRAME.to_stata(path, write_index=False),
     ".arff": lambda path: path.write_text(ARFF),
@@ -441,6 +441,20 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypat
     monkeypatch.setattr(sheets, "MOST_BYTES", path.stat().st_size + 1)
     with pytest.raises(ValueError, match="too large"):
         read(path)
+
+
+def test_a_label_past_the_last_column_allowed_is_not_called_absent(tmp_path):
+    wide = pd.DataFrame(np.ones((2, sheets.MOST_COLUMNS + 9))).assign(outcome=["ill", "well"])
+    wide.to_csv(path := tmp_path / "wide.csv", index=False)
+    with pytest.raises(ValueError, match="too large"):
+        read(path)
+
+
+def test_a_workbook_with_a_margin_and_a_wrong_ending_keeps_its_places(tmp_path):
+    FRAME.to_excel(book := tmp_path / "t.xlsx", index=False, header=False, startrow=3, startcol=2)
+    data = vcfast.read_table(book.rename(tmp_path / "t.xls"), 5, no_header=True)
+    assert (list(data.X), data.left_out) == (["3", "4"], {"title": [1, 2, 3]})
+    assert_array_equal(data.X, X)
 
 
 def test_a_far_cell_and_an_endless_line_are_refused(tmp_path):

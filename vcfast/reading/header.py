@@ -30,6 +30,7 @@ def find_header(
 ) -> Header:
     """Choose among a workbook's sheets or a text's separators, and name the columns."""
     sheet = _choose(sheets, None if no_header else label, title)
+    check_size(columns=max(map(len, sheet.head), default=0))
     if sheet.title:
         remarks.about_gaps = "; an error, or a formula without a stored value, counts as missing"
     elif sheet.grid is not None:  # the format declares its columns
@@ -53,7 +54,6 @@ def find_header(
         names.insert(0, "row name")
         remarks.warnings.append("the header is one cell short, so each row starts with its name")
     names += [""] * (max(map(len, sheet.head[start:]), default=0) - len(names))
-    check_size(columns=len(names))
     return Header(sheet, names, start, has_row_names)
 
 

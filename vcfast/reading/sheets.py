@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from python_calamine import CalamineSheet, load_workbook
 
 from vcfast.reading.cells import spelled
 
@@ -56,7 +57,11 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 check_size(size=sum(item.file_size for item in archive.infolist()))
-        return pd.read_excel(path, None, engine="calamine", header=None, na_filter=False)
+        # An open file is known by its content, and many an .xls is an .xlsx. An .ods past
+        # calamine's limit would not be known at all.
+        with path.open("rb") as file:
+            book = load_workbook(path if suffix == ".ods" else file)
+        return {title: _grid(book.get_sheet_by_name(title)) for title in book.sheet_names}
     if suffix == ".dta":
         frame = pd.read_stata(path)
         for name, column in frame.select_dtypes("category").items():
@@ -79,3 +84,9 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
                 raise ValueError(f"line {number} has more cells than there are attributes")
     nominal = frame.select_dtypes(object).map(bytes.decode).astype("category")
     return {"": frame.assign(**nominal)}
+
+
+def _grid(sheet: CalamineSheet) -> Any:
+    """Take the cells row by row, which is faster than `read_excel` and lets Ctrl-C in."""
+    margin = [""] * (sheet.start or (0, 0))[1]  # the empty columns at the left
+    return pd.DataFrame([margin + row for row in sheet.iter_rows()], dtype=object)

@@ -121,8 +121,9 @@ def _read_columns(
     decimal = decimal or cells.decimal_mark(cells.amount(c)[1] for c in head if not c.isdigit())
     decimal = decimal or ("" if sheet.separator == ";" else ".")
     if is_typed:
+        sheets.check_size(lines := len(sheet.grid) - start, len(names))
         grid = sheet.grid[start:].set_axis(range(len(names)), axis=1).reset_index(drop=True)
-        sheets.check_size(lines := len(grid), len(names))
+        grid = grid.infer_objects()  # below its name, a workbook's column may be all numbers
     else:
         markers = [case(marker) for marker in options.markers for case in (str, str.lower)]
         gaps = dict.fromkeys(range(len(names) + 1), markers[:1]) | dict.fromkeys(numeric, markers)
