@@ -282,7 +282,8 @@ def checkpoints(scale):
 
 def files(scale):
     for digits in (3, 17):
-        with workloads.csv_file(scale(10**6), digits) as path:
+        with tempfile.TemporaryDirectory() as folder:
+            workloads.write_csv(path := Path(folder, "table.csv"), scale(10**6), digits)
             yield Race(
                 f"`read_table`, {scale(10**6):,} rows of 50 numbers with {digits} digits",
                 "`pandas.read_csv`, both on all cores",

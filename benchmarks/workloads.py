@@ -1,9 +1,5 @@
 """Seeded inputs that the benchmarks share."""
 
-import tempfile
-from contextlib import contextmanager
-from pathlib import Path
-
 import numpy as np
 
 import vcfast
@@ -64,13 +60,9 @@ def largest_samples(curve, trials=None):
     return [curve.replay(trial, curve.sizes[-1]) for trial in range(trials or len(curve.errors))]
 
 
-@contextmanager
-def csv_file(rows, digits):
+def write_csv(path, rows, digits):
     """Write 50 columns of numbers and a label."""
     X = normal(rows, 50)
     header = ",".join([*(f"x{i}" for i in range(50)), "y"])
-    with tempfile.TemporaryDirectory() as folder:
-        path, table = Path(folder, "table.csv"), np.column_stack([X, X[:, 0] + X[:, 1] > 0])
-        np.savetxt(path, table, f"%.{digits}g", ",", header=header, comments="")
-        del X, table
-        yield path
+    table = np.column_stack([X, X[:, 0] + X[:, 1] > 0])
+    np.savetxt(path, table, f"%.{digits}g", ",", header=header, comments="")
