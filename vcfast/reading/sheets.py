@@ -69,11 +69,7 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
                 frame[name] = column.astype(object)
         return {"": frame}
     if suffix == ".parquet":
-        from pyarrow.parquet import read_metadata
-
-        check_size((about := read_metadata(path)).num_rows, about.num_columns)
-        frame = pd.read_parquet(path)
-        return {"": frame.reset_index(drop=not any(frame.index.names))}
+        return {"": _parquet(path)}
     from scipy.io.arff import loadarff
 
     frame = pd.DataFrame(loadarff(path)[0])
@@ -84,6 +80,18 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
                 raise ValueError(f"line {number} has more cells than there are attributes")
     nominal = frame.select_dtypes(object).map(bytes.decode).astype("category")
     return {"": frame.assign(**nominal)}
+
+
+def _parquet(path: Path) -> Any:
+    from pyarrow.parquet import read_metadata, read_schema
+
+    check_size((about := read_metadata(path)).num_rows, about.num_columns)
+    frame = pd.read_parquet(path)
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    # Only categories of text come back as such. Codes would pass for amounts.
+    written = (read_schema(path).pandas_metadata or {}).get("columns", ())
+    coded = {column["field_name"] for column in written if column["pandas_type"] == "categorical"}
+    return frame.astype({name: "category" for name in frame if str(name) in coded})
 
 
 def _grid(sheet: CalamineSheet) -> Any:
