@@ -8,17 +8,15 @@ import vcfast
 
 from . import workloads
 
-DIGITS = (3, 17)
-
 
 class MillionRows(workloads._Measured):
-    params = (DIGITS, ("vcfast", "pandas"))
+    params = (workloads.CSV_DIGITS, ("vcfast", "pandas"))
     param_names = ("digits", "reader")
     timeout = 300
 
     def setup_cache(self):
         """Write the files in another process, whose memory does not count."""
-        for digits in DIGITS:
+        for digits in workloads.CSV_DIGITS:
             workloads.write_csv(f"{digits}.csv", 10**6, digits)
 
     def setup(self, digits, reader):

@@ -281,7 +281,7 @@ def checkpoints(scale):
 
 
 def files(scale):
-    for digits in (3, 17):
+    for digits in workloads.CSV_DIGITS:
         with tempfile.TemporaryDirectory() as folder:
             workloads.write_csv(path := Path(folder, "table.csv"), scale(10**6), digits)
             yield Race(

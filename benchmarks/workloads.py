@@ -4,6 +4,7 @@ import numpy as np
 
 import vcfast
 
+CSV_DIGITS = (3, 17)
 SQUARE_SIZES = range(10, 151, 10)
 VOWELS = vcfast.load_vowels()
 VOWEL_SIZES = range(50, 791, 20)

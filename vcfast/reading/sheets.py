@@ -83,13 +83,13 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
 
 
 def _parquet(path: Path) -> Any:
-    from pyarrow.parquet import read_metadata, read_schema
+    from pyarrow.parquet import read_metadata
 
     check_size((about := read_metadata(path)).num_rows, about.num_columns)
     frame = pd.read_parquet(path)
     frame = frame.reset_index(drop=not any(frame.index.names))
     # Only categories of text come back as such. Codes would pass for amounts.
-    written = (read_schema(path).pandas_metadata or {}).get("columns", ())
+    written = (about.schema.to_arrow_schema().pandas_metadata or {}).get("columns", ())
     coded = {column["field_name"] for column in written if column["pandas_type"] == "categorical"}
     return frame.astype({name: "category" for name in frame if str(name) in coded})
 
