@@ -6,7 +6,7 @@ project(
 py = import('python').find_installation(pure: false)
 cc = meson.get_compiler('c')
 
-# Fused multiply-add would give other bits on other processors.
+# Fused multiply-add gives other bits on other processors, so only a loop that asks for it gets it.
 add_project_arguments(
   cc.get_supported_arguments('-ffp-contract=off', '-fno-math-errno'),
   language: 'c',
@@ -19,19 +19,19 @@ add_project_arguments(
 
 # The inner loops are compiled once for any processor and once for AVX2.
 loops = files(
-  'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/features.c',
-  'src/simd/householder.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
+  'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
+  'src/simd/householder.c', 'src/simd/losses.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
 )
 variants = [static_library('portable', loops)]
 dispatch = []
 if host_machine.cpu_family() == 'x86_64' and cc.get_argument_syntax() == 'gcc'
-  variants += static_library('avx2', loops, c_args: ['-DBUILD_AVX2', '-mavx2'])
+  variants += static_library('avx2', loops, c_args: ['-DBUILD_AVX2', '-mavx2', '-mfma'])
   dispatch += '-DHAVE_AVX2'
 endif
 
 foreach kernel : [
-  'svm', 'least_squares', 'gibbs', 'perceptron', 'draws', 'sampling',
-  'scoring', 'features', 'area', 'volume', 'lifeline',
+  'svm', 'soft_margin', 'logistic', 'least_squares', 'span', 'gibbs', 'perceptron', 'draws',
+  'sampling', 'scoring', 'metrics', 'features', 'area', 'volume', 'lifeline',
 ]
   py.extension_module(
     kernel, 'src' / kernel + '.pyx',

@@ -33,6 +33,30 @@ class LargeTable(workloads._Measured):
         self.run = lambda: vcfast.sweep(table, vcfast.LeastSquares(), grid, 2, n_jobs=1)
 
 
+class Learners(workloads._Measured):
+    cases = {  # noqa: RUF012
+        "logistic, breast cancer": 200,
+        "logistic, 5,000 × 50": 20,
+        "logistic with AUC, breast cancer": 200,
+        "auto, breast cancer": 20,
+        "soft margin, breast cancer": 200,
+        "soft margin, 5,000 × 50": 10,
+        "logistic, digits": 4,
+        "logistic, 100,000 × 200": 1,
+        "logistic, 250 × 5,000": 4,
+    }
+    params = (tuple(cases),)
+    param_names = ("work",)
+
+    def setup(self, work):
+        kind, name = work.split(", ")
+        learners = {"auto": vcfast.Logistic(ridge="auto"), "soft margin": vcfast.SVM(C=1)}
+        learner = learners.get(kind, vcfast.Logistic())
+        table, sizes = workloads.learner_table(name)[2:]
+        options = {"n_jobs": 1, "metrics": ["auc"] if kind.endswith("AUC") else []}
+        self.run = lambda: vcfast.sweep(table, learner, sizes, self.cases[work], **options)
+
+
 class Bayesian(workloads._Measured):
     params = (("Gibbs", "BayesOptimal"), (150, 1500))
     param_names = ("learner", "n")

@@ -4,10 +4,8 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,17 +21,9 @@ from sklearn.svm import SVC
 
 import vcfast
 
-from . import rivals, workloads
+from . import learner_races, rivals, workloads
+from .race import Race
 from .workloads import SQUARE_SIZES, VOWEL_SIZES, largest_samples, normal, square_sweep
-
-
-class Race(NamedTuple):
-    work: str
-    peer: str
-    ours: Callable
-    theirs: Callable
-    check: Callable = assert_array_equal
-    share: float = 1.0  #: of the work that a slow peer does; its time is scaled up
 
 
 def _ones(X):
@@ -313,6 +303,9 @@ GROUPS = (
     features,
     geometry,
     large,
+    learner_races.logistic,
+    learner_races.large_logistic,
+    learner_races.soft_margin,
     estimators,
     users_estimators,
     threads,

@@ -41,6 +41,21 @@ def noisy_table(rows, inputs):
     return vcfast.Table(X, X[:, :5].sum(axis=1) + normal(rows, seed=1) > 0, scale="none")
 
 
+def learner_table(name, scale=lambda count: count):
+    """Give z-scored rows, their labels, the table and 20 sizes. A name like 50 × 5 is made up."""
+    from sklearn import datasets
+
+    real = {"breast cancer": datasets.load_breast_cancer, "digits": datasets.load_digits}
+    if name in real:
+        X, y = real[name](return_X_y=True)
+    else:
+        rows, columns = (int(part.replace(",", "")) for part in name.split("×"))
+        X, y = datasets.make_classification(max(scale(rows), 250), columns, random_state=0)
+    X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-300)
+    table = vcfast.Table(X, y, scale="none")
+    return X, y, table, np.geomspace(20, table.max_size, 20).round().astype(int)
+
+
 def square_sweep(learner, trials, n_jobs=1, **options):
     return vcfast.sweep(
         vcfast.UnitSquare(), learner, SQUARE_SIZES, trials, n_jobs=n_jobs, **options

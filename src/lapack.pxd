@@ -1,6 +1,6 @@
 # SciPy's BLAS and LAPACK for row-major matrices. Fortran sees each one transposed.
 from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsv
-from scipy.linalg.cython_lapack cimport dgelsd, dgelss, dgeqrt, dpotrf
+from scipy.linalg.cython_lapack cimport dgelsd, dgelss, dgemqrt, dgeqrt, dpotrf
 
 
 cdef inline void row_products(
@@ -46,6 +46,25 @@ cdef inline void factor_lq(
     dgeqrt(&width, &rows, &panel, A, &stride, work, &panel, work + panel * rows, &info)
     for i in range(rows):
         tau[i] = work[i * panel + i % panel]
+
+
+cdef inline void reflect_to_triangle(
+    double* A, int rows, int width, int panel, double* blocks, double* work
+) noexcept nogil:
+    """A = L Q as in `factor_lq`, keeping Q's `blocks`. They and `work` have `panel` cells a row."""
+    cdef int info
+    dgeqrt(&width, &rows, &panel, A, &width, blocks, &panel, work, &info)
+
+
+cdef inline void reflect_back(
+    double* A, int rows, int width, int panel, double* blocks, double* B, int b_rows, int stride,
+    double* work,
+) noexcept nogil:
+    """Replace B by B Q. `work` has `panel` cells for each row of B."""
+    cdef int info
+    dgemqrt(
+        "L", "N", &width, &b_rows, &rows, &panel, A, &width, blocks, &panel, B, &stride, work,
+        &info)
 
 
 cdef inline int solve_by_svd(

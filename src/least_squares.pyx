@@ -39,6 +39,7 @@ cdef class Solver:
     cdef list memory, svd_memory
     cdef Py_ssize_t width, stride  # a row is 1, the features, the label and padding
     cdef double ridge, work
+    cdef double offset  # taken off each label: 0, or 1/2 for targets of either sign
     # LQ and the SVD err in proportion to the whole matrix, not to each column as QR does. This is
     # what that adds to the rounding of the scores of the fit at hand.
     cdef double rounding
@@ -92,7 +93,7 @@ cdef class Solver:
         cdef Py_ssize_t k
         to[0] = 1
         memcpy(to + 1, self.features(i), (self.width - 1) * sizeof(double))
-        to[self.width] = self.labels[i]
+        to[self.width] = self.labels[i] - self.offset
         for k in range(self.width + 1, (self.width + 4) & -4):
             to[k] = 0
 
@@ -224,7 +225,7 @@ cdef class Solver:
                 j = self.distinct_of[i]
                 m = max(m, j + 1)
                 self.copies[j] += 1
-                self.label_sums[j] += self.labels[i]
+                self.label_sums[j] += self.labels[i] - self.offset
                 self.add_squares(i)
             done = sizes[s]
             for j in range(width):
@@ -248,7 +249,7 @@ cdef class Solver:
                 self.use_svd(m, width, self.cutoff(done), w)
             part = dot(w, w, width) * (1 + self.feature_squares() / done)
             self.rounding += 8 * DBL_EPSILON * sqrt(part)
-            w[0] -= 0.5
+            w[0] -= 0.5 - self.offset
             self.allow_for_ties(done, w)
             spend(&self.work, 8.0 * m * width)
         return wide
@@ -375,7 +376,7 @@ cdef class Solver:
                         for j in range(width):
                             self.spare[k * width + j] = self.T[j * stride + k]
                     self.use_svd(width, width, self.cutoff(n), w)
-                w[0] -= 0.5
+                w[0] -= 0.5 - self.offset
             self.allow_for_ties(n, w)
             done = n
         return 0
@@ -383,12 +384,12 @@ cdef class Solver:
 
 def train(
     const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
-    const Py_ssize_t[::1] sizes, double ridge, double[:, :, ::1] weights,
+    const Py_ssize_t[::1] sizes, double ridge, double offset, double[:, :, ::1] weights,
 ):
-    """Fit the 0/1 labels of each prefix of each trial's rows, then take 1/2 off the bias."""
+    """Fit each prefix's 0/1 labels less `offset`, and move the bias so that 0 lies between them."""
     cdef Py_ssize_t trial, s, count = sizes.shape[0]
     cdef Solver solver = Solver(sizes[count - 1], matrix.shape[1] + 1, ridge)
-    solver.matrix = &matrix[0, 0]
+    solver.matrix, solver.offset = &matrix[0, 0], offset
     with nogil:
         for trial in range(rows.shape[0]):
             solver.rows, solver.labels = &rows[trial, 0], &labels[trial, 0]

@@ -24,6 +24,9 @@ cdef extern from "simd/loops.h" nogil:
         ptrdiff_t next_row
         int64_t updates, rows_read
 
+    ctypedef struct Bend:
+        double slope, curvature
+
     bint use_avx2()
     double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
     void monomial_rows "FASTEST(monomial_rows)"(
@@ -47,6 +50,37 @@ cdef extern from "simd/loops.h" nogil:
     Lowest glide "FASTEST(glide)"(
         double* height, double* speed, const double* overlap, ptrdiff_t walls, double cosine,
         double sine, double kick)
+
+    double inner "FASTEST(inner)"(const double* a, const double* b, ptrdiff_t width)
+    void combine "FASTEST(combine)"(
+        double* out, double p, const double* a, double q, const double* b, ptrdiff_t width)
+    void times_rows "FASTEST(times_rows)"(
+        const double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, const double* w,
+        double* out)
+    void sum_rows "FASTEST(sum_rows)"(
+        const double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, const double* factors,
+        double* out)
+    void add_squares "FASTEST(add_squares)"(
+        const double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double* H)
+    void eliminate "FASTEST(eliminate)"(
+        const double* H, ptrdiff_t width, ptrdiff_t stride, double scale, double ridge,
+        ptrdiff_t j, double* T)
+    double logistic_loss "FASTEST(logistic_loss)"(
+        const double* scores, const double* signs, ptrdiff_t count, double* residuals)
+    double softmax_loss "FASTEST(softmax_loss)"(
+        const double* scores, const double* codes, ptrdiff_t count, ptrdiff_t classes,
+        ptrdiff_t stride, double* residuals)
+    bint clip_pulls "FASTEST(clip_pulls)"(
+        const double* pulls, const double* signs, ptrdiff_t count, double limit, double* forces,
+        double* marks)
+    Bend hinge_bend "FASTEST(hinge_bend)"(
+        const double* pulls, const double* moves, ptrdiff_t count, double shift, double limit)
+    int64_t count_below "FASTEST(count_below)"(
+        const double* values, ptrdiff_t count, const double* marks, ptrdiff_t mark_count)
+
+
+cdef inline Py_ssize_t whole_lanes(Py_ssize_t count) noexcept nogil:
+    return (count + 3) & -4
 
 
 cdef inline Py_ssize_t whole_panels(Py_ssize_t rows) noexcept nogil:

@@ -1,27 +1,32 @@
 """Choose a table's rows for a batch of trials, in time that follows the rows drawn."""
 cimport cython
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
 from philox cimport Stream, next_below, open_stream
 from runtime cimport scratch, spend
 
 
 @cython.final
 cdef class Urns:
-    """Items in up to two urns. A draw swaps its item to the front; `refill` undoes the swaps."""
+    """Items in some urns. A draw swaps its item to the front; `refill` undoes the swaps."""
 
     cdef list memory
     cdef Py_ssize_t* items
     cdef Py_ssize_t* came_from
-    cdef Py_ssize_t[3] edges
-    cdef Py_ssize_t[2] front
+    cdef Py_ssize_t urns
+    cdef Py_ssize_t* edges
+    cdef Py_ssize_t* front
 
-    def __init__(self, const Py_ssize_t[::1] items, Py_ssize_t split):
+    def __init__(self, const Py_ssize_t[::1] items, sizes):
         cdef Py_ssize_t i, count = items.shape[0]
         self.memory = []
         self.items = <Py_ssize_t*>scratch(self.memory, count)
         self.came_from = <Py_ssize_t*>scratch(self.memory, count)
-        self.edges[:] = [0, split, count]
-        self.front[:] = [0, split]
+        self.urns = len(sizes)
+        self.edges = <Py_ssize_t*>scratch(self.memory, 2 * self.urns + 1)
+        self.front = self.edges + self.urns + 1
+        for i in range(self.urns):
+            self.front[i] = self.edges[i]
+            self.edges[i + 1] = self.edges[i] + sizes[i]
         with nogil:
             for i in range(count):
                 self.items[i] = items[i]
@@ -41,7 +46,7 @@ cdef class Urns:
 
     cdef inline void refill(self) noexcept nogil:
         cdef Py_ssize_t urn, front, place
-        for urn in range(2):
+        for urn in range(self.urns):
             for front in range(self.front[urn] - 1, self.edges[urn] - 1, -1):
                 place = self.came_from[front]
                 self.items[front], self.items[place] = self.items[place], self.items[front]
@@ -58,15 +63,15 @@ cdef inline void mark(
 
 
 def draw_rows(
-    const uint64_t[::1] address, const Py_ssize_t[::1] members, Py_ssize_t split,
-    const uint8_t[::1] turns, bint replace, const Py_ssize_t[:, ::1] barred,
+    const uint64_t[::1] address, const Py_ssize_t[::1] members, list urn_sizes,
+    const uint16_t[::1] turns, bint replace, const Py_ssize_t[:, ::1] barred,
     Py_ssize_t[:, ::1] out,
 ):
-    """Draw row i of each trial from `members[:split]` or `members[split:]`, as `turns[i]` says.
+    """Draw row i of each trial from urn `turns[i]`. The urns hold the `members`, in order.
 
     A trial never gets one of its `barred` rows, among which -1 is padding.
     """
-    cdef Urns urns = Urns(members, split)
+    cdef Urns urns = Urns(members, urn_sizes)
     cdef list memory = []
     cdef uint8_t* is_barred = <uint8_t*>scratch(memory, members.shape[0] // 8 + 2) + 1
     cdef Py_ssize_t trial, i, row
@@ -94,7 +99,7 @@ def draw_groups(
 
     Group g is `members[starts[g]:starts[g + 1]]`.
     """
-    cdef Urns urns = Urns(groups, groups.shape[0])
+    cdef Urns urns = Urns(groups, [groups.shape[0]])
     cdef Py_ssize_t trial, group, i, count
     cdef Stream stream
     with nogil:
@@ -119,7 +124,7 @@ def recruit_groups(
 
     A group's rows are shuffled, so that the table's order cannot choose those that a size cuts off.
     """
-    cdef Urns urns = Urns(groups, groups.shape[0])
+    cdef Urns urns = Urns(groups, [groups.shape[0]])
     cdef list memory = []
     cdef uint8_t* is_barred = <uint8_t*>scratch(memory, groups.shape[0] // 8 + 2) + 1
     cdef Py_ssize_t* left = <Py_ssize_t*>scratch(memory, members.shape[0])

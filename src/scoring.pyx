@@ -1,7 +1,8 @@
-"""Count the errors of linear classifiers, and of votes among them, on rows of a matrix."""
+"""Score rows of a matrix by linear classifiers, and count their errors."""
 from lapack cimport row_products
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t
 from libc.string cimport memcpy
+from loops cimport times_rows, whole_lanes
 from runtime cimport prefetch, scratch, spend
 
 
@@ -10,7 +11,7 @@ cdef enum:
 
 
 cdef inline Py_ssize_t count_wrong(
-    const double* scores, Py_ssize_t voters, Py_ssize_t stride, const uint8_t* labels,
+    const double* scores, Py_ssize_t voters, Py_ssize_t stride, const uint16_t* labels,
     Py_ssize_t count,
 ) noexcept nogil:
     cdef uint8_t[CHUNK] says
@@ -33,11 +34,32 @@ cdef inline Py_ssize_t count_wrong(
     return wrong
 
 
+cdef inline Py_ssize_t count_outscored(
+    const double* scores, Py_ssize_t classes, Py_ssize_t stride, const uint16_t* labels,
+    Py_ssize_t count,
+) noexcept nogil:
+    cdef double[CHUNK] top, says
+    cdef Py_ssize_t i, c, wrong = 0
+    for i in range(count):
+        top[i], says[i] = scores[i], 0
+    for c in range(1, classes):
+        for i in range(count):
+            says[i] = c if scores[c * stride + i] > top[i] else says[i]
+            top[i] = max(top[i], scores[c * stride + i])
+    for i in range(count):
+        wrong += says[i] != labels[i]
+    return wrong
+
+
 def count_errors(
-    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
-    const Py_ssize_t[:, :] limits, const double[:, :, :, ::1] weights, int64_t[:, ::1] out,
+    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint16_t[:, ::1] labels,
+    const Py_ssize_t[:, :] limits, const double[:, :, :, ::1] weights, bint vote,
+    int64_t[:, ::1] out,
 ):
-    """Add to `out[t, s]` the errors of the vote `weights[t, s]` on its first `limits[t, s]` rows.
+    """Add to `out[t, s]` the errors of `weights[t, s]` on its first `limits[t, s]` rows.
+
+    Its rows of weights either `vote` between two classes, or score a class each, and then the
+    first of the highest wins.
 
     One matrix product scores a chunk of rows for all the sizes that reach it.
     """
@@ -64,8 +86,41 @@ def count_errors(
                     <double*>&weights[trial, first, 0, 0], (fits - first) * voters, chunk, count,
                     width, scores)
                 for s in range(first, fits):
-                    out[trial, s] += count_wrong(
+                    out[trial, s] += (count_wrong if vote else count_outscored)(
                         scores + (s - first) * voters * count, voters, count,
                         &labels[trial, start], min(count, limits[trial, s] - start))
                 spend(&work, count * (0.2 * width + 2) * ((fits - first) * voters + 20))
+                start += count
+
+
+def score(
+    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const double[:, :, ::1] weights,
+    double[:, :, ::1] out,
+):
+    """Set `out[t, j, i]` to the score of trial t's row i by `weights[t, j]`.
+
+    BLAS would round a row by its place in the matrix, and so break the ties between equal rows.
+    """
+    cdef Py_ssize_t fits = weights.shape[1], width = weights.shape[2], stride = whole_lanes(width)
+    cdef list memory = []
+    cdef double* chunk = <double*>scratch(memory, (CHUNK + fits) * stride)
+    cdef double* padded = chunk + CHUNK * stride
+    cdef double[CHUNK] scores
+    cdef Py_ssize_t trial, j, i, start, count
+    cdef double work = 0
+    with nogil:
+        for trial in range(rows.shape[0]):
+            for j in range(fits):
+                memcpy(padded + j * stride, &weights[trial, j, 0], 8 * width)
+            start = 0
+            while start < rows.shape[1]:
+                count = min(CHUNK, rows.shape[1] - start)
+                for i in range(count):
+                    chunk[i * stride] = 1
+                    j = max(rows[trial, start + i], 0)  # a short test set ends in -1s
+                    memcpy(chunk + i * stride + 1, &matrix[j, 0], 8 * width - 8)
+                for j in range(fits):
+                    times_rows(chunk, count, stride, stride, padded + j * stride, scores)
+                    memcpy(&out[trial, j, start], scores, 8 * count)
+                spend(&work, count * (0.3 * width + 2) * (fits + 20))
                 start += count

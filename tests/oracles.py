@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import optimize, special
 
 DATA = Path(__file__).parent / "data"
 
@@ -164,3 +165,47 @@ def svm(X, y, candidates):
             if all(sign * (solution[0] + dot(v, x)) >= 1 for x, sign in zip(X, s, strict=True)):
                 return np.array([solution[0], *v], dtype=float)
     return None
+
+
+def newton_logistic(X, y, ridge, start):
+    """Polish weights by Newton's method with the whole Hessian. Many classes have a row each."""
+    centre = X.mean(axis=0)
+    A, W = np.column_stack([np.ones(len(X)), X - centre]), np.array(start, ndmin=2)
+    W[:, 0] += W[:, 1:] @ centre
+    classes, penalty = len(W), np.r_[0, np.full(X.shape[1], ridge)]
+    for _ in range(4):
+        if classes == 1:
+            P, Y = special.expit(A @ W.T), y[:, None]
+        else:
+            P, Y = special.softmax(A @ W.T, axis=1), np.eye(classes)[y]
+        gradient = (P - Y).T @ A + penalty * W
+        bends = P[:, :, None] * (np.eye(classes) - P[:, None, :])
+        H = np.block([[(A.T * bends[:, c, k]) @ A for k in range(classes)] for c in range(classes)])
+        H += np.diag(np.tile(penalty, classes))
+        if classes > 1:  # the biases sum to 0
+            H[:: A.shape[1], :: A.shape[1]] += 1
+            gradient[:, 0] += W[:, 0].sum()
+        W -= np.linalg.solve(H, gradient.ravel()).reshape(W.shape)
+    W[:, 0] -= W[:, 1:] @ centre
+    return W.reshape(np.shape(start))
+
+
+def hinge_objective(X, y, C, weights):
+    shortfalls = 1 - (2.0 * y - 1) * (weights[0] + X @ weights[1:])
+    return weights[1:] @ weights[1:] / 2 + C * np.maximum(shortfalls, 0).sum()
+
+
+def hinge_dual(X, y, C, weights):
+    """Bound every objective from below, by the dual at multipliers that suit `weights`."""
+    signs = 2.0 * y - 1
+    shortfalls = 1 - signs * (weights[0] + X @ weights[1:])
+    Z = signs[:, None] * np.column_stack([np.ones(len(X)), X - X.mean(axis=0)])
+    free, multipliers = np.abs(shortfalls) < 1e-7, np.where(shortfalls >= 1e-7, C, 0.0)
+    if free.any():
+        wanted, scale = np.r_[0, weights[1:]] - multipliers @ Z, np.abs(Z).max(axis=0) + 1e-3
+        found = optimize.lsq_linear((Z[free] / scale).T, wanted / scale, (0, C), "bvls", tol=1e-15)
+        multipliers[free] = np.clip(found.x, 0, C)
+    totals = np.bincount(y, multipliers)
+    multipliers *= (totals.min() / totals)[y]  # the two classes must balance
+    slopes = multipliers @ Z[:, 1:]
+    return multipliers.sum() - slopes @ slopes / 2

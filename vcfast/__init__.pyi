@@ -19,6 +19,7 @@ from . import trials as trials
 from .backend import error_area as error_area
 from .backend import error_volume as error_volume
 from .backend import train_least_squares as train_least_squares
+from .backend import train_logistic as train_logistic
 from .backend import train_perceptron as train_perceptron
 from .backend import train_svm as train_svm
 from .bases import InverseMultiquadric as InverseMultiquadric
@@ -33,6 +34,7 @@ from .data import load_vowels as load_vowels
 from .learners.bayes import BayesOptimal as BayesOptimal
 from .learners.bayes import Gibbs as Gibbs
 from .learners.least_squares import LeastSquares as LeastSquares
+from .learners.logistic import Logistic as Logistic
 from .learners.perceptron import Perceptron as Perceptron
 from .learners.svm import SVM as SVM
 from .learners.svm import NotSeparableError as NotSeparableError
@@ -42,6 +44,7 @@ from .problems.cube import UnitSquare as UnitSquare
 from .problems.gaussian import Gaussian as Gaussian
 from .problems.table import Table as Table
 from .reading.table import read_table as read_table
+from .sweeps import compare as compare
 from .sweeps import sweep as sweep
 
 __version__: str

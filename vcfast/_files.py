@@ -1,7 +1,9 @@
 """Files that are written whole or not at all, versioned descriptions, and a folder's lock."""
 
+import hashlib
 import json
 import os
+import re
 import uuid
 import zipfile
 import zlib
@@ -13,6 +15,15 @@ from typing import Any, BinaryIO
 LOCK = ".lock"
 #: Matches a file that is still being written.
 PARTIAL = ".*.partial"
+
+
+def file_name(text: str) -> str:
+    """Turn a user's name into a safe one. Names that differ still do, whatever the file system."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-")
+    if plain == text:
+        return plain
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return f"{plain or 'name'}.{digest[:8]}"
 
 
 @contextmanager

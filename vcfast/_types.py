@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
-#: Class codes, from 0.
-Labels: TypeAlias = NDArray[np.uint8]
+#: Class codes, from 0. They take one byte, unless there are more than 256 classes.
+Labels: TypeAlias = NDArray[np.unsignedinteger[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Counts: TypeAlias = NDArray[np.integer[Any]]
 #: Arrays of shape (trials, sizes), by name.

@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -16,17 +16,21 @@ from numpy.typing import ArrayLike
 
 from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Floats, Indices
+from vcfast._types import Floats, Indices, Labels
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
+from vcfast.learners.base import Learner
 from vcfast.learners.least_squares import fit_least_squares, least_squares_cells, scale_warning
+from vcfast.learners.logistic import Logistic, fit_logistic
 from vcfast.learners.perceptron import fit_perceptrons
-from vcfast.learners.svm import fit_svms
+from vcfast.learners.svm import SVM, fit_soft_margins, fit_svms
 from vcfast.problems.cube import MAX_CUBE_DIMENSION, cube_disagreement
+from vcfast.problems.labels import class_codes
 from vcfast.samples import Examples
 
 __all__ = [
     "MAX_DEGREE",
     "LeastSquaresFit",
+    "LogisticFit",
     "PerceptronFit",
     "SVMFit",
     "error_area",
@@ -34,6 +38,7 @@ __all__ = [
     "imq_features",
     "polynomial_features",
     "train_least_squares",
+    "train_logistic",
     "train_perceptron",
     "train_svm",
 ]
@@ -60,17 +65,38 @@ class PerceptronFit:
 
 @dataclass(frozen=True)
 class SVMFit:
-    """A trained hard-margin SVM.
+    """A trained SVM.
 
     Attributes
     ----------
     weights : ndarray of shape (inputs + 1,)
     support : ndarray of int
-        The rows on the margin, in order; empty where the sample has one class.
+        The rows on a hard margin, or those to which a soft one's dual gives weight, in order;
+        empty where the sample has one class.
+    converged : bool
+        Whether the duality gap certifies the weights. For a hard margin it always does.
     """
 
     weights: Floats
     support: Indices
+    converged: bool = field(default=True, repr=False)
+
+
+@dataclass(frozen=True)
+class LogisticFit:
+    """A trained logistic regression.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (inputs + 1,) or (classes, inputs + 1)
+    ridge : float
+        The one that was given or chosen.
+    converged : bool
+    """
+
+    weights: Floats
+    ridge: float
+    converged: bool
 
 
 @dataclass(frozen=True)
@@ -127,24 +153,26 @@ def train_perceptron(
     return PerceptronFit(fits.voters.ravel(), not fits.unfinished.item(), fits.compression.item())
 
 
-def train_svm(X: ArrayLike, y: ArrayLike) -> SVMFit:
-    """Find the exact hard-margin SVM, with an unpenalized bias.
+def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
+    """Find the linear SVM, with an unpenalized bias.
 
     Parameters
     ----------
     X : array-like of shape (rows, inputs)
     y : array-like of shape (rows,)
+    C : float, optional
+        The weight of the summed hinge loss, as for `SVM`. None is the exact hard margin.
 
     Returns
     -------
     SVMFit
-        With `weights`, under which the nearest rows score +1 and -1, and those rows' indices as
-        `support`. One class gives the constant classifier.
+        With `weights`, under which the rows on the margin score +1 and -1, the support vectors'
+        indices as `support`, and `converged`. One class gives the constant classifier.
 
     Raises
     ------
     NotSeparableError
-        If no hyperplane separates the classes.
+        If the margin is hard and no hyperplane separates the classes.
 
     Examples
     --------
@@ -152,11 +180,56 @@ def train_svm(X: ArrayLike, y: ArrayLike) -> SVMFit:
     SVMFit(weights=array([-2.,  1.]), support=array([1, 2]))
     """
     train, size = _one_trial(X, y)
+    if C is not None:
+        return _train_soft_margin(train, size, SVM(C=C))
     on_margin = np.zeros(size[0], dtype=np.uint8)
     weights = fit_svms(train, size, None, on_margin).voters.ravel()
     if not np.isfinite(weights).all():
         raise ValueError("the weights overflow because X is so small: scale the inputs")
     return SVMFit(weights, np.flatnonzero(on_margin))
+
+
+def _train_soft_margin(train: Examples, size: Indices, learner: SVM) -> SVMFit:
+    multipliers, C = np.zeros(size[0]), learner.C
+    assert C is not None
+    fits = _solved(learner, train, lambda: fit_soft_margins(train, size, C, multipliers))
+    if fits.unfinished.item():
+        warnings.warn("the SVM stopped short of its optimum: scale the inputs", stacklevel=3)
+    return SVMFit(fits.voters.ravel(), np.flatnonzero(multipliers), not fits.unfinished.item())
+
+
+def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> LogisticFit:
+    """Fit a logistic regression, with an unpenalized bias.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, inputs)
+    y : array-like of shape (rows,)
+        Labels as for the other trainers, or any two or more as for `Table`.
+    ridge : float or "auto"
+        As for `Logistic`.
+
+    Returns
+    -------
+    LogisticFit
+        With `weights` that give the log-odds of class 1, `ridge` and `converged`. More than two
+        labels get a row of weights each, in sorted order.
+
+    Examples
+    --------
+    >>> train_logistic([[-1], [1]], [0, 1]).weights.round(4) + 0
+    array([0.    , 0.6748])
+    """
+    learner = Logistic(ridge=ridge)
+    train, size = _one_trial(X, y, _any_classes)
+    fits, chosen = _solved(learner, train, lambda: fit_logistic(train, size, learner.ridge))
+    if fits.unfinished.item():
+        warnings.warn(
+            "logistic regression did not converge; if the classes are separable, it needs a ridge",
+            stacklevel=2,
+        )
+    assert fits.weights is not None
+    return LogisticFit(fits.weights[0, 0], chosen.item(), not fits.unfinished.item())
 
 
 def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> LeastSquaresFit:
@@ -248,10 +321,29 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
     return result if weights.ndim == 2 else result.item()
 
 
-def _one_trial(X: ArrayLike, y: ArrayLike) -> tuple[Examples, Indices]:
+def _one_trial(
+    X: ArrayLike, y: ArrayLike, read: Callable[[ArrayLike, int], Labels] = _checks.binary_labels
+) -> tuple[Examples, Indices]:
     X = _checks.trainable("X", _checks.matrix("X", X))
-    labels = _checks.binary_labels(y, len(X))
-    return Examples.stacked(X[None], labels[None]), np.array([len(X)], dtype=np.intp)
+    labels = read(y, len(X))
+    train = replace(Examples.stacked(X[None], labels[None]), classes=max(2, int(labels.max()) + 1))
+    return train, np.array([len(X)], dtype=np.intp)
+
+
+def _any_classes(y: ArrayLike, rows: int) -> Labels:
+    """Code labels as a table does. A single one must say by itself which class it is."""
+    cells = np.asarray(y, dtype=object)
+    if cells.ndim == 1 and len(set(cells.tolist())) == 1:
+        return _checks.binary_labels(y, rows)
+    return class_codes(y, rows, None)[0]
+
+
+def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
+    """Run a solver, if there is memory for it."""
+    n, d = train.matrix.shape
+    cells = learner.scratch_cells(d, n) + train.outputs * learner.class_cells(d, n)
+    _checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
+    return _aside(solve) if cells > 10**6 else solve()
 
 
 def _aside(work: Callable[[], _T]) -> _T:

@@ -51,12 +51,12 @@ def repeat(heard: Counter[Heard]) -> None:
         except Exception:  # its class wants other arguments
             message = UserWarning(text)
         if warning.file is None:
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=4)
         else:
             module = _module_of(warning.file)
             warnings.warn_explicit(message, type(message), warning.file, warning.line, module)
     if len(counted) > _MOST_WARNINGS:
-        warnings.warn(f"and {len(counted) - _MOST_WARNINGS:,} rarer warnings", stacklevel=3)
+        warnings.warn(f"and {len(counted) - _MOST_WARNINGS:,} rarer warnings", stacklevel=4)
 
 
 def _module_of(file: str) -> str:

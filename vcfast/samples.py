@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from vcfast import _checks
 from vcfast._types import Counts, Flags, Floats, Indices, Labels
@@ -18,6 +19,18 @@ def _first_rows(count: int) -> Indices:
     return np.arange(count, dtype=np.intp)
 
 
+def as_codes(codes: Any, classes: int) -> Labels:
+    """Give class codes the smallest type that holds them."""
+    return np.asarray(codes, dtype=np.min_scalar_type(classes - 1), order="C")
+
+
+def chances(log_odds: Floats, axis: int) -> Floats:
+    """Turn log-odds into probabilities. The axis has one entry for class 1, or one for each."""
+    if log_odds.shape[axis] == 1:
+        return np.asarray(special.expit(log_odds))
+    return np.asarray(special.softmax(log_odds, axis=axis))
+
+
 @dataclass(frozen=True)
 class Examples:
     """Rows of one matrix for each trial, so that a table is never copied."""
@@ -28,6 +41,7 @@ class Examples:
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
     #: For an estimator, the user's own rows and labels. They stand in for the matrix.
     own: UserData | None = None
+    classes: int = 2  #: how many the problem has, whether or not these rows hold them all
 
     @classmethod
     def stacked(cls, points: Floats, labels: Labels) -> "Examples":
@@ -40,6 +54,11 @@ class Examples:
     def source(self) -> Any:
         """What `rows` point into: the user's own X where it stands in, and else the matrix."""
         return self.matrix if self.own is None else self.own.X
+
+    @property
+    def outputs(self) -> int:
+        """How many scores a row gets: one for two classes, and else one for each."""
+        return 1 if self.classes == 2 else self.classes
 
     @property
     def counts(self) -> Indices:
@@ -62,16 +81,26 @@ class Sample:
     targets: Floats | None = None
 
 
+class Luck(NamedTuple):
+    """What decides how far a table's results can stray from those of its population."""
+
+    held_out: float  #: the share of its rows that a test set takes, in the class where that is most
+    units: float  #: how many independent rows, or groups of an equal size, it is worth
+
+
 class Fits:
     """A classifier for each trial and size, which methods take as two indices.
 
-    A subclass sets `unfinished`, and defines `scores`, or else `predict`.
+    A subclass sets `unfinished`, and defines `scores`, or else `predict`. With more than two
+    classes, scores and probabilities have a column for each.
     """
 
     #: (trials, sizes): the fits that stopped short.
     unfinished: Flags
     #: (trials, sizes): how many examples fix each fit, where the learner can tell.
     compression: Counts | None = None
+    #: Whether the scores are the log-odds of its probabilities.
+    gives_log_odds: bool = False
 
     def model(self, trial: int, size: int) -> Any:
         """Give the fitted object, where the learner makes one."""
@@ -83,7 +112,10 @@ class Fits:
 
     @property
     def weights(self) -> Floats | None:
-        """Weights of shape (trials, sizes, features + 1), if each fit is one halfspace."""
+        """Weights of shape (trials, sizes, features + 1), if each fit is one halfspace.
+
+        With more than two classes, each fit has a row of them for each class.
+        """
         return None
 
     def scores(self, trial: int, size: int, features: Floats) -> Floats | None:
@@ -91,20 +123,28 @@ class Fits:
         weights = self.weights
         if weights is None:
             return None
-        return np.asarray(weights[trial, size, 0] + features @ weights[trial, size, 1:])
+        fit = weights[trial, size].T
+        return np.asarray(fit[0] + features @ fit[1:])
+
+    def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
+        """Give scores of shape (trials, sizes, columns, rows), if all else follows from them."""
+        return None
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
         """Give each row's probability of class 1 by one fit; None if it has none."""
         return None
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one fit. A score of 0 goes to class 1."""
+        """Label rows by one fit. A score of 0 goes to class 1; of many, the first highest wins."""
         scores = self.scores(trial, size, features)
         if scores is None:
             raise ValueError(f"{type(self).__name__} must define scores or predict")
-        if np.shape(scores) != (len(features),) or np.isnan(scores).any():
+        shapes = (len(features),), (len(features), max((3, *np.shape(scores)[1:])))
+        if np.shape(scores) not in shapes or np.isnan(scores).any():
             raise ValueError(f"{type(self).__name__}.scores must give a number for each row")
-        return np.asarray(scores >= 0, dtype=np.uint8)
+        if scores.ndim == 1:
+            return np.asarray(scores >= 0, dtype=np.uint8)
+        return as_codes(scores.argmax(axis=1), scores.shape[1])
 
     @cached_property
     def _said(self) -> dict[tuple[int, int, int, int], tuple[Examples, Labels]]:
@@ -117,9 +157,10 @@ class Fits:
             features, labels = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
             if not _checks.is_ours(self.predict) and (
-                said.shape != labels.shape or ((said != 0) & (said != 1)).any()
+                said.shape != labels.shape or not np.isin(said, range(examples.classes)).all()
             ):
-                raise ValueError(f"{type(self).__name__}.predict must give 0 or 1 for each row")
+                codes = "0 or 1" if examples.classes == 2 else f"0 to {examples.classes - 1}"
+                raise ValueError(f"{type(self).__name__}.predict must give {codes} for each row")
             self._said[key] = examples, said
         return self._said[key][1]
 

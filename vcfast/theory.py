@@ -19,6 +19,7 @@ class Fact(StrEnum):
     NOISE_FREE = auto()  #: a halfspace gives the labels, without noise
     NORMAL_TARGETS = auto()  #: each trial's target has N(0, 1) weights
     TABLE = auto()  #: the examples are a finite table's rows
+    MANY_CLASSES = auto()  #: there are more than two, so that no bound speaks of the error
 
     # Of a learner.
     IN_CLASS = auto()  #: each fit is a member of the class whose VC dimension is used

@@ -77,12 +77,12 @@ class UserData:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """The labels of class 0 and class 1."""
+        """The label of each class."""
         return np.array([0, 1]) if self.y is None else np.asarray(take(self.y, self._first_rows))
 
     @cached_property
     def _first_rows(self) -> Indices:
-        return np.array([self.codes.argmin(), self.codes.argmax()])
+        return np.unique(self.codes, return_index=True)[1]
 
     def labels(self, rows: Indices, codes: Labels) -> Any:
         """Give rows the user's labels for these codes, which a problem may have drawn anew."""

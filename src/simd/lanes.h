@@ -1,6 +1,10 @@
-/* Four doubles at a time: AVX2 registers, or plain C that rounds in the same way. */
+/* Four doubles at a time: AVX2 registers, or plain C that rounds in the same way.
+ *
+ * The one exception is `fused`, a * b + c, which rounds once with AVX2 and twice without. It is for
+ * solvers that run to a tolerance, whose last bits mean nothing. */
 #pragma once
 #include <math.h>
+#include <string.h>
 
 #include "loops.h"
 
@@ -22,6 +26,7 @@ typedef __m256d lanes;
 #define add _mm256_add_pd
 #define sub _mm256_sub_pd
 #define mul _mm256_mul_pd
+#define fused _mm256_fmadd_pd
 #define divide _mm256_div_pd
 #define root _mm256_sqrt_pd
 #define smaller _mm256_min_pd
@@ -36,6 +41,13 @@ INLINE unsigned bits_at_most(lanes a, lanes b) {
 INLINE lanes swap_pairs(lanes a) { return _mm256_permute_pd(a, 5); }
 INLINE lanes swap_halves(lanes a) { return _mm256_permute2f128_pd(a, a, 1); }
 INLINE double first(lanes a) { return _mm256_cvtsd_f64(a); }
+INLINE lanes totals(lanes a, lanes b, lanes c, lanes d) {
+    lanes ab = _mm256_hadd_pd(a, b), cd = _mm256_hadd_pd(c, d);
+    return add(_mm256_blend_pd(ab, cd, 12), _mm256_permute2f128_pd(ab, cd, 0x21));
+}
+INLINE lanes low_bits_as_exponent(lanes a) {
+    return _mm256_castsi256_pd(_mm256_slli_epi64(_mm256_castpd_si256(a), 52));
+}
 
 #else
 #define VARIANT(name) name##_portable
@@ -49,6 +61,7 @@ INLINE lanes four(double a, double b, double c, double d) { return (lanes){{a, b
 INLINE lanes add(lanes a, lanes b) { EACH(a.at[i] + b.at[i]); }
 INLINE lanes sub(lanes a, lanes b) { EACH(a.at[i] - b.at[i]); }
 INLINE lanes mul(lanes a, lanes b) { EACH(a.at[i] * b.at[i]); }
+INLINE lanes fused(lanes a, lanes b, lanes c) { EACH(a.at[i] * b.at[i] + c.at[i]); }
 INLINE lanes divide(lanes a, lanes b) { EACH(a.at[i] / b.at[i]); }
 INLINE lanes root(lanes a) { EACH(sqrt(a.at[i])); }
 INLINE lanes smaller(lanes a, lanes b) { EACH(a.at[i] < b.at[i] ? a.at[i] : b.at[i]); }
@@ -64,7 +77,28 @@ INLINE unsigned bits_at_most(lanes a, lanes b) {
 INLINE lanes swap_pairs(lanes a) { EACH(a.at[i ^ 1]); }
 INLINE lanes swap_halves(lanes a) { EACH(a.at[i ^ 2]); }
 INLINE double first(lanes a) { return a.at[0]; }
+INLINE lanes totals(lanes a, lanes b, lanes c, lanes d) {
+    const lanes of[4] = {a, b, c, d};
+    EACH((of[i].at[0] + of[i].at[1]) + (of[i].at[2] + of[i].at[3]));
+}
+INLINE lanes low_bits_as_exponent(lanes a) {
+    uint64_t bits[4];
+    memcpy(bits, a.at, sizeof bits);
+    for (int i = 0; i < 4; i++) bits[i] <<= 52;
+    memcpy(a.at, bits, sizeof bits);
+    return a;
+}
 #endif
+
+INLINE double total(lanes a) {
+    a = add(a, swap_pairs(a));
+    return first(add(a, swap_halves(a)));
+}
+
+/* `a` in the lanes that hold one of the `left` values still to come, and `other` beyond them. */
+INLINE lanes within(ptrdiff_t left, lanes a, lanes other) {
+    return left >= 4 ? a : if_less(four(0, 1, 2, 3), splat((double)left), a, other);
+}
 
 INLINE lanes magnitude(lanes a) { return larger(a, sub(splat(0), a)); }
 

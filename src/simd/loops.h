@@ -1,4 +1,4 @@
-/* The vector loops. Each exists twice, with the same bits; FASTEST(name) picks at run time. */
+/* The vector loops. Each exists twice; FASTEST(name) picks at run time. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -17,6 +17,9 @@ typedef struct { double x0, y0, x1, y1; int label; } Edge;
 
 typedef enum { SEPARATED, PAUSED, STRAYED } Outcome;
 typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
+
+/* The slope and the curvature of a function along a line. */
+typedef struct { double slope, curvature; } Bend;
 
 #define LOOP(type, name, ...) type name##_portable(__VA_ARGS__); type name##_avx2(__VA_ARGS__)
 
@@ -37,10 +40,34 @@ LOOP(void, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t widt
 LOOP(Lowest, glide, double *height, double *speed, const double *overlap, ptrdiff_t walls,
      double cosine, double sine, double kick);
 
+LOOP(double, inner, const double *a, const double *b, ptrdiff_t width);
+LOOP(void, combine, double *out, double p, const double *a, double q, const double *b,
+     ptrdiff_t width);
+LOOP(void, times_rows, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+     const double *w, double *out);
+LOOP(void, sum_rows, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+     const double *factors, double *out);
+LOOP(void, add_squares, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+     double *H);
+LOOP(void, eliminate, const double *H, ptrdiff_t width, ptrdiff_t stride, double scale,
+     double ridge, ptrdiff_t j, double *T);
+LOOP(double, logistic_loss, const double *scores, const double *signs, ptrdiff_t count,
+     double *residuals);
+LOOP(double, softmax_loss, const double *scores, const double *codes, ptrdiff_t count,
+     ptrdiff_t classes, ptrdiff_t stride, double *residuals);
+LOOP(int, clip_pulls, const double *pulls, const double *signs, ptrdiff_t count, double limit,
+     double *forces, double *marks);
+LOOP(Bend, hinge_bend, const double *pulls, const double *moves, ptrdiff_t count, double shift,
+     double limit);
+LOOP(int64_t, count_below, const double *values, ptrdiff_t count, const double *marks,
+     ptrdiff_t mark_count);
+
 #ifdef HAVE_AVX2
 static int use_avx2(void) {
     static _Atomic int answer = -1;
-    if (answer < 0) answer = __builtin_cpu_supports("avx2") && !getenv("VCFAST_PORTABLE");
+    if (answer < 0)
+        answer = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                 !getenv("VCFAST_PORTABLE");
     return answer;
 }
 #define FASTEST(name) (use_avx2() ? name##_avx2 : name##_portable)

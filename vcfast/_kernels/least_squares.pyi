@@ -7,5 +7,6 @@ def train(
     labels: NDArray[np.uint8],
     sizes: NDArray[np.intp],
     ridge: float,
+    offset: float,
     weights: NDArray[np.float64],
 ) -> None: ...

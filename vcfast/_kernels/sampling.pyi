@@ -4,8 +4,8 @@ from numpy.typing import NDArray
 def draw_rows(
     address: NDArray[np.uint64],
     members: NDArray[np.intp],
-    split: int,
-    turns: NDArray[np.uint8],
+    urn_sizes: list[int],
+    turns: NDArray[np.uint16],
     replace: bool,
     barred: NDArray[np.intp],
     out: NDArray[np.intp],

@@ -4,8 +4,15 @@ from numpy.typing import NDArray
 def count_errors(
     matrix: NDArray[np.float64],
     rows: NDArray[np.intp],
-    labels: NDArray[np.uint8],
+    labels: NDArray[np.uint16],
     limits: NDArray[np.intp],
     weights: NDArray[np.float64],
+    vote: bool,
     out: NDArray[np.int64],
+) -> None: ...
+def score(
+    matrix: NDArray[np.float64],
+    rows: NDArray[np.intp],
+    weights: NDArray[np.float64],
+    out: NDArray[np.float64],
 ) -> None: ...

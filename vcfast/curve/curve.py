@@ -130,6 +130,7 @@ class Curve:
         ----------
         bounds : list of Bound or str, optional
             By default, each bound of the catalogue that has its inputs and is within its domain.
+            With more than two classes there are none.
         delta : float
         vc_dim : int, optional
             Overrides the curve's VC dimension, with a caveat.
@@ -149,8 +150,11 @@ class Curve:
         *,
         bounds: Iterable[Bound | str] | Bound | str | None = None,
         delta: float = 0.05,
+        metric: str = "error",
+        label: str | None = None,
+        color: Any = None,
     ) -> Axes:
-        """Draw the mean error and its quantile, with bounds.
+        """Draw a metric's mean and its quantile, and for the error some bounds.
 
         Parameters
         ----------
@@ -159,6 +163,12 @@ class Curve:
         bounds : list of Bound or str, optional
             By default, the tightest upper bound on each statistic that applies.
         delta : float
+        metric : str
+            One of `metrics`.
+        label : str, optional
+            What the legend calls this curve.
+        color : Matplotlib colour, optional
+            For both its lines.
 
         Returns
         -------
@@ -166,13 +176,35 @@ class Curve:
         """
         from vcfast.report import curves, style
 
-        table = self.summary(delta)
-        found = gaps.compare(self.record, table, bounds, delta)
-        rows = found.of(*found.tightest.values()) if bounds is None else found.rows
+        table, rows = self.summary(delta, metric=metric), None
+        if metric == "error":
+            found = gaps.compare(self.record, table, bounds, delta)
+            rows = found.of(*found.tightest.values()) if bounds is None else found.rows
+        elif bounds:
+            raise ValueError(f"bounds speak only of the error, not of {metric}")
         ax = style.pyplot_axes() if ax is None else ax
-        curves.draw_curve(ax, table, rows, delta)
+        tail = 1 - delta if self.record.metrics[metric] else delta
+        curves.draw_curve(ax, table, rows, tail, metric=metric, label=label, colour=color)
         style.legend(ax)
         return ax
+
+    def report(self, path: str | os.PathLike[str], *, delta: float = 0.05) -> Path:
+        """Write a page with the figures, each metric and the bounds.
+
+        Parameters
+        ----------
+        path : path
+            A file that ends in .html; or a folder, which also gets the figures and CSV files.
+        delta : float
+
+        Returns
+        -------
+        Path
+            The page's.
+        """
+        from vcfast.report.standalone import write_report
+
+        return write_report(Path(path), {str(self.settings["learner"]): self.record}, delta, None)
 
     def replay(self, trial: int, n: int) -> Replay:
         """Give one fit back, to inspect or to check.

@@ -25,6 +25,7 @@ COLUMNS = (
     "n", "bound", "statistic", "side", "value", "measured", "gap", "ratio", "exceeded", "verdict",
     "caveat",
 )  # fmt: skip
+TWO_CLASSES_ONLY = "bounds speak only of two classes, and this curve has more"
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,22 @@ class EstimatedDimension(ABC):
     def __index__(self) -> int: ...
 
 
+def dimension(vc_dim: SupportsIndex) -> int:
+    """Read a VC dimension that a user gives."""
+    if isinstance(vc_dim, EstimatedDimension):
+        return operator.index(vc_dim)
+    return _checks.whole("vc_dim", vc_dim)
+
+
 def with_vc_dim(record: Record, vc_dim: SupportsIndex | None) -> Record:
     """Override the VC dimension, and note where the new one came from."""
     if vc_dim is None:
         return record
-    if isinstance(vc_dim, EstimatedDimension):
-        value, origin = operator.index(vc_dim), Fact.VC_ESTIMATED
-    else:
-        value, origin = _checks.whole("vc_dim", vc_dim), Fact.VC_GIVEN
+    if Fact.MANY_CLASSES in record.theory.facts:
+        raise ValueError(f"vc_dim has no use here: {TWO_CLASSES_ONLY}")
+    origin = Fact.VC_ESTIMATED if isinstance(vc_dim, EstimatedDimension) else Fact.VC_GIVEN
     theory = record.theory.minus(Fact.VC_GIVEN, Fact.VC_ESTIMATED).plus(origin)
-    return replace(record, theory=replace(theory, vc_dim=value))
+    return replace(record, theory=replace(theory, vc_dim=dimension(vc_dim)))
 
 
 def compare(
@@ -91,7 +98,10 @@ def compare(
     """Compare the bounds given, or else each of the catalogue that has its arguments."""
     import pandas as pd
 
-    if bounds is None:
+    if Fact.MANY_CLASSES in record.theory.facts:
+        if chosen := _resolve(bounds or ()):
+            raise ValueError(f"{chosen[0].name} does not apply: {TWO_CLASSES_ONLY}")
+    elif bounds is None:
         known = cases.arguments(record, delta)
         chosen = [bound for bound in CATALOGUE.values() if not evaluation.lacking(bound, known)]
     else:

@@ -16,16 +16,17 @@ class Replay:
     Attributes
     ----------
     X, y : ndarray
-        The training inputs as numbers, after any scaling, and their 0/1 labels. Where an estimator
+        The training inputs as numbers, after any scaling, and their class codes. Where an estimator
         got rows that are not just finite numbers, X is those rows.
     X_test, y_test : ndarray or None
         The same for the test examples; None where the sweep needed none.
     features : callable
         From inputs to what the trainer saw.
     predict : callable
-        From inputs to 0/1 labels.
+        From inputs to class codes.
     weights : ndarray or None
-        Over the features, bias first; None for a vote or a non-linear estimator.
+        Over the features, bias first; None for a vote or a non-linear estimator. With more than
+        two classes a built-in learner has a row for each, and an estimator has None.
     target : ndarray or None
         The true weights, where there are any.
     rows, test_rows : ndarray or None

@@ -56,7 +56,13 @@ def _add_options(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _run(words: list[str]) -> None:
-    args = _parser(words[0]).parse_args(words)
+    given = words
+    if words[0] in registry.EXPERIMENTS:
+        from vcfast.experiments import arguments, learners
+
+        lists = {"--learner": learners.LEARNERS, "--metric": arguments.METRICS}
+        given = arguments.with_commas(words, lists)
+    args = _parser(words[0]).parse_args(given)
     args.words = words
     if args.command in registry.EXPERIMENTS:
         from vcfast.experiments import runs

@@ -1,13 +1,15 @@
 """The options that several commands share, and how their text is read."""
 
 import argparse
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from vcfast import _checks
+from vcfast.metrics import CATALOGUE
 
 FORMATS = ("png", "pdf", "svg")
+METRICS = ("error", *CATALOGUE)
 
 
 def reading(convert: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -53,12 +55,16 @@ def sizes(text: str) -> list[int]:
 
 
 def add_list(
-    parser: argparse.ArgumentParser,
+    parser: Any,
     flag: str,
     item: Callable[[str], Any] | Collection[str],
     help: str,
+    spaces: bool = True,
 ) -> None:
-    """Add an option that takes a list, with commas or spaces; `item` reads or names the values."""
+    """Add an option that takes a list, with commas or `spaces`; `item` reads or names the values.
+
+    With spaces, argparse would take a FILE that follows for one of them: see `with_commas`.
+    """
     convert = item if callable(item) else lambda text: _checks.choice("it", text.lower(), item)
 
     class Extend(argparse.Action):
@@ -68,9 +74,36 @@ def add_list(
 
     read = reading(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
     choices = "" if callable(item) else f"any of {', '.join(item)}; "
+    count = "+" if spaces else 1
     parser.add_argument(
-        flag, nargs="+", type=read, action=Extend, metavar="LIST", help=choices + help
+        flag, nargs=count, type=read, action=Extend, metavar="LIST", help=choices + help
     )
+
+
+def with_commas(words: Sequence[str], lists: Mapping[str, Collection[str]]) -> list[str]:
+    """Join the words that go on a flag's list of known names."""
+    joined: list[str] = []
+    for word in words:
+        names = lists.get(joined[-2], ()) if len(joined) > 1 else ()
+        if all(part in names for part in word.lower().strip(",").split(",")):
+            joined[-1] = f"{joined[-1].rstrip(',')},{word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+class Gather(argparse.Action):
+    """Keep one value as text, as stored runs hold it, and several as a list."""
+
+    def __call__(self, _: Any, args: Any, value: Any, flag: Any = None) -> None:
+        """Add a value."""
+        earlier = gathered(getattr(args, self.dest))
+        setattr(args, self.dest, [*earlier, value] if earlier else value)
+
+
+def gathered(value: str | list[str] | None) -> list[str]:
+    """List what `Gather` kept."""
+    return [value] if isinstance(value, str) else value or []
 
 
 def add_report_arguments(group: Any, delta: float | None, figure_format: str | None) -> None:
@@ -98,6 +131,7 @@ def add_sweep_arguments(parser: argparse.ArgumentParser, defaults: tuple[str, st
         type=sizes,
         help=f"10:150:10, ends included, or 10,20,50 (default: {defaults[1]})",
     )
+    add_list(group, "--metric", METRICS, "what to measure beside the error", spaces=False)
     add("--seed", type=whole(0), default=0, help="fixes every random choice (default: 0)")
     add("--fresh-samples", action="store_true", help="draw afresh for each size, as the papers do")
     add("--jobs", type=whole(-1024, 1024), default=-1, help="cores to use (default: -1, all)")

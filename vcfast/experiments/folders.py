@@ -25,7 +25,7 @@ _FIELDS = {
     "files": list,
 }
 _OWN_FILE = re.compile(
-    r"report\.html|(curves|gaps)\.csv|curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
+    r"report\.html|(curves|gaps|metrics)\.csv|curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
 )
 
 

@@ -6,40 +6,72 @@ import os
 import re
 import sys
 from collections.abc import Collection
-from typing import Any
+from dataclasses import fields
+from typing import Any, NamedTuple
 
 import vcfast
 from vcfast.bases import Basis
-from vcfast.experiments.arguments import number, reading
+from vcfast.experiments.arguments import Gather, add_list, gathered, number, reading
 from vcfast.learners import Learner, as_learner
 from vcfast.learners.inheritance import claimed_theory
 from vcfast.theory import Theory
 
-LEARNERS: dict[str, type[Learner]] = {
-    "least-squares": vcfast.LeastSquares,
-    "perceptron": vcfast.Perceptron,
-    "svm": vcfast.SVM,
-    "gibbs": vcfast.Gibbs,
-    "bayes": vcfast.BayesOptimal,
+#: Each one's title, and our class or the address of scikit-learn's.
+LEARNERS: dict[str, tuple[str, type[Learner] | str]] = {
+    "least-squares": ("Least squares", vcfast.LeastSquares),
+    "logistic": ("Logistic", vcfast.Logistic),
+    "perceptron": ("Perceptron", vcfast.Perceptron),
+    "svm": ("SVM", vcfast.SVM),
+    "gibbs": ("Gibbs", vcfast.Gibbs),
+    "bayes": ("Bayes vote", vcfast.BayesOptimal),
+    "forest": ("Random forest", "sklearn.ensemble:RandomForestClassifier"),
+    "boosting": ("Gradient boosting", "sklearn.ensemble:HistGradientBoostingClassifier"),
 }
-_TITLES = {"least-squares": "Least squares", "svm": "SVM", "bayes": "Bayes vote"}
-ESTIMATOR_HELP = (
-    "a scikit-learn classifier: a class, an instance, or a function that makes one, such as "
-    "sklearn.ensemble:RandomForestClassifier"
-)
+#: The options that go to those of the chosen learners that take them, and which those are.
+_OPTIONS = {
+    "ridge": "least squares or logistic, and auto for logistic alone",
+    "C": "svm",
+    "basis": "vcfast's own learners",
+}
+
+
+class Chosen(NamedTuple):
+    """A learner, with a name for files and a title for readers."""
+
+    name: str
+    title: str
+    learner: Any
 
 
 def add_learner_arguments(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
-    """Add the options that choose one learner."""
-    add = parser.add_argument_group("the learner").add_argument
-    add("--learner", choices=names, help="default: least-squares")
-    add(
+    """Add the options that choose learners."""
+    group = parser.add_argument_group("the learners")
+    add_list(group, "--learner", names, "default: least-squares", spaces=False)
+    group.add_argument(
         "--basis",
         metavar="NAME",
         help="polyN for degree N, or imqN for N weights, such as poly2 or imq70",
     )
-    add("--ridge", type=reading(number), help="penalize least squares; this flattens its peak")
-    add("--estimator", metavar="MODULE:NAME", help=ESTIMATOR_HELP)
+    add_learner_options(group)
+
+
+def add_learner_options(parser: Any) -> None:
+    """Add the options that set learners' penalties, or bring other learners."""
+    parser.add_argument(
+        "--ridge",
+        type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
+        help="the penalty of least-squares (default: 0) or of logistic (default: 1; or auto)",
+    )
+    parser.add_argument(
+        "--C", type=reading(number), help="give svm a soft margin, with this weight on its errors"
+    )
+    parser.add_argument(
+        "--estimator",
+        action=Gather,
+        metavar="MODULE:NAME",
+        help="a scikit-learn classifier: a class, an instance, or a function that makes one, such "
+        "as sklearn.svm:SVC; repeat it for more",
+    )
 
 
 def basis(name: str, fresh: bool = False) -> Basis:
@@ -55,30 +87,55 @@ def basis(name: str, fresh: bool = False) -> Basis:
     )
 
 
-def learner_title(name: str) -> str:
-    """Name a built-in learner at the start of a title."""
-    return _TITLES.get(name, name.capitalize())
+def chosen(args: argparse.Namespace, default: str) -> list[Chosen]:
+    """Build the learners that the options ask for."""
+    addresses = list(dict.fromkeys(gathered(args.estimator)))
+    names = args.learner or ([] if addresses else [default])
+    taken = {name: _options_of(name, args) for name in names}
+    for option, takers in _OPTIONS.items():
+        if getattr(args, option, None) is not None and all(option not in o for o in taken.values()):
+            given = f"--learner {','.join(names)}" if names else "--estimator"
+            raise ValueError(f"--{option} is for {takers}, not for {given}")
+    learners = [_named(name, options) for name, options in taken.items()]
+    for address in addresses:
+        name, title, model = estimator(address)
+        if name in names:
+            name, title = f"{name}-estimator", f"{title} (estimator)"
+        if any(name == other.name for other in learners):
+            name, title = f"{name}-{len(learners) + 1}", address
+        learners.append(Chosen(name, title, model))
+    return learners
 
 
-def one_learner(args: argparse.Namespace) -> tuple[str, str, Any]:
-    """Build the learner that the options ask for; return a name for files, a title, and it."""
-    if args.estimator:
-        if args.learner or args.basis or args.ridge is not None:
-            raise ValueError("--estimator takes the place of --learner, --basis and --ridge")
-        return estimator(args.estimator)
-    name = args.learner or "least-squares"
-    if args.ridge is not None and name != "least-squares":
-        raise ValueError(f"--ridge is for least squares, not for --learner {name}")
-    options: dict[str, Any] = {"ridge": args.ridge} if args.ridge else {}
-    title = learner_title(name) + (f", ridge {args.ridge:g}" if args.ridge else "")
-    if not args.basis:
-        return name, title, LEARNERS[name](**options)
-    learner = LEARNERS[name](basis=basis(args.basis), **options)
-    return f"{name}-{args.basis.lower()}", f"{title}, {args.basis.lower()}", learner
+def _options_of(name: str, args: argparse.Namespace) -> dict[str, Any]:
+    """Pick out the options that were given, and that this learner takes."""
+    if isinstance(kind := LEARNERS[name][1], str):
+        return {}
+    takes = {field.name for field in fields(kind)}
+    given = {option: getattr(args, option, None) for option in (*_OPTIONS, "draws")}
+    if given["ridge"] == "auto" and kind is not vcfast.Logistic:
+        del given["ridge"]
+    return {key: value for key, value in given.items() if key in takes and value is not None}
 
 
-def estimator(address: str) -> tuple[str, str, Any]:
-    """Import MODULE:NAME, also from the current folder; return as `one_learner` does."""
+def _named(name: str, options: dict[str, Any]) -> Chosen:
+    title, kind = LEARNERS[name]
+    if isinstance(kind, str):
+        return Chosen(name, title, estimator(kind).learner)
+    ridge = options.get("ridge")
+    if ridge or (ridge == 0 and kind is vcfast.Logistic):
+        title += ", ridge auto" if ridge == "auto" else f", ridge {ridge:g}"
+    if "C" in options:
+        title += f", C = {options['C']:g}"
+    if "basis" in options:
+        written = options["basis"].lower()
+        name, title = f"{name}-{written}", f"{title}, {written}"
+        options = options | {"basis": basis(options["basis"])}
+    return Chosen(name, title, kind(**options))
+
+
+def estimator(address: str) -> Chosen:
+    """Import MODULE:NAME, also from the current folder."""
     module, _, name = address.partition(":")
     if not (module and name.isidentifier()):
         raise ValueError(
@@ -91,7 +148,7 @@ def estimator(address: str) -> tuple[str, str, Any]:
         model = found() if isinstance(found, type) or not hasattr(found, "fit") else found
     except (Exception, SystemExit) as error:
         raise ValueError(f"--estimator {address}: {type(error).__name__}: {error}") from error
-    return name.lower(), name, model
+    return Chosen(name.lower(), name, model)
 
 
 def theory(learner: Any, inputs: int) -> Theory:

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import vcfast
+from vcfast import _checks
 from vcfast.curve import storage
 from vcfast.curve.record import Record
 from vcfast.experiments.folders import Folder
 from vcfast.experiments.plans import Plan, Planned
+from vcfast.metrics.measuring import fingerprint
 from vcfast.mishaps import FitError
 from vcfast.sweeps import checkpoints, runner
 
@@ -19,10 +21,8 @@ def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Na
     """Refuse now whatever these curves' sweeps would refuse before their first fit."""
     for planned in curves:
         sizes, trials = args.sizes or planned.sizes, manifest["trials"][planned.name]
-        nested = not args.fresh_samples
-        runner.prepare(
-            planned.problem, planned.learner, sizes, trials, args.seed, nested, planned.vc_dim
-        )
+        options = args.seed, not args.fresh_samples, planned.vc_dim, args.metric or ()
+        runner.prepare(planned.problem, planned.learner, sizes, trials, *options)
 
 
 def measure(
@@ -36,7 +36,7 @@ def measure(
     """Finish each curve. The curves of a run that it replaces stay until the last is measured."""
     records, unsaved = [], {}
     for planned in plan.curves:
-        record = _finished(folder, manifest, planned.name, args)
+        record = _finished(folder, manifest, planned)
         if record is None:
             record = unsaved[planned.name] = _sweep(folder, manifest, planned, args, executor)
         records.append(record)
@@ -46,18 +46,17 @@ def measure(
     return records
 
 
-def _finished(
-    folder: Folder, manifest: dict[str, Any], name: str, args: argparse.Namespace
-) -> Record | None:
+def _finished(folder: Folder, manifest: dict[str, Any], planned: Planned) -> Record | None:
     """Give a curve that needs no more work. A finished one that does becomes a checkpoint."""
+    name = planned.name
     if name not in manifest["finished"]:
         return None
     stored = storage.read(folder.curve(name))
     # An estimator's parameters are not among the options, so the sweep must compare them.
-    has_estimator = bool(getattr(args, "estimator", None))
-    if stored.trials == manifest["trials"][name] and not has_estimator:
+    if stored.trials == manifest["trials"][name] and _checks.is_ours(type(planned.learner)):
         return stored
-    with checkpoints.open_journal(folder.checkpoint(name), stored.settings, {}, {}) as journal:
+    prints = {metric.name: fingerprint(metric) for metric in runner.resolve_metrics(stored.extra)}
+    with checkpoints.open_journal(folder.checkpoint(name), stored.settings, prints, {}) as journal:
         journal.adopt(stored)
     return None
 
@@ -89,6 +88,7 @@ def _sweep(
                 progress=sys.stderr.isatty() and name,
                 executor=executor,
                 checkpoint=folder.checkpoint(name),
+                metrics=args.metric or (),
             )
             break
         except FitError as error:

@@ -6,9 +6,10 @@ from typing import Any
 from vcfast.curve.record import Record
 from vcfast.experiments import registry
 from vcfast.experiments.folders import Folder
-from vcfast.report import terminal
+from vcfast.report import metrics, terminal
 from vcfast.report.escapes import printable
 from vcfast.report.run import Run
+from vcfast.samples import Luck
 from vcfast.sweeps.workers import worker_count
 
 
@@ -24,19 +25,12 @@ def publish(
     from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
 
     run = Run.of(dict(zip(manifest["titles"], records, strict=True)), manifest["titles"], delta)
-    chapters = registry.load(manifest["command"], "chapter").chapters(run, manifest["notes"])
-    about = {
-        "command": manifest["line"],
-        "seed": str(records[0].settings["seed"]),
-        "δ": f"{delta:g}",
-        "trials": "nested: each is one growing sample"
-        if records[0].settings["nested"]
-        else "a fresh sample at each size",
-        "fits": f"{sum(record.errors.size for record in records):,}",
-        "versions": ", ".join(
-            f"{name} {version}" for name, version in manifest["versions"].items()
-        ),
-    }
+    notes = manifest["notes"]
+    chapters = registry.load(manifest["command"], "chapter").chapters(run, notes)
+    luck = Luck(*notes["luck"]) if "luck" in notes else None  # the curves share one table's rows
+    chapters += metrics.chapters(run, luck, paired=luck is not None)
+    versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
+    about = {"command": manifest["line"], **files.about(run), "versions": versions}
     written = [f"curves/{name}.npz" for name in manifest["titles"]]
     for name, content in files.render(run, chapters, about, figure_format, worker_count(jobs)):
         folder.write(name, content)

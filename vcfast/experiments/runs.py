@@ -105,6 +105,8 @@ def _check_resumable(
     folder: Folder, before: dict[str, Any], now: dict[str, Any], default_of: Callable[[str], Any]
 ) -> None:
     def flags(options: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(options.get("learner"), str):  # as it was stored before it took a list
+            options = options | {"learner": [options["learner"]]}
         return {
             name if name == "data" else f"--{name.replace('_', '-')}": value
             for name, value in options.items()

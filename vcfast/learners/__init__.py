@@ -3,6 +3,7 @@
 from vcfast.learners.base import Learner, Needs
 from vcfast.learners.bayes import BayesOptimal, Gibbs
 from vcfast.learners.least_squares import LeastSquares
+from vcfast.learners.logistic import Logistic
 from vcfast.learners.perceptron import Perceptron
 from vcfast.learners.svm import SVM
 
@@ -12,6 +13,7 @@ __all__ = [
     "Gibbs",
     "Learner",
     "LeastSquares",
+    "Logistic",
     "Needs",
     "Perceptron",
     "as_learner",

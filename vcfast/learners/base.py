@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 
+from vcfast import _checks
 from vcfast._types import Indices, Settings
 from vcfast.bases import Basis
 from vcfast.learners.linear import linear_theory
@@ -28,6 +29,8 @@ class Needs:
         A fit's last bits depend on the other sizes, so a replay fits them all again.
     own_rows : bool
         It takes a table's rows as the user gave them, and not as a matrix of numbers.
+    two_classes : bool
+        It takes no more than two.
     """
 
     numbers_only: bool = True
@@ -35,6 +38,7 @@ class Needs:
     gil: bool = False
     all_sizes: bool = True
     own_rows: bool = False
+    two_classes: bool = True
 
 
 #: The needs of a model that is written in Python, and prepares its own inputs.
@@ -80,17 +84,25 @@ class Learner(ABC):
         """Give a warning, if fits of up to n such examples would mislead."""
         return None
 
+    def lacks(self, output: str) -> bool:
+        """Whether it is known, before any fit, not to give "scores" or "probabilities"."""
+        return output == "probabilities" and _checks.is_ours(self.fit)
+
     def n_features(self, inputs: int) -> int:
         """Count the features that it trains on."""
         return inputs if self.basis is None else self.basis.n_features(inputs)
 
     def cells(self, features: int, sizes: Indices) -> int:
-        """Count the numbers that one trial's fits hold."""
+        """Count the numbers that one trial's fits hold, with two classes or for each of more."""
         return len(sizes) * (features + 1)
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count the numbers that training holds for a whole batch."""
         return 2 * n * (features + 3)
+
+    def class_cells(self, features: int, n: int) -> int:
+        """Count those that it holds beside them, with two classes or for each of more."""
+        return 0
 
     def settings(self) -> Settings:
         """Say what sets this learner apart."""

@@ -1,7 +1,7 @@
 """Least squares as a learner."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from vcfast import _checks
 from vcfast._kernels import least_squares
 from vcfast._kernels.features import magnitude
 from vcfast._types import Indices
-from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
+from vcfast.learners.base import Learner, Needs
+from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -19,13 +19,17 @@ from vcfast.theory import Fact, Theory
 _SAMPLED_ROWS = 500
 #: Features that go together leave singular values below their spreads, so warn this much sooner.
 _HEADROOM = 100
+#: On a table of categories, classes often tie. Each class's bias is lowered by this much more than
+#: the one before, so that the first wins and not rounding.
+_TIE = 1e-11
 
 
 @dataclass(frozen=True, kw_only=True)
 class LeastSquares(Learner):
     """Least squares on 0/1 targets, by the pseudoinverse.
 
-    Its error peaks where the number of examples is near the number of weights.
+    Its error peaks where the number of examples is near the number of weights. With more than two
+    classes it fits each against the rest, and the highest score wins.
 
     Parameters
     ----------
@@ -33,14 +37,23 @@ class LeastSquares(Learner):
     ridge : float
         The penalty on the squared weights, apart from the bias; it flattens the peak. With fewer
         rows than weights a tiny ridge differs from none, whose minimum norm counts the bias.
+    targets : {"01", "signs"}
+        "signs" fits -1 and +1. That gives other labels only where the minimum norm decides.
     """
 
     ridge: float = 0.0
+    targets: str = "01"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         ridge = _checks.real("ridge", self.ridge, 0, _checks.LARGEST_FEATURE)
         object.__setattr__(self, "ridge", ridge)
+        _checks.choice("targets", self.targets, ("01", "signs"))
+
+    @property
+    def needs(self) -> Needs:
+        """It takes any number of classes."""
+        return replace(super().needs, two_classes=False)
 
     def theory(self, n_features: int) -> Theory:
         """Without a ridge, the curve has a peak."""
@@ -57,13 +70,23 @@ class LeastSquares(Learner):
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return fit_least_squares(train, sizes, self.ridge)
+        return fit_least_squares(train, sizes, self.ridge, self.targets)
 
 
-def fit_least_squares(train: Examples, sizes: Indices, ridge: float) -> LinearFits:
+def fit_least_squares(
+    train: Examples, sizes: Indices, ridge: float, targets: str = "01"
+) -> LinearFits:
     """Solve at every size."""
-    fits = blank_fits(train, sizes)
-    least_squares.train(train.matrix, train.rows, train.labels, sizes, ridge, fits.voters[:, :, 0])
+    fits = blank_fits_by_class(train, sizes)
+    offset = 0.5 if targets == "signs" else 0.0
+    for code in range(train.outputs):
+        labels = (train.labels == code).view(np.uint8) if fits.by_class else train.labels
+        weights = fits.voters[:, :, code]
+        least_squares.train(train.matrix, train.rows, labels, sizes, ridge, offset, weights)
+        if code:
+            weights[:, :, 0] -= code * _TIE
+    if targets == "signs":
+        fits.voters *= 2
     return fits
 
 

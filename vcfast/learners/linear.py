@@ -1,19 +1,23 @@
 """What linear learners share: their fits, and what holds of any halfspace."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vcfast import _checks
 from vcfast._kernels import scoring
 from vcfast._types import Counts, Flags, Floats, Indices
 from vcfast.bases import Basis
-from vcfast.samples import Examples, Fits
+from vcfast.samples import Examples, Fits, chances
 from vcfast.theory import Fact, Theory
 
 
 @dataclass
 class LinearFits(Fits):
-    """Halfspaces, or majority votes of halfspaces; a tie goes to class 1."""
+    """Halfspaces, or majority votes of halfspaces; a tie goes to class 1.
+
+    With more than two classes, each "voter" scores one of them.
+    """
 
     voters: Floats  #: (trials, sizes, voters, features + 1)
     unfinished: Flags
@@ -21,27 +25,54 @@ class LinearFits(Fits):
     consistent: bool = False  #: whether a finished fit has no training error
     #: How far below 0 rounding may have put a score that is truly 0.
     slack: float = 0.0
+    by_class: bool = False
+    gives_log_odds: bool = False
 
     @property
     def weights(self) -> Floats | None:
         """The weights, unless they vote."""
+        if self.by_class:
+            return self.voters
         return self.voters[:, :, 0] if self.voters.shape[2] == 1 else None
 
     def scores(self, trial: int, size: int, features: Floats) -> Floats:
-        """Score rows by one halfspace, or by a vote's share for class 1, less a half."""
+        """Score rows by the weights, or by a vote's share for class 1, less a half."""
         voters = self.voters[trial, size]
         scores: Floats = (voters[:, 0] + self.slack) + features @ voters[:, 1:].T
+        if self.by_class:
+            return scores
         return scores[:, 0] if len(voters) == 1 else np.mean(scores >= 0, axis=1) - 0.5
+
+    def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
+        """Give the probabilities, where the scores are log-odds."""
+        if not self.gives_log_odds:
+            return None
+        scores = self.scores(trial, size, features)
+        return chances(scores.reshape(len(scores), -1), axis=1).reshape(scores.shape)
+
+    def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
+        """Score in the kernel, unless they vote or a subclass has its own ways."""
+        ways = self.scores, self.probabilities, self.predict
+        if self.weights is None or not all(map(_checks.is_ours, ways)):
+            return None
+        weights, rows = self._with_slack(self.voters[trials, sizes]), examples.rows[trials]
+        out = np.empty((len(rows), weights.shape[1] * weights.shape[2], rows.shape[1]))
+        scoring.score(examples.matrix, rows, weights.reshape(*out.shape[:2], -1), out)
+        return out.reshape(*weights.shape[:3], -1)
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on a prefix of its trial's examples."""
         out = np.zeros(limits.shape, dtype=np.int64)
-        voters = self.voters
+        labels, voters = examples.labels.astype(np.uint16), self._with_slack(self.voters)
+        votes = not self.by_class
+        scoring.count_errors(examples.matrix, examples.rows, labels, limits, voters, votes, out)
+        return out
+
+    def _with_slack(self, voters: Floats) -> Floats:
         if self.slack:
             voters = voters.copy()
             voters[..., 0] += self.slack
-        scoring.count_errors(examples.matrix, examples.rows, examples.labels, limits, voters, out)
-        return out
+        return np.ascontiguousarray(voters)
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
         """Count training errors, for the fits that can have any."""
@@ -56,6 +87,11 @@ def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
     """Make room for fits. The caller must fill in all the `voters`."""
     shape = (len(train.rows), len(sizes))
     return LinearFits(np.empty((*shape, voters, train.matrix.shape[1] + 1)), np.zeros(shape, bool))
+
+
+def blank_fits_by_class(train: Examples, sizes: Indices) -> LinearFits:
+    """Make room for fits with a row of weights for each class, or one row for two classes."""
+    return replace(blank_fits(train, sizes, train.outputs), by_class=train.classes > 2)
 
 
 def linear_theory(basis: Basis | None, n_features: int) -> Theory:

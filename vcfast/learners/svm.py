@@ -1,13 +1,16 @@
-"""The hard-margin SVM as a learner."""
+"""The SVM as a learner, with a hard margin or a soft one."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from vcfast._kernels import svm
-from vcfast._types import Indices, Labels
+from vcfast import _checks
+from vcfast._kernels import soft_margin, svm
+from vcfast._types import Floats, Indices, Labels
 from vcfast.learners.base import Learner
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
+from vcfast.learners.span import Part, hessian_cells, solve_in_parts
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -18,27 +21,49 @@ TIE = 1e-10
 
 @dataclass(frozen=True, kw_only=True)
 class SVM(Learner):
-    """The exact hard-margin SVM. A sample that cannot be separated stops the sweep.
+    """The linear support vector machine, with a free bias.
 
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+    C : float, optional
+        The weight of the summed hinge loss, beside half the squared weights, as in scikit-learn's
+        SVC. Of several best biases it takes the middle one. None is the exact hard margin, for
+        which a sample that cannot be separated stops the sweep.
     """
 
+    C: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "C", checked_C(self.C))
+
     def theory(self, n_features: int) -> Theory:
-        """The rows on the margin fix the result in any order, and one for each weight is enough."""
-        theory = linear_theory(self.basis, n_features).plus(
+        """The rows on a hard margin fix the result in any order; one for each weight is enough."""
+        theory = linear_theory(self.basis, n_features)
+        if self.C is not None:
+            return theory
+        theory = theory.plus(
             Fact.CONSISTENT, Fact.COMPRESSES, Fact.STABLE, Fact.ORDER_FREE, Fact.MAX_MARGIN
         )
         return replace(theory, max_compression_size=n_features + 1)
 
     def scratch_cells(self, features: int, n: int) -> int:
-        """Count the rows and the active set."""
-        return super().scratch_cells(features, n) + 3 * features * min(n, features)
+        """Count the rows, and the active set or the Hessian."""
+        own = 3 * features * min(n, features) if self.C is None else hessian_cells(features, n)
+        return super().scratch_cells(features, n) + own
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return fit_svms(train, sizes, streams.trials)
+        if self.C is None:
+            return fit_svms(train, sizes, streams.trials)
+        return fit_soft_margins(train, sizes, self.C)
+
+
+def checked_C(C: Any) -> float | None:
+    """Return a weight for the hinge loss, or None."""
+    name = "C, unless it is None for the hard margin,"
+    return None if C is None else _checks.real(name, C, 1e-12, 1e12)
 
 
 class NotSeparableError(ValueError):
@@ -62,5 +87,21 @@ def fit_svms(
         raise NotSeparableError("the two classes are not separable by a hyperplane")
     raise NotSeparableError(
         f"trial {trials[failure[0]]} is not separable at size n = {failure[1]}: "
-        "use a richer basis, or a learner that allows training errors, such as least squares"
+        "use a richer basis, or a learner that allows training errors, such as least squares or "
+        "the soft margin (C=1, or --C 1)"
     )
+
+
+def fit_soft_margins(
+    train: Examples, sizes: Indices, C: float, multipliers: Floats | None = None
+) -> LinearFits:
+    """Train at every size. `multipliers` gets the dual solution of a single fit."""
+    fits = replace(blank_fits(train, sizes), slack=TIE * min(C, 1))  # a small C shrinks the scores
+    unfinished = fits.unfinished.view(np.uint8)
+
+    def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats) -> None:
+        y, ns = train.labels[part[0]], sizes[part[1]]
+        soft_margin.train(matrix, rows, y, ns, C, weights, unfinished[part], multipliers)
+
+    solve_in_parts(train, sizes, fits.voters, solve)
+    return fits

@@ -2,15 +2,20 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Real
 
 import numpy as np
 
 from vcfast._kernels import interrupts
-from vcfast._types import Columns, Indices
+from vcfast._types import Columns, Floats, Indices
+from vcfast.metrics.catalogue import Kernel
 from vcfast.metrics.metric import Metric
+from vcfast.metrics.outputs import Outputs
 from vcfast.samples import Examples, Fits
+
+#: About this many outputs are held at a time, so that they stay in the processor's cache.
+_CELLS = 2**16
 
 
 def measure(
@@ -18,31 +23,45 @@ def measure(
 ) -> Columns:
     """Give each metric's column for a batch of fits."""
     columns = {metric.name: np.empty((len(trials), len(sizes))) for metric in metrics}
-    for t, trial in enumerate(trials):
-        features, y = test.of_trial(t)
-        for s, n in enumerate(sizes):
+    for part in _parts(len(trials), len(sizes), test.rows.shape[1] * test.outputs):
+        outputs = Outputs(fits, test, *part)
+        for metric in metrics:
             interrupts.poll()
-            outputs: dict[str, np.ndarray | None] = {}
-            needed = {metric.needs for metric in metrics}
-            if "labels" in needed:
-                outputs["labels"] = fits.labels_of(test, t, s, len(y)).astype(np.intp)
-            if "scores" in needed:
-                outputs["scores"] = fits.scores(t, s, features)
-            if "probabilities" in needed:
-                outputs["probabilities"] = fits.probabilities(t, s, features)
-            for metric in metrics:
-                place = f"in trial {trial} at size n = {n}"
-                columns[metric.name][t, s] = _apply(metric, y, outputs[metric.needs], place)
+            _fill(metric, outputs, trials[part[0]], sizes[part[1]], columns[metric.name][part])
     return columns
 
 
-def _apply(metric: Metric, y: np.ndarray, outputs: np.ndarray | None, place: str) -> float:
-    if outputs is None:
-        raise ValueError(f"metric {metric.name} needs {metric.needs}, and this learner gives none")
+def _parts(trials: int, sizes: int, cells_of_a_fit: int) -> Iterator[tuple[slice, slice]]:
+    """Split the fits. A few sizes always go together, since they share their test rows."""
+    fits = max(_CELLS // cells_of_a_fit, min(32, 1 + 64 * _CELLS // cells_of_a_fit))
+    trial_step = max(1, fits // sizes)
+    for t in range(0, trials, trial_step):
+        for s in range(0, sizes, fits):
+            yield slice(t, t + trial_step), slice(s, s + fits)
+
+
+def lacking(metric: Metric, learner: str = "this learner") -> ValueError:
+    """Make the error for a learner without the outputs that a metric needs."""
+    return ValueError(f"metric {metric.name} needs {metric.needs}, and {learner} gives none")
+
+
+def _fill(metric: Metric, outputs: Outputs, trials: range, sizes: Indices, out: Floats) -> None:
+    kernel = metric.function if isinstance(metric.function, Kernel) else None
+    if getattr(outputs, metric.needs if kernel is None else kernel.reads) is None:
+        raise lacking(metric)
+    if kernel is not None:
+        kernel.fill(outputs, out)
+        return
+    for t, s in np.ndindex(out.shape):
+        interrupts.poll()
+        place = f"in trial {trials[t]} at size n = {sizes[s]}"
+        out[t, s] = _apply(metric, *outputs.of_fit(metric.needs, t, s), place)
+
+
+def _apply(metric: Metric, y: np.ndarray, outputs: np.ndarray, place: str) -> float:
     try:
-        # Each metric gets copies, so that none can change what the next one sees.
         with np.errstate(invalid="ignore"):  # 0 / 0 is a way to say "undefined"
-            value = metric.function(y.astype(np.intp), np.array(outputs))
+            value = metric.function(y, outputs)
     except Exception as error:
         raise ValueError(
             f"metric {metric.name} failed {place}: {type(error).__name__}: {error}"
@@ -67,7 +86,8 @@ def fingerprint(metric: Metric) -> str:
     }
     try:
         with warnings.catch_warnings(action="ignore"):
-            value = _apply(metric, luck < chances**1.5, outputs[metric.needs], "")
+            y = (luck < chances**1.5).astype(np.intp)
+            value = _apply(metric, y, outputs[metric.needs], "")
     except ValueError:  # it may rely on the real test set, such as on its length
         return f"{metric.needs}: fails"
     return f"{metric.needs}: {value:.9g}"

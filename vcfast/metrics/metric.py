@@ -18,11 +18,11 @@ class Metric:
     name : str
         The name of its column.
     function : callable
-        Takes the true 0/1 labels and the fit's outputs, as scikit-learn's metrics do. It gives a
+        Takes the true class codes and the fit's outputs, as scikit-learn's metrics do. It gives a
         number, or NaN where the metric is undefined.
     needs : {"labels", "scores", "probabilities"}
-        The outputs that it takes: 0/1 labels, scores that rise towards class 1, or the
-        probabilities of class 1.
+        The outputs that it takes: class codes, scores that rise towards class 1, or the
+        probabilities of class 1. With more than two classes, the last two have a column for each.
     higher_is_better : bool
 
     Examples

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._types import Floats, Settings
-from vcfast.samples import Fits, Sample
+from vcfast.samples import Fits, Luck, Sample
 from vcfast.streams import Streams
 from vcfast.theory import Fact
 
@@ -17,6 +17,8 @@ class Problem(ABC):
 
     #: The number of inputs.
     d: int
+    #: The number of classes. Their codes run from 0.
+    classes = 2
     #: The most test examples that a trial has.
     test_rows: int
     #: What holds here; by default, nothing.
@@ -27,6 +29,11 @@ class Problem(ABC):
     matrix: Floats | None = None
     #: The largest training sample, if there is one.
     max_size: int | None = None
+
+    @property
+    def luck(self) -> Luck | None:
+        """None, unless the examples are themselves one sample of a population."""
+        return None
 
     def prepare(self, wants_scaling: bool) -> "Problem":
         """Return the problem as a learner will see it."""

@@ -2,23 +2,36 @@
 
 import copy
 import warnings
+from collections.abc import Sequence
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast._modules import is_pandas
-from vcfast._types import Indices, Labels
+from vcfast._types import Counts, Indices, Labels
+from vcfast.samples import as_codes
+
+MOST_CLASSES = 10_000
+#: Up to this many whole numbers or words are always taken as classes.
+FEW_CLASSES = 20
 
 
-def two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any], Any]:
-    """Return each row's class code, the labels of class 1, and a copy of y if it has just two."""
+def class_codes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any] | None, Any]:
+    """Return each row's class code, the labels of class 1, and a copy of y if each is a class."""
     names, codes = _number("y", y, rows)
     found = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
+    own = copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
     if positive is None and len(names) > 2:
-        raise ValueError(
-            f"y has {len(names):,} labels ({found}), not two: say which are class 1 with positive"
-        )
+        declared = str(getattr(y, "dtype", "")) == "category"
+        if doubt := why_not_classes(names, np.bincount(codes), declared):
+            raise ValueError(
+                f"y {doubt}. Cut it into classes, or say which labels are class 1 with positive. "
+                "If each value is a class, give y as a pandas category"
+            )
+        return as_codes(codes, len(names)), None, own
     if positive is None:
         chosen = names[-1:]
     else:
@@ -33,10 +46,25 @@ def two_classes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[An
     is_positive = np.array([name in chosen for name in names], dtype=np.uint8)
     if is_positive.min() == is_positive.max():
         raise ValueError(f"y must have two classes, but its labels ({found}) are all in one")
-    labels = is_positive[codes]
-    if len(names) > 2:  # a class of several labels has no name
-        return labels, chosen, None
-    return labels, chosen, copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
+    # A class of several labels has no name.
+    return is_positive[codes], chosen, own if len(names) == 2 else None
+
+
+def why_not_classes(labels: Sequence[Any], counts: Counts, declared: bool) -> str | None:
+    """Say why more than two distinct labels are no classes, unless the user `declared` them so."""
+    count, lone = len(labels), np.count_nonzero(counts == 1)
+    if not declared and all(isinstance(label, Real | Decimal) for label in labels):
+        # Amounts thin out towards their ends, which leaves values that only one row has.
+        if any(label % 1 for label in labels) or (count > FEW_CLASSES and lone >= count / 10):
+            return (
+                f"has {count:,} different numbers from {float(min(labels)):g} to "
+                f"{float(max(labels)):g}, so it seems continuous, and vcfast does not do regression"
+            )
+    if not declared and count > FEW_CLASSES and lone > counts.sum() / 2:
+        return f"has {count:,} labels, and most rows have one of their own"
+    if count > MOST_CLASSES:
+        return f"has {count:,} labels, and the limit is {MOST_CLASSES:,} classes"
+    return None
 
 
 def question_order(X: Any, y: Any) -> None:

@@ -1,12 +1,15 @@
 """Ways to split a table's rows into a test set and a growing training sample."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcfast._kernels import sampling
 from vcfast._types import Indices, Labels
 from vcfast.streams import Streams, Use
 
 SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")
+#: The class from which each row is drawn.
+Turns = NDArray[np.uint16]
 
 
 def split_for(how: str, labels: Labels, groups: Indices | None, test_size: int) -> "RowSplit":
@@ -27,15 +30,15 @@ class RowSplit:
         self.how, self.test_rows = how, test_rows
         by_class = how in ("balanced", "stratified")
         self.members = np.argsort(labels, kind="stable") if by_class else np.arange(len(labels))
-        ones = int(np.count_nonzero(labels)) if by_class else 0
-        self.split = len(labels) - ones
-        self.test_share = 0.5 if how == "balanced" else ones / len(labels)
-        ones -= int(np.count_nonzero(_turns(self.test_share, test_rows)))
-        pool = len(labels) - test_rows
-        self.training_share = 0.5 if how == "balanced" else ones / pool
-        self.max_size: int | None = None if how == "replacement" else pool
-        if how == "balanced":  # class 1 goes first
-            self.max_size = min(2 * ones, 2 * (pool - ones) + 1)
+        self.counts = np.bincount(labels) if by_class else np.array([len(labels)])
+        even = np.ones_like(self.counts)
+        self.test_turns = _turns(even if how == "balanced" else self.counts, test_rows)
+        left = self.counts - np.bincount(self.test_turns, minlength=len(self.counts))
+        self.training_shares = even if how == "balanced" else left
+        self.max_size: int | None = None if how == "replacement" else len(labels) - test_rows
+        if how == "balanced":  # it ends at the first turn of a class that has run out
+            first_round = _turns(even, len(even))
+            self.max_size = int(len(even) * left.min() + left[first_round].argmin())
             if self.max_size < 1:
                 raise ValueError(
                     f"test_size: a balanced test set of {test_rows:,} rows uses up a class"
@@ -44,17 +47,17 @@ class RowSplit:
     def test(self, streams: Streams) -> Indices:
         """Draw each trial's test rows."""
         nothing = np.empty((len(streams.trials), 0), dtype=np.intp)
-        return self._draw(streams, Use.TEST, _turns(self.test_share, self.test_rows), nothing)
+        return self._draw(streams, Use.TEST, self.test_turns, nothing)
 
     def training(self, streams: Streams, n: int, test: Indices) -> Indices:
         """Draw n rows for each trial, none of them among its test rows."""
-        return self._draw(streams, Use.TRAINING, _turns(self.training_share, n), test)
+        return self._draw(streams, Use.TRAINING, _turns(self.training_shares, n), test)
 
-    def _draw(self, streams: Streams, use: Use, turns: Labels, barred: Indices) -> Indices:
+    def _draw(self, streams: Streams, use: Use, turns: Turns, barred: Indices) -> Indices:
         out = np.empty((len(barred), len(turns)), dtype=np.intp)
         replace = self.how == "replacement"
         sampling.draw_rows(
-            streams.address(use), self.members, self.split, turns, replace, barred, out
+            streams.address(use), self.members, self.counts.tolist(), turns, replace, barred, out
         )
         return out
 
@@ -100,9 +103,18 @@ class WholeGroupSplit(GroupSplit):
         return out
 
 
-def _turns(share: float, count: int) -> Labels:
-    """Order the classes so that class 1 has its share, rounded, of every prefix."""
-    return np.diff(np.floor(share * np.arange(count + 1) + 0.5)).astype(np.uint8)
+def _turns(shares: Indices, count: int) -> Turns:
+    """Order the classes so that each has about its share of every prefix."""
+    if len(shares) == 1:
+        return np.zeros(count, dtype=np.uint16)
+    if len(shares) == 2:  # class 1 has its share, rounded; a seed's samples rest on this form
+        ones = np.floor(shares[1] / shares.sum() * np.arange(count + 1) + 0.5)
+        return np.diff(ones).astype(np.uint16)
+    # Webster's rule, of which that is a case: a class's jth row is due at (j + 1/2) / its share.
+    most = np.ceil(shares * (count + len(shares)) / shares.sum()).astype(int)
+    classes = np.repeat(np.arange(len(shares), dtype=np.uint16), most)
+    j = np.arange(len(classes)) - np.repeat(np.cumsum(most) - most, most)
+    return classes[np.argsort((j + 0.5) / shares[classes], kind="stable")[:count]]
 
 
 def _largest_test_set(sizes: Indices, wanted: int) -> int:

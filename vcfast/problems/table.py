@@ -14,10 +14,10 @@ from vcfast import _checks
 from vcfast._modules import is_sparse
 from vcfast._types import Floats, Indices, Settings
 from vcfast.problems.base import Problem, behaves_as
-from vcfast.problems.labels import group_numbers, question_order, two_classes
+from vcfast.problems.labels import class_codes, group_numbers, question_order
 from vcfast.problems.numbers import Numbers, as_numbers, z_scores
 from vcfast.problems.splits import SAMPLINGS, split_for
-from vcfast.samples import Examples, Sample
+from vcfast.samples import Examples, Luck, Sample
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact
 from vcfast.user_data import UserData, category_columns, private_copy, shape_of
@@ -34,7 +34,8 @@ class Table(Problem):
         A row for each example. An estimator gets its rows as they are. A built-in learner gets
         numbers, with an indicator for each category but the first.
     y : array-like of shape (rows,)
-        Any two labels, or more with `positive`.
+        Labels of any kind. More than two are as many classes, coded from 0 in sorted order, unless
+        `positive` makes them two.
     test_size : int or float
         The test rows of a trial, as a count or a share.
     sampling : {"shuffle", "balanced", "stratified", "replacement", "groups"}
@@ -47,7 +48,7 @@ class Table(Problem):
         Rows that agree in all of it are a group. Whole groups are held out until `test_size` is
         reached, and `sampling` is "shuffle" or "groups".
     positive : label or list of labels, optional
-        Class 1. By default it is the label that sorts last.
+        Class 1, against all the rest. Of two labels, it is by default the one that sorts last.
     impute : {None, "median"}
         "median" fills a missing number with its column's median over the whole table, adds an
         indicator for it, and makes a missing category its own. An estimator then gets numbers too.
@@ -68,7 +69,8 @@ class Table(Problem):
         X = private_copy(X)
         rows, *others = shape_of(X)
         self.d = math.prod(others)
-        self.labels, self.positive, own_labels = two_classes(y, rows, positive)
+        self.labels, self.positive, own_labels = class_codes(y, rows, positive)
+        self.classes = int(self.labels.max()) + 1
         question_order(X, y)
         self._data = UserData(X, own_labels, self.labels)
         #: What the examples carry for an estimator, once the table is prepared for one.
@@ -102,6 +104,16 @@ class Table(Problem):
     def columns(self) -> tuple[Any, ...] | None:
         """The names of the matrix's columns, if X has any."""
         return self._numbers.names
+
+    @property
+    def luck(self) -> Luck:
+        """How much of the table a test set takes, and how many independent units it has."""
+        held_out = self.test_size / len(self.labels)
+        if self.sampling == "balanced":
+            held_out = self.test_size / self.classes / int(np.bincount(self.labels).min())
+        if self.groups is None:
+            return Luck(held_out, len(self.labels))
+        return Luck(held_out, float(len(self.labels) ** 2 / np.sum(np.bincount(self.groups) ** 2)))
 
     def prepare(self, wants_scaling: bool) -> "Table":
         """Return the table as numbers alone, scaled if they are to be."""
@@ -137,7 +149,9 @@ class Table(Problem):
     def settings(self) -> Settings:
         """Say what sets this table apart, without any of its rows."""
         # The hash reads categories that are numbers as amounts, so those are named beside it.
-        unusual = {"impute": self.impute, "categories": category_columns(self._data.X)}
+        unusual: Settings = {"impute": self.impute, "categories": category_columns(self._data.X)}
+        if self.classes > 2:
+            unusual["classes"] = self.classes
         return {
             "data": self._digest,
             "test_size": self.test_size,
@@ -153,7 +167,8 @@ class Table(Problem):
         return Sample(self._examples(train), self._examples(test) if with_test else None)
 
     def _examples(self, rows: Indices) -> Examples:
-        return Examples(self.matrix, rows, self.labels[rows], self.columns, self._offered)
+        labels = self.labels[rows]
+        return Examples(self.matrix, rows, labels, self.columns, self._offered, self.classes)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
         """Draw centres uniformly in the box that the rows occupy."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vcfast import _checks
+from vcfast.problems.labels import why_not_classes
 from vcfast.reading.cells import label_key, spelled, suggestion
 from vcfast.reading.remarks import Remarks, option
 from vcfast.reading.roles import split
@@ -30,7 +31,7 @@ def read_categories(cells: Any, name: str, as_written: bool, remarks: Remarks) -
 
 
 def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Remarks) -> list[str]:
-    """Give the labels of class 1, if any are named or `needed`, and warn of the others."""
+    """Give the labels of class 1, if any are named or one of two is `needed`, and warn of the others."""
     levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
     known = {label_key(level): level for level in levels}
     wanted = split(positive, lambda text: label_key(text) in known)
@@ -40,12 +41,8 @@ def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Rema
         else:
             advice = suggestion(text, levels)
             remarks.faults.append(f"--positive: column {name!r} has no label {text!r}; {advice}")
-    if needed and not wanted:
+    if needed and not wanted and len(levels) <= 2:
         chosen = set(levels[-1:])
-        if len(levels) > 2:
-            fault = f"column {name!r} has {len(levels):,} labels: {_checks.quoted(levels)}"
-            second = counts.sort_values(kind="stable").index[-2]  # the minority, beside strays
-            remarks.fault(f"{fault}. Say which are class 1 with --positive", "--positive", second)
     others = [f"{level} ({rows:,})" for level, rows in counts.items() if level not in chosen]
     if len(levels) == 1 or (levels and not others):
         found = _checks.quoted(levels)
@@ -56,6 +53,23 @@ def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Rema
     elif not chosen and (lone := list(counts.index[counts == 1])) and counts.max() >= 10:
         remarks.warnings.append(f"these labels have one row each: {_checks.quoted(lone)}")
     return [level for level in levels if level in chosen]
+
+
+def question_classes(
+    labels: Any, name: str, declared: bool, strict: bool, remarks: Remarks
+) -> None:
+    """Refuse more than two labels that seem to be amounts or, if `strict`, two and some strays."""
+    levels, counts = list(labels.categories), labels.value_counts()
+    values = [label_key(level)[1] for level in levels]
+    as_classes = f"If each is a class, add {option('--categorical', name)}"
+    if doubt := why_not_classes(values, counts.to_numpy(), declared):
+        advice = "Cut it into classes, or say which labels are class 1 with --positive"
+        remarks.faults.append(f"column {name!r} {doubt}. {advice}. {as_classes}")
+    elif strict and not declared and np.count_nonzero(counts > 1) == 2 and counts.max() >= 10:
+        fault = f"column {name!r} has {len(levels):,} labels: {_checks.quoted(levels)}"
+        advice = "but only two have more than one row. Say which are class 1 with --positive"
+        minority = counts.sort_values(kind="stable").index[-2]
+        remarks.fault(f"{fault}, {advice}. {as_classes}", "--positive", minority)
 
 
 def typed(labels: Any) -> np.ndarray:

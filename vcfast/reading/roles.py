@@ -48,6 +48,8 @@ class Roles(NamedTuple):
     features: list[int]
     categorical: list[int]
     as_written: list[int]
+    #: Whether the user or the file's types say that each label is a class.
+    has_classes: bool
 
     @property
     def words(self) -> list[int]:
@@ -86,7 +88,7 @@ def assign(header: Header, label_name: str, options: Options, faults: list[str])
         faults.append("--group names no column")
     chosen = set(find("--features", options.features))
     categorical = set(find("--categorical", options.categorical))
-    if label in {*groups, *chosen, *categorical}:
+    if label in {*groups, *chosen}:
         faults.append(f"{names[label]!r} is the label, so it cannot be a feature or the group too")
     features = (chosen or others - set(groups)) | categorical
     if not (features := features - {label, *find("--drop", options.drop)}):
@@ -94,7 +96,8 @@ def assign(header: Header, label_name: str, options: Options, faults: list[str])
     if header.sheet.grid is not None:
         categorical |= set(np.flatnonzero(header.sheet.grid.dtypes == "category").tolist())
     as_written = find("--as-written", options.as_written)
-    return Roles(label, groups, sorted(features), sorted(features & categorical), as_written)
+    named = sorted(features & categorical)
+    return Roles(label, groups, sorted(features), named, as_written, label in categorical)
 
 
 def split(lists: Any, is_one: Callable[[str], bool] = lambda text: False) -> list[str]:

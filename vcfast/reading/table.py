@@ -14,12 +14,12 @@ from vcfast._types import Flags, Indices
 from vcfast.problems.numbers import MOST_CATEGORIES
 from vcfast.reading import cells, sheets, text
 from vcfast.reading.amounts import read_amounts
-from vcfast.reading.categories import class_one, read_categories, typed
+from vcfast.reading.categories import class_one, question_classes, read_categories, typed
 from vcfast.reading.doubts import doubts
 from vcfast.reading.gaps import rows_to_drop
 from vcfast.reading.header import find_header
 from vcfast.reading.remarks import Remarks
-from vcfast.reading.roles import Options, assign
+from vcfast.reading.roles import Options, assign, split
 from vcfast.reading.rows import data_rows
 
 
@@ -55,18 +55,18 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
         `positive`, and ``groups`` each row's group number. ``warnings`` lists the warnings that
         were issued, and ``left_out`` the numbers of the rows that were not used, by reason.
     """
-    data, _ = read(Path(path), cells.spelled(label), Options(**options), two_classes=False)
+    data, _ = read(Path(path), cells.spelled(label), Options(**options), as_codes=False)
     for message in data.warnings:
         warnings.warn(message, stacklevel=2)
     return data
 
 
-def read(path: Path, label: str, options: Options, two_classes: bool) -> tuple[Data, Any]:
-    """Read a file, and tell what a report needs. With `two_classes`, y is always 0 and 1."""
+def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data, Any]:
+    """Read a file, and tell what a report needs. With `as_codes`, y is always 0, 1, ..."""
     remarks = Remarks()
     with _files.damage_reported(path, "cannot be read"):
         try:
-            features, keys, rows = _read_columns(path, label, options, remarks)
+            features, keys, rows, declared = _read_columns(path, label, options, remarks)
         except UnicodeError:
             raise ValueError(
                 f"it is not {options.encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or "
@@ -82,11 +82,16 @@ def read(path: Path, label: str, options: Options, two_classes: bool) -> tuple[D
             remarks.fault(f"column {name!r} has {limit}. Is it for --group?", "--drop", name)
     label, *group = keys
     labels = keys[label]
-    positive = class_one(labels, label, options.positive, two_classes, remarks)
+    positive = class_one(labels, label, options.positive, as_codes, remarks)
+    if len(labels.categories) > 2 and not split(options.positive):
+        question_classes(labels, label, declared, as_codes, remarks)
     remarks.refuse(path)
 
     X = pd.DataFrame(features, copy=False)
-    y = labels.isin(positive).astype(np.intp) if positive else typed(labels)
+    if positive or as_codes:
+        y = (labels.isin(positive) if positive else labels.codes).astype(np.intp)
+    else:
+        y = typed(labels)
     groups = None
     if group:
         codes = np.column_stack([keys[name].codes for name in group])
@@ -104,8 +109,8 @@ def _without(rows: Flags, column: Any) -> Any:
 
 def _read_columns(
     path: Path, label: str, options: Options, remarks: Remarks
-) -> tuple[dict[str, Any], dict[str, Any], Any]:
-    """Give the features, then the label and the groups, and the rows' numbers."""
+) -> tuple[dict[str, Any], dict[str, Any], Any, bool]:
+    """Give the features, the label and groups, the rows' numbers, and `Roles.has_classes`."""
     if not path.is_file():
         raise ValueError("it is not a file")
     sheets.check_size(size=path.stat().st_size)
@@ -145,4 +150,5 @@ def _read_columns(
     }
     columns = words | amounts  # a group's column may be an amount too
     features = {names[c]: columns[names[c]] for c in roles.features}
-    return features, {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}, grid.index
+    keys = {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}
+    return features, keys, grid.index, roles.has_classes

@@ -10,7 +10,26 @@ import pandas as pd
 from vcfast.bounds import CATALOGUE, assumptions
 from vcfast.report import figures, looseness
 from vcfast.report.content import Chapter
+from vcfast.report.escapes import as_text
 from vcfast.report.run import Run
+
+_METRIC_COLUMNS = (
+    "n", "trials", "mean", "mean_low", "mean_high", "sd", "quantile", "worst", "undefined",
+    "unfinished",
+)  # fmt: skip
+
+
+def about(run: Run) -> dict[str, str]:
+    """Describe the sweeps, for the foot of the page."""
+    settings = next(iter(run.curves.values())).settings
+    return {
+        "seed": str(settings["seed"]),
+        "δ": f"{run.delta:g}",
+        "trials": "nested: each is one growing sample"
+        if settings["nested"]
+        else "a fresh sample at each size",
+        "fits": f"{sum(curve.errors.size for curve in run.curves.values()):,}",
+    }
 
 
 def render(
@@ -20,6 +39,7 @@ def render(
     for name, tables in (
         ("curves.csv", dict(run.summaries)),
         ("gaps.csv", {name: gaps.printed() for name, gaps in run.gaps.items()}),
+        ("metrics.csv", {name: _metric_rows(run, name) for name in run.curves}),
     ):
         joined = pd.concat(tables, names=["curve", None]).reset_index(level=0)
         yield name, joined.to_csv(index=False, lineterminator="\n").encode()
@@ -40,6 +60,7 @@ def render(
         chapters=chapters,
         pictures=pictures,
         images=images,
+        has_bounds=run.has_bounds,
         overview=looseness.overview(run),
         titles=run.titles,
         views={name: looseness.view(run, name) for name in run.curves},
@@ -47,3 +68,11 @@ def render(
         about=about,
     )
     yield "report.html", page.encode(errors="replace")
+
+
+def _metric_rows(run: Run, curve: str) -> pd.DataFrame:
+    tables = {
+        as_text(metric): run.summary(curve, metric).reindex(columns=_METRIC_COLUMNS, fill_value=0)
+        for metric in run.metrics
+    }
+    return pd.concat(tables, names=["metric", None]).reset_index(level=0)

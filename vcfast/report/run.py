@@ -12,6 +12,7 @@ from vcfast.curve.record import Record
 from vcfast.curve.summary import summarize
 from vcfast.report.content import Picture
 from vcfast.report.curves import draw_curve
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +41,22 @@ class Run:
         """The curves' names, in order."""
         return list(self.curves)
 
+    @property
+    def metrics(self) -> dict[str, bool]:
+        """For each metric, whether higher is better. All the curves have the same."""
+        return next(iter(self.curves.values())).metrics
+
+    @property
+    def has_bounds(self) -> bool:
+        """Whether bounds can speak of these curves."""
+        return all(Fact.MANY_CLASSES not in curve.theory.facts for curve in self.curves.values())
+
+    def summary(self, name: str, metric: str) -> DataFrame:
+        """Describe one curve's metric at each size."""
+        if metric == "error":
+            return self.summaries[name]
+        return summarize(self.curves[name], self.delta, metric)
+
     def only(self, names: Iterable[str]) -> Run:
         """Keep some of the curves."""
         return replace(self, curves={name: self.curves[name] for name in names})
@@ -58,6 +75,7 @@ class Run:
         return Picture(
             name,
             self.titles[name],
-            "The measured errors, with the tightest bounds that suit this learner.",
+            "The measured errors"
+            + (", with the tightest bounds that suit this learner." if self.has_bounds else "."),
             partial(self.draw, name, self.gaps[name].tightest.values()),
         )

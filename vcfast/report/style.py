@@ -25,6 +25,12 @@ def pyplot_axes() -> Axes:
     return pyplot.subplots(layout="constrained")[1]
 
 
+def unused_colour(ax: Axes) -> str:
+    """Give the first colour that no line has yet."""
+    used = [str(line.get_color()) for line in ax.lines]
+    return min(COLOURS, key=used.count)
+
+
 def finish(ax: Axes, xlabel: str, ylabel: str, log: str = "") -> None:
     """Label the axes, and make those named in `log` logarithmic."""
     ax.set_xlabel(xlabel)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vcfast.report import looseness
+from vcfast.report import looseness, metrics
 from vcfast.report.content import Chapter, Listing
 from vcfast.report.escapes import printable
 from vcfast.report.run import Run
@@ -31,16 +31,23 @@ def show_listing(listing: Listing, *, wrap_last: bool = False) -> None:
     console.print(listing.title, style="bold")
     console.print(table)
     if listing.note:
-        print(listing.note)
+        print(printable(listing.note))
 
 
 def show_report(run: Run, chapters: Sequence[Chapter]) -> None:
-    """Print the verdicts, then the overview of the gaps."""
-    for chapter in chapters:
+    """Print the verdicts, the metrics, and the overview of the gaps."""
+    for chapter in (chapter for chapter in chapters if chapter.findings):
         print(printable(chapter.title))
         for finding in chapter.findings[: 1 if chapter.answers else None]:
             line = f"  {finding.verdict:<13} {finding.claim}"
             print(printable(finding.evidence if chapter.answers else line))
+    if len(run.metrics) > 1 or not run.has_bounds:
+        show_listing(metrics.listing(run))
+    if run.has_bounds:
+        _show_gaps(run)
+
+
+def _show_gaps(run: Run) -> None:
     whole = looseness.overview(run)
     grid = [whole.header, *whole.rows]
     width = sum(max(map(len, column)) + 2 for column in zip(*grid, strict=True)) - 2

@@ -5,6 +5,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
+_METRICS = {
+    "error": "error rate",
+    "balanced_error": "balanced error",
+    "auc": "AUC",
+    "log_loss": "log-loss",
+    "brier": "Brier score",
+    "calibration_slope": "calibration slope",
+}
+
 
 def number(value: float, digits: int = 3) -> str:
     """Write a few significant digits, without an exponent unless it is tiny."""
@@ -35,6 +44,11 @@ def rank(delta: float) -> str:
 def percentile(delta: float) -> str:
     """Name the quantile at 1 - delta."""
     return f"{rank(delta)} percentile"
+
+
+def metric(name: str) -> str:
+    """Name a metric as in a sentence, or on an axis."""
+    return _METRICS.get(name, name)
 
 
 def listed(items: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Run trials: `sweep` makes a `Job`, hands its trials to workers in blocks, and keeps them."""
 
+from vcfast.sweeps.comparing import compare
 from vcfast.sweeps.runner import sweep
 
-__all__ = ["sweep"]
+__all__ = ["compare", "sweep"]

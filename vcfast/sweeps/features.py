@@ -44,7 +44,8 @@ class Features:
             return replace(examples, matrix=self.table, columns=None)
         features = self.of_points(trials, examples.matrix[examples.rows])
         stacked = Examples.stacked(_checks.trainable("the features", features), examples.labels)
-        return replace(stacked, rows=np.where(examples.rows < 0, -1, stacked.rows))
+        rows = np.where(examples.rows < 0, -1, stacked.rows)
+        return replace(stacked, rows=rows, classes=examples.classes)
 
     def of_points(self, trials: range, points: Floats) -> Floats:
         """Expand points of shape (trials, n, inputs)."""

@@ -9,7 +9,7 @@ from vcfast._types import Indices
 from vcfast.learners import Learner
 from vcfast.learners.linear import LinearFits
 from vcfast.problems import Problem
-from vcfast.samples import Examples, Fits, Sample
+from vcfast.samples import Examples, Fits, Sample, as_codes
 
 
 def checked_sample(
@@ -28,24 +28,25 @@ def checked_sample(
             raise ValueError(f"{who} must give d = {problem.d} inputs, not {matrix.shape[-1]}")
         if rows.shape[1] < least or rows[:, :least].min() < 0 or rows.max() >= len(matrix):
             raise ValueError(f"{who} must give each trial {least:,} or more rows of its matrix")
-        wrong = (rows >= 0) & (labels != 0) & (labels != 1)
+        wrong = (rows >= 0) & ~np.isin(labels, range(problem.classes))
         if wrong.any():
-            raise ValueError(f"{who} must give the labels 0 and 1, not {labels[wrong][0]}")
+            codes = "0 and 1" if problem.classes == 2 else f"0 to {problem.classes - 1}"
+            raise ValueError(f"{who} must give the labels {codes}, not {labels[wrong][0]}")
         if numbers_only and problem.matrix is None:  # a table is checked once, by `Features`
             matrix = _checks.trainable(f"the inputs from {who}", _checks.floats(who, matrix))
         rows = np.ascontiguousarray(rows, dtype=np.intp)
-        labels = np.ascontiguousarray(labels, dtype=np.uint8)
+        labels = as_codes(labels, problem.classes)
         own = examples.own
         if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
             own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
-        return replace(examples, matrix=matrix, rows=rows, labels=labels, own=own)
+        return Examples(matrix, rows, labels, examples.columns, own, problem.classes)
 
     test = None if sample.test is None else checked(sample.test, 1)
     return replace(sample, train=checked(sample.train, n), test=test)
 
 
 def checked_fits(
-    learner: Learner, fits: Fits, trials: range, sizes: Indices, n_features: int
+    learner: Learner, fits: Fits, trials: range, sizes: Indices, n_features: int, classes: int
 ) -> Fits:
     """Return fits that can be scored, or say what is wrong with them."""
     who, shape = f"{type(learner).__name__}.fit", (len(trials), len(sizes))
@@ -60,6 +61,8 @@ def checked_fits(
         return fits
     if weights.shape[:2] != shape or weights.shape[-1] != n_features + 1:
         raise ValueError(f"{who} must give each trial and size a bias and {n_features} weights")
+    if classes > 2 and np.shape(fits.weights)[2:-1] != (classes,):
+        raise ValueError(f"{who} must give a row of weights for each of the {classes} classes")
     if not np.isfinite(weights).all():
         t, s = np.argwhere(~np.isfinite(weights))[0, :2]
         raise ValueError(

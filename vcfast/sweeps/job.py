@@ -18,14 +18,14 @@ from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import believed_theory
-from vcfast.metrics import Metric, measuring
+from vcfast.metrics import CATALOGUE, Metric, measuring
 from vcfast.mishaps import FitError, Heard
 from vcfast.problems import Problem
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
 from vcfast.sweeps import guards
 from vcfast.sweeps.features import Features
-from vcfast.theory import Fact, known_facts
+from vcfast.theory import Fact, Theory, known_facts
 
 BATCH_BYTES = 2**22
 #: Enough examples to show a learner the scale of its features.
@@ -41,6 +41,23 @@ def _storable(option: object) -> object:
     except (TypeError, ValueError):
         return repr(option)
     return option
+
+
+def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metric]) -> None:
+    """Refuse a learner that cannot take these classes, or give what a metric needs."""
+    if problem.classes > 2 and learner.needs.two_classes:
+        raise ValueError(
+            f"{type(learner).__name__} takes two classes, and there are {problem.classes:,}: use "
+            "Logistic, LeastSquares or an estimator, or say which labels are class 1 with positive"
+        )
+    for metric in metrics:
+        if learner.lacks(metric.needs):
+            raise measuring.lacking(metric, learner.settings()["learner"])
+        if problem.classes > 2 and metric is CATALOGUE["calibration_slope"]:
+            raise ValueError(
+                f"metric calibration_slope takes two classes, and there are {problem.classes:,}: "
+                "use log_loss or brier, or say which labels are class 1 with positive"
+            )
 
 
 class Results(NamedTuple):
@@ -62,6 +79,7 @@ class Job:
         nested: bool,
         metrics: Sequence[Metric] = (),
         stored: Settings | None = None,
+        may_be_exact: bool = True,
     ) -> None:
         n = int(sizes[-1])
         if problem.max_size is not None and n > problem.max_size:
@@ -69,6 +87,7 @@ class Job:
                 f"sizes go up to {n:,}, but the table leaves only {problem.max_size:,} rows to "
                 f"train on beside its {problem.test_rows:,} test rows"
             )
+        _refuse_unsuited(problem, learner, metrics)
         self.sizes, self.nested, self.metrics = sizes, nested, metrics
         self.extra = {metric.name: metric.higher_is_better for metric in metrics}
         self.key, self.needs = Streams.key_for(seed), learner.needs
@@ -92,14 +111,21 @@ class Job:
             return self.fit(range(1), sizes[:1], with_test=False)[2]
 
         self.theory = believed_theory(learner, self.features.count, first_fit)
+        if problem.classes > 2:  # nothing that is proved of a learner carries over
+            self.theory = Theory({Fact.MANY_CLASSES})
         self.exact = problem.exact and self.theory.is_halfspace
+        if self.exact and not may_be_exact:
+            self.exact = self.settings["exact"] = False
         self.with_test = bool(metrics) or not self.exact
 
         rows = n + (problem.test_rows if self.with_test else 0)
-        cells = rows * self.features.cells_for_each_row + learner.cells(self.features.count, sizes)
+        count, outputs = self.features.count, 1 if problem.classes == 2 else problem.classes
+        fits = learner.cells(count, sizes) * (1 if self.needs.own_rows else outputs)
+        cells = rows * self.features.cells_for_each_row + fits
         cells += len(sizes) * (len(STANDARD) + len(metrics))
         self.batch_trials = max(1, BATCH_BYTES // (8 * cells))
-        self.worker_bytes = 8 * (cells + learner.scratch_cells(self.features.count, n))
+        scratch = learner.scratch_cells(count, n) + outputs * learner.class_cells(count, n)
+        self.worker_bytes = 8 * (cells + scratch)
         _checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
     @property
@@ -196,7 +222,8 @@ class Job:
         sample = Sample(self.features.of_examples(trials, drawn.train), test, drawn.targets)
         fits = self.learner.fit(sample.train, sizes, streams)
         if not _checks.is_ours(self.learner.fit):
-            fits = guards.checked_fits(self.learner, fits, trials, sizes, self.features.count)
+            count, classes = self.features.count, self.problem.classes
+            fits = guards.checked_fits(self.learner, fits, trials, sizes, count, classes)
         return drawn, sample, fits
 
     def _training(self, trial: int, n: int) -> Examples:

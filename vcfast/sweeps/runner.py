@@ -25,12 +25,13 @@ from vcfast.problems import Problem
 from vcfast.sweeps import checkpoints, resuming, workers
 from vcfast.sweeps.job import Job, Results
 from vcfast.sweeps.replaying import replay
+from vcfast.sweeps.sizes import default_sizes
 
 
 def sweep(
     problem: Problem,
     learner: Any,
-    sizes: ArrayLike,
+    sizes: ArrayLike | None = None,
     trials: int = 100,
     *,
     seed: int = 0,
@@ -48,8 +49,9 @@ def sweep(
     ----------
     problem : UnitSquare, UnitCube, Gaussian or Table
     learner : vcfast learner, or scikit-learn classifier or pipeline
-    sizes : array-like of int
-        The numbers of training examples, in rising order.
+    sizes : array-like of int, optional
+        The numbers of training examples, in rising order. By default about 20, up to all the rows
+        that a table does not hold out, or else up to 20 for each weight and at least 200.
     trials : int
     seed : int
         Randomness belongs to (seed, trial). Results do not depend on the workers, a longer run
@@ -67,7 +69,8 @@ def sweep(
     checkpoint : path, optional
         A folder that keeps finished blocks. The same call again runs only the missing trials.
     metrics : list of Metric or str
-        What to measure on test examples beside the error, such as "balanced_error".
+        What to measure on test examples beside the error: "balanced_error", "auc", "log_loss",
+        "brier", "calibration_slope", or your own.
 
     Returns
     -------
@@ -81,11 +84,23 @@ def sweep(
     array([0.1 , 0.01])
     """
     folder = None if checkpoint is None else Path(checkpoint)
-    cores = workers.worker_count(n_jobs)
     stored = None if folder is None else checkpoints.stored_settings(folder)
     job, record = prepare(problem, learner, sizes, trials, seed, nested, vc_dim, metrics, stored)
+    return run(job, record, n_jobs, progress, executor, folder)
+
+
+def run(
+    job: Job,
+    record: Record,
+    n_jobs: int | None,
+    progress: bool | str,
+    executor: Any,
+    folder: Path | None,
+) -> Curve:
+    """Fill a prepared record. Its warnings point at the line that called this function's caller."""
+    cores = workers.worker_count(n_jobs)
     if caution := job.caution():
-        warnings.warn(caution, stacklevel=2)
+        warnings.warn(caution, stacklevel=3)
 
     heard: Counter[Heard] = Counter()
     with ExitStack() as stack:
@@ -110,35 +125,44 @@ def sweep(
 
     mishaps.repeat(heard)
     for shortfall in _shortfalls(record):
-        warnings.warn(shortfall, stacklevel=2)
+        warnings.warn(shortfall, stacklevel=3)
     return Curve(record, partial(replay, job))
 
 
 def prepare(
     problem: Problem,
     learner: Any,
-    sizes: ArrayLike,
+    sizes: ArrayLike | None,
     trials: int,
     seed: int,
     nested: bool,
     vc_dim: SupportsIndex | None,
     metrics: Iterable[Metric | str] | Metric | str = (),
     stored: Settings | None = None,
+    may_be_exact: bool = True,
 ) -> tuple[Job, Record]:
     """Check all that can be checked before a sweep runs, and make room for its results."""
+    require_problem(problem)
+    learner = as_learner(learner)
+    if sizes is None:
+        sizes = default_sizes(problem, [learner], vc_dim)
+    sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
+    seed, chosen = _checks.whole("seed", seed, 0, 2**128), resolve_metrics(metrics)
+    each = trial_bytes(sizes, [metric.name for metric in chosen])
+    _checks.reserve(f"the result of {trials:,} trials", trials * each)
+    job = Job(problem, learner, sizes, seed, bool(nested), chosen, stored, may_be_exact)
+    return job, with_vc_dim(job.blank_record(trials), vc_dim)
+
+
+def require_problem(problem: object) -> None:
+    """Refuse anything else in a problem's place."""
     if not isinstance(problem, Problem):
         raise ValueError(
             f"problem must be one such as UnitSquare() or Table(X, y), not {problem!r:.80}"
         )
-    sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
-    seed, chosen = _checks.whole("seed", seed, 0, 2**128), _resolve(metrics)
-    each = trial_bytes(sizes, [metric.name for metric in chosen])
-    _checks.reserve(f"the result of {trials:,} trials", trials * each)
-    job = Job(problem, as_learner(learner), sizes, seed, bool(nested), chosen, stored)
-    return job, with_vc_dim(job.blank_record(trials), vc_dim)
 
 
-def _resolve(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
+def resolve_metrics(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
     """List the metrics that are asked for beside the error."""
     items = metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
     chosen: dict[str, Metric] = {}

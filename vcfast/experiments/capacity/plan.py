@@ -10,12 +10,16 @@ import vcfast
 from vcfast.experiments import learners
 from vcfast.experiments.halfspace.options import INPUTS
 from vcfast.experiments.plans import Plan, Planned
+from vcfast.sweeps import runner
 
 
 def plan(args: argparse.Namespace) -> Plan:
     """Estimate the dimension, then sweep true labels with bounds that use the estimate."""
-    name, title, learner = learners.one_learner(args)
     problem = INPUTS[args.inputs](args.dim)
+    (name, title, learner), *others = learners.chosen(args, "least-squares")
+    if others:
+        raise ValueError("capacity measures one learner: give one --learner or one --estimator")
+    runner.prepare(problem, learner, [2], 1, args.seed, True, None, args.metric or ())  # to refuse
     estimate = vcfast.estimate_vc_dim(
         problem, learner, args.seed, n_jobs=args.jobs, progress=sys.stderr.isatty()
     )

@@ -110,7 +110,8 @@ def _halved_bound(run: Run, name: str) -> list[Finding]:
 
 def _prediction(curve: Record) -> Any:
     """The large-d prediction for this curve as a function of examples per weight, if it has one."""
-    if {Fact.NORMAL_TARGETS, Fact.NOISE_FREE} <= curve.theory.facts:
+    is_soft = curve.settings.get("C") is not None
+    if {Fact.NORMAL_TARGETS, Fact.NOISE_FREE} <= curve.theory.facts and not is_soft:
         return PREDICTIONS.get(curve.settings["learner"])
     return None
 

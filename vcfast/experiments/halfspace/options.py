@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "chances that a label is flipped (default: 0)",
     )
     add = parser.add_argument
-    add("--estimator", metavar="MODULE:NAME", help=learners.ESTIMATOR_HELP)
+    learners.add_learner_options(parser)
     add(
         "--draws",
         type=arguments.whole(),

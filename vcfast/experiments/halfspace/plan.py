@@ -3,11 +3,9 @@
 import argparse
 import itertools
 import warnings
-from typing import Any
 
 import numpy as np
 
-import vcfast
 from vcfast.experiments import learners
 from vcfast.experiments.halfspace.options import INPUTS, TRIALS
 from vcfast.experiments.plans import Plan, Planned
@@ -23,13 +21,7 @@ def plan(args: argparse.Namespace) -> Plan:
     noises = args.noise or [0.0]
     usual = "fixed" if args.inputs == "cube" else "random"
     targets = list(dict.fromkeys(usual if t == "default" else t for t in args.target or [usual]))
-    names = args.learner or ([] if args.estimator else ["least-squares" if any(noises) else "svm"])
-    chosen = [(name, learners.learner_title(name), _learner(name, args.draws)) for name in names]
-    if args.estimator:
-        name, title, model = learners.estimator(args.estimator)
-        if name in names:
-            name, title = f"{name}-estimator", f"{title} (estimator)"
-        chosen.append((name, title, model))
+    chosen = learners.chosen(args, "least-squares" if any(noises) else "svm")
     lists = (args.dim or [5], targets, chosen, noises)
     if (count := int(np.prod([len(values) for values in lists]))) > MOST_CURVES:
         raise ValueError(
@@ -61,11 +53,7 @@ def plan(args: argparse.Namespace) -> Plan:
             )
         )
     if not curves:
-        raise ValueError(f"--noise: {' '.join(sorted(skipped))} Use least-squares or --estimator.")
+        raise ValueError(f"--noise: {' '.join(sorted(skipped))} Use another learner, or --C.")
     for message in sorted(skipped):
         warnings.warn(message, stacklevel=1)
     return Plan(curves, {"skipped": sorted(skipped)})
-
-
-def _learner(name: str, draws: int) -> Any:
-    return vcfast.BayesOptimal(draws=draws) if name == "bayes" else learners.LEARNERS[name]()

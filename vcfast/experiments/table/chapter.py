@@ -11,11 +11,13 @@ import numpy as np
 from vcfast import extrapolation
 from vcfast.bounds import CATALOGUE, assumptions
 from vcfast.curve.record import Record
+from vcfast.experiments.table.data import counted_classes
 from vcfast.extrapolation import FEWEST_SIZES, HORIZON, ExamplesNeeded
 from vcfast.report import demands, style, words
 from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 from vcfast.report.run import Run
 from vcfast.report.words import percent
+from vcfast.theory import Fact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,11 +27,18 @@ AHEAD = 4  #: how many times the largest size a curve is extended, at least
 
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
+    """Give each learner a chapter. The last one describes the data."""
+    *others, last = (_chapter(run, name, notes) for name in run.curves)
+    return [*others, replace(last, listings=[*last.listings, _data(run, notes)])]
+
+
+def _chapter(run: Run, name: str, notes: dict[str, Any]) -> Chapter:
     """Answer the question, test the extension, and set the bounds' demands beside the answer."""
-    ((name, curve),), target = run.curves.items(), notes["target_error"]
-    table = run.summaries[name]
-    balanced = curve.settings["sampling"] == "balanced"
-    guess = 0.5 if balanced else min(notes["class_rows"]) / sum(notes["class_rows"])
+    curve, table, target = run.curves[name], run.summaries[name], notes["target_error"]
+    counts = notes["class_rows"]
+    if curve.settings["sampling"] == "balanced":
+        counts = [1] * len(counts)
+    guess = (sum(counts) - max(counts)) / sum(counts)
     needed = None if target is None else extrapolation.examples_needed(curve, target)
     picture = Picture(
         name,
@@ -51,16 +60,19 @@ def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
     listings = (
         [] if needed is None or not curve.theory.vc_dim else [_demands(run, name, target, needed)]
     )
-    chapter = Chapter(
-        notes["file"],
+    return Chapter(
+        notes["file"] if len(run.curves) == 1 else f"{run.titles[name]} on {notes['file']}",
         f"Predicting {notes['label']} from {len(notes['columns']):,} columns of "
         f"{sum(notes['class_rows']):,} rows. Errors are measured on held-out rows.",
         [answer, _beats_guessing(curve, guess), _back_test(curve)],
-        [picture, bounds],
-        [*listings, _data(curve, notes)],
+        [picture, bounds] if run.has_bounds else [picture],
+        listings,
         answers=True,
     )
-    return [chapter]
+
+
+def _commonest(curve: Record) -> str:
+    return "the largest class" if Fact.MANY_CLASSES in curve.theory.facts else "the larger class"
 
 
 def _trend(curve: Record) -> extrapolation.Trend | None:
@@ -117,10 +129,10 @@ def _answer(curve: Record, target: float, needed: ExamplesNeeded) -> str:
 def _beats_guessing(curve: Record, guess: float) -> Finding:
     band = extrapolation.measured_band(curve)
     return Finding(
-        "The learner does better than always guessing the larger class.",
+        f"The learner does better than always guessing {_commonest(curve)}.",
         verdict(band.high[-1] < guess, band.low[-1] >= guess),
-        f"Always guessing the larger class is wrong on {percent(guess)} of the test rows. With "
-        f"{curve.sizes[-1]:,} examples the learner is wrong on {percent(band.mean[-1])} "
+        f"Always guessing {_commonest(curve)} is wrong on {percent(guess)} of the test rows. "
+        f"With {curve.sizes[-1]:,} examples the learner is wrong on {percent(band.mean[-1])} "
         f"(95% range: {percent(band.low[-1])} to {percent(band.high[-1])}).",
     )
 
@@ -175,32 +187,33 @@ def _demands(run: Run, name: str, target: float, needed: ExamplesNeeded) -> List
     )
 
 
-def _data(curve: Record, notes: dict[str, Any]) -> Listing:
-    settings, (negative, positive) = curve.settings, notes["class_rows"]
+def _data(run: Run, notes: dict[str, Any]) -> Listing:
+    settings, counts = run.curves[run.names[0]].settings, notes["class_rows"]
+
+    def each(cells: list[str]) -> str:
+        named = map("{} ({})".format, cells, run.titles.values())
+        return cells[0] if len(set(cells)) == 1 else "; ".join(named)
+
+    if "classes" in notes:
+        classes = ["classes (and rows)", counted_classes(notes, 50)]
+    else:
+        positive = f"{', '.join(notes['positive'])} ({counts[1]:,} rows, against {counts[0]:,})"
+        classes = ["positive class", positive]
+    unknown = "unknown: the bounds that need it are left out"
+    dimensions = [f"{curve.theory.vc_dim or unknown}" for curve in run.curves.values()]
+    trials = each([f"{curve.trials:,} trials" for curve in run.curves.values()])
     rows = [
         ["file", notes["file"]],
         ["SHA-256", notes["sha256"]],
         ["label", notes["label"]],
-        [
-            "positive class",
-            f"{', '.join(notes['positive'])} ({positive:,} rows, against {negative:,})",
-        ],
-        [
-            "rows used",
-            f"{negative + positive:,}; dropped for a missing value: {notes['dropped']:,}",
-        ],
+        classes,
+        ["rows used", f"{sum(counts):,}; dropped for a missing value: {notes['dropped']:,}"],
         ["columns used", ", ".join(notes["columns"])],
         ["categorical", ", ".join(notes["categorical"])],
         ["groups", notes["group"] or ""],
-        [
-            "test rows",
-            f"{settings['test_size']:,} in each of {curve.trials:,} trials",
-        ],
+        ["test rows", f"{settings['test_size']:,} in each of {trials}"],
         ["sampling", settings["sampling"]],
-        [
-            "VC dimension",
-            f"{curve.theory.vc_dim or 'unknown: the bounds that need it are left out'}",
-        ],
+        ["VC dimension", each(dimensions) if run.has_bounds else ""],
         *(["warning", warning] for warning in notes["warnings"]),
     ]
     return Listing("The data", "", (), [row for row in rows if row[1]])
@@ -233,7 +246,7 @@ def _draw(
         linewidth=1,
         label="mean training error",
     )
-    ax.axhline(guess, color=style.GREY, linestyle=":", label="always guessing the larger class")
+    ax.axhline(guess, color=style.GREY, linestyle=":", label=f"always guessing {_commonest(curve)}")
     if target is not None:
         ax.axhline(
             target,

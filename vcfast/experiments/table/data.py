@@ -22,7 +22,7 @@ class Data(NamedTuple):
 
     X: pd.DataFrame
     y: Indices
-    labels: np.ndarray
+    labels: Any
     groups: Indices | None
     notes: dict[str, Any]
     summary: str
@@ -31,7 +31,7 @@ class Data(NamedTuple):
 def read(args: argparse.Namespace) -> Data:
     """Read the file that the options describe."""
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
-    data, about = table.read(args.file, args.label, options, two_classes=True)
+    data, about = table.read(args.file, args.label, options, as_codes=True)
     with args.file.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     notes = {
@@ -47,7 +47,9 @@ def read(args: argparse.Namespace) -> Data:
         "warnings": data.warnings,
     }
     levels = list(about["labels"].categories)
-    labels = typed(about["labels"]) if len(levels) == 2 else data.y
+    labels: Any = typed(about["labels"]) if len(levels) == 2 else data.y
+    if not notes["positive"]:  # the reader has judged them to be classes
+        notes["classes"], labels = levels, pd.Series(typed(about["labels"]), dtype="category")
     summary = _summary(data, notes, [level for level in levels if level not in notes["positive"]])
     return Data(_with_indicators(data.X), data.y, labels, data.groups, notes, summary)
 
@@ -71,19 +73,32 @@ def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(data: table.Data, notes: dict[str, Any], negative: list[str]) -> str:
-    classes = [
-        f"{_checks.quoted(labels, 5)} ({rows:,} rows)"
-        for labels, rows in zip((negative, notes["positive"]), notes["class_rows"], strict=True)
-    ]
     left_out = [
         f"{len(rows):,} {_LEFT_OUT.get(reason, reason)}" for reason, rows in data.left_out.items()
     ]
     parts = {
         "columns": _checks.quoted(notes["columns"], 8),
         "categorical": _checks.quoted(notes["categorical"], 8),
-        "label": f"{notes['label']!r}; class 1 is {classes[1]}, class 0 is {classes[0]}",
+        "label": f"{notes['label']!r}; {_classes(notes, negative)}",
         "groups": "" if data.groups is None else f"{data.groups.max() + 1:,}, by {notes['group']}",
         "rows left out": ", ".join(left_out),
     }
     first = f"Read {len(data.X):,} rows and {data.X.shape[1]:,} columns from {notes['file']}."
     return "\n".join([first, *(f"  {name}: {text}" for name, text in parts.items() if text)])
+
+
+def _classes(notes: dict[str, Any], negative: list[str]) -> str:
+    if "classes" in notes:
+        return f"{len(notes['classes']):,} classes: {counted_classes(notes, 10)}"
+    zero, one = (
+        f"{_checks.quoted(labels, 5)} ({rows:,} rows)"
+        for labels, rows in zip((negative, notes["positive"]), notes["class_rows"], strict=True)
+    )
+    return f"class 1 is {one}, class 0 is {zero}"
+
+
+def counted_classes(notes: dict[str, Any], most: int) -> str:
+    """List the first of many classes, with their rows."""
+    pairs = list(zip(notes["classes"], notes["class_rows"], strict=True))
+    more = f" and {len(pairs) - most:,} more" if pairs[most:] else ""
+    return ", ".join(f"{label!r:.60} ({rows:,})" for label, rows in pairs[:most]) + more

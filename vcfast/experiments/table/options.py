@@ -2,22 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from vcfast.experiments import arguments, learners
 from vcfast.problems.splits import SAMPLINGS
 from vcfast.problems.table import SCALES
 
 DEFAULTS = "200, or fewer where fits are slow", "about 20, up to all the rows that are not held out"
-
-
-class _Gather(argparse.Action):
-    """Keep one value as text, as stored runs hold it, and several as a list."""
-
-    def __call__(self, _: Any, args: Any, value: Any, flag: Any = None) -> None:
-        before = getattr(args, self.dest)
-        earlier = [before] if isinstance(before, str) else before
-        setattr(args, self.dest, [*earlier, value] if earlier else value)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument_group("the table").add_argument
     for flag, help in (
-        ("--positive", "the labels of class 1 (default: the one of two that sorts last)"),
+        (
+            "--positive",
+            "the labels of class 1 (default: the later of two; more are as many classes)",
+        ),
         ("--features", "the columns to learn from (default: all the others)"),
         ("--drop", "columns to leave out"),
         ("--categorical", "columns that hold categories, not amounts"),
@@ -47,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(flag, action="append", default=[], metavar="A,B", help=help)
     add(
         "--group",
-        action=_Gather,
+        action=arguments.Gather,
         metavar="A,B",
         help="keep rows that agree in all these columns on one side of the split",
     )
@@ -95,4 +88,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=arguments.whole(1, 10**9),
         help="the learner's VC dimension, for the bounds",
     )
-    learners.add_learner_arguments(parser, ("least-squares", "perceptron", "svm"))
+    names = [name for name in learners.LEARNERS if name not in ("gibbs", "bayes")]
+    learners.add_learner_arguments(parser, names)

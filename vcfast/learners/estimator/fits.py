@@ -14,13 +14,16 @@ from vcfast._types import Counts, Floats, Indices, Labels
 from vcfast.learners.estimator.copies import Template
 from vcfast.learners.estimator.forms import Form
 from vcfast.learners.estimator.isolation import Isolation
+from vcfast.learners.estimator.support import scores_pairs
 from vcfast.mishaps import FitError, Heard
-from vcfast.samples import Examples, Fits
+from vcfast.samples import Examples, Fits, as_codes
 from vcfast.streams import Streams, Use
 from vcfast.user_data import shape_of
 
 #: The unit vectors are scored this many at a time, since all of them are a square matrix.
 _UNITS_AT_ONCE = 1000
+#: The score of a class that a fit has not seen.
+_UNSEEN = -1e300
 
 
 class EstimatorFits(Fits):
@@ -55,7 +58,7 @@ class EstimatorFits(Fits):
     def _fit(self, train: Examples, trial: int, size: int) -> Any:
         n, model = int(self.sizes[size]), self.template.fresh(self.seeds[trial])
         codes = train.labels[trial, :n]
-        one_class = not 0 < np.count_nonzero(codes) < n
+        one_class = codes.min() == codes.max()
         try:
             with self._calling(trial, size):
                 model.fit(*self.form.sample(train, trial, n))
@@ -107,7 +110,7 @@ class EstimatorFits(Fits):
         """Label rows by one fit."""
         model, count = self.models[trial, size], shape_of(features)[0]
         if isinstance(model, int):
-            return np.full(count, model, dtype=np.uint8)
+            return as_codes(np.full(count, model), len(self.form.classes))
         with self._calling(trial, size):
             return self.form.codes(model.predict(self.form.X(features)), count)
 
@@ -119,38 +122,54 @@ class EstimatorFits(Fits):
     def scores(self, trial: int, size: int, features: Any) -> Floats | None:
         """Score rows by one fit's decision function, or else by its probabilities."""
         if not self._offers("decision_function", trial, size):
-            chances = self.probabilities(trial, size, features)
-            return None if chances is None else chances - 0.5
+            return self.probabilities(trial, size, features)
         features = copy.deepcopy(features)  # they serve other fits too, and a step may change them
-        if (column := self._positive_column(trial, size)) is None:
-            return np.asarray(self.predict(trial, size, features) - 0.5)
+        if len(seen := self._seen(trial, size)) < 2:
+            return self._certain(trial, size, features) - 0.5
         with self._calling(trial, size):
-            scores = self.models[trial, size].decision_function(self.form.X(features))
-            rising: Floats = np.asarray(scores, dtype=float).reshape(shape_of(features)[0])
-        return rising if column == 1 else -rising
+            if len(seen) > 2 and scores_pairs(self.models[trial, size]):
+                raise ValueError("decision_function_shape='ovo' gives no score for each class")
+            said = self.models[trial, size].decision_function(self.form.X(features))
+            scores = np.asarray(said, dtype=float).reshape(shape_of(features)[0], -1)
+            if scores.shape[1] == 1:
+                scores = np.hstack([-scores, scores])
+            return self._by_class(scores, seen, _UNSEEN)
 
     def probabilities(self, trial: int, size: int, features: Any) -> Floats | None:
-        """Give each row's probability of class 1 by one fit."""
+        """Give each row's probability of class 1, or of each of many classes, by one fit."""
         if not self._offers("predict_proba", trial, size):
             return None
         features = copy.deepcopy(features)
-        if (column := self._positive_column(trial, size)) is None:
-            return self.predict(trial, size, features).astype(float)
+        if len(seen := self._seen(trial, size)) < 2:
+            return self._certain(trial, size, features)
         with self._calling(trial, size):
             chances = self.models[trial, size].predict_proba(self.form.X(features))
-            return np.asarray(chances, dtype=float)[:, column]
+            return self._by_class(np.asarray(chances, dtype=float), seen, 0.0)
+
+    def _certain(self, trial: int, size: int, features: Any) -> Floats:
+        """Give the probabilities of a fit that knows only one class."""
+        said = self.predict(trial, size, features)
+        return self._by_class(np.ones((len(said), 1)), [int(said[0])], 0.0)
+
+    def _by_class(self, columns: Floats, seen: list[int], otherwise: float) -> Floats:
+        """Put a fit's columns in the places of their classes. Of two, class 1 says all."""
+        out = np.full((len(columns), len(self.form.classes)), otherwise)
+        out[:, seen] = columns
+        return out[:, 1] if out.shape[1] == 2 else out
 
     def _offers(self, method: str, trial: int, size: int) -> bool:
         """Whether a fit has a method. For a search, that depends on what it chose."""
         model = self.model(trial, size)
         return hasattr(self.template.parts[0] if model is None else model, method)
 
-    def _positive_column(self, trial: int, size: int) -> int | None:
-        """Find class 1 among a fit's classes; None if it knows only one."""
+    def _seen(self, trial: int, size: int) -> list[int]:
+        """List the codes of a fit's classes, in the order of its columns."""
         if (model := self.model(trial, size)) is None:
-            return None
-        classes = np.asarray(getattr(model, "classes_", np.sort(self.form.classes))).tolist()
-        return classes.index(self.form.classes[1]) if len(classes) == 2 else None
+            return [self.models[trial, size]]
+        if (labels := getattr(model, "classes_", None)) is None:
+            codes = np.unique(self.examples.labels[trial, : self.sizes[size]])
+            labels = np.sort(self.form.classes[codes])
+        return list(self.form.codes(labels, len(labels)).tolist())
 
     @property
     def weights(self) -> Floats | None:
@@ -161,7 +180,7 @@ class EstimatorFits(Fits):
         weights = np.zeros((*self.unfinished.shape, d + 1))
         with self.isolation.entered():
             for t, s in self.models:
-                if self._positive_column(t, s) is not None:
+                if len(self._seen(t, s)) == 2:
                     scores = np.concatenate([self.scores(t, s, X) for X in self._units(d)])
                     weights[t, s] = scores[0], *(scores[1:] - scores[0])
                 if not weights[t, s].any():  # it says the same everywhere

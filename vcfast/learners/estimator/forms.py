@@ -1,7 +1,7 @@
 """The form in which an estimator gets its examples.
 
 That is the user's own rows and labels. An estimator that fails on those, but works on floats or on
-the labels 0 and 1, gets those instead. Each worker tries the same examples, and so chooses alike.
+class codes, gets those instead. Each worker tries the same examples, and so chooses alike.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,12 +16,11 @@ from vcfast._types import Indices, Labels
 from vcfast.learners.estimator.copies import Template
 from vcfast.learners.estimator.isolation import Isolation
 from vcfast.learners.estimator.support import names_a_label
-from vcfast.samples import Examples
+from vcfast.samples import Examples, as_codes
 from vcfast.user_data import as_floats, column_names
 
 #: The most examples on which a form is tried, and the most trials searched for both classes.
 _MOST_ROWS, _MOST_TRIALS = 10_000, 100
-_CODES = np.array([0, 1], dtype=np.intp)
 
 
 class Inputs(Enum):
@@ -38,21 +37,22 @@ class Form:
 
     inputs: Inputs
     names: list[Any] | None
-    #: The labels of class 0 and class 1; None for the codes themselves.
-    own_classes: np.ndarray | None
-
-    @property
-    def classes(self) -> np.ndarray:
-        """What the estimator calls class 0 and class 1."""
-        return _CODES if self.own_classes is None else self.own_classes
+    #: What the estimator calls each class.
+    classes: np.ndarray
+    #: Whether those are the user's own labels, and not codes in their place.
+    own_labels: bool
 
     def differences(self, examples: Examples) -> str:
         """Say how these examples differ from the user's own, to explain a failure."""
         remarks = []
         if examples.own is not None and examples.columns is not None:
             remarks.append("It got prepared numbers, with indicators in place of categories.")
-        if examples.own is not None and self.own_classes is None:
-            remarks.append("It got the labels 1 for the positive class and 0 for the other.")
+        if examples.own is not None and not self.own_labels:
+            remarks.append(
+                "It got the labels 1 for the positive class and 0 for the other."
+                if len(self.classes) == 2
+                else "It got the labels 0, 1, 2, ... for the classes in sorted order."
+            )
         return "".join(f"\n{remark}" for remark in remarks)
 
     def doubts(self, examples: Examples, estimator: Any) -> Iterator[str]:
@@ -61,11 +61,13 @@ class Form:
             return
         if self.inputs is Inputs.NAMED_FLOATS and examples.columns is None:
             yield "fails on the table's own column types, so it got them all as floats"
-        zero, one = own.classes.tolist()
-        if self.own_classes is None and (zero == 1 or one == 0) and names_a_label(estimator):
+        labels = own.classes.tolist()
+        moved = any(label in range(len(labels)) and label != c for c, label in enumerate(labels))
+        if not self.own_labels and moved and names_a_label(estimator):
             yield (
-                f"fails on the table's own labels, so it got 0 for {zero!r} and 1 for {one!r}: "
-                "its parameters speak of those 0 and 1"
+                f"fails on the table's own labels, so it got 0 for {labels[0]!r} and 1 for "
+                f"{labels[1]!r}{', and so on' if labels[2:] else ''}: its parameters speak of "
+                "those 0 and 1"
             )
 
     def X(self, rows: Any) -> Any:
@@ -81,7 +83,7 @@ class Form:
     def sample(self, examples: Examples, trial: int, n: int) -> tuple[Any, Any]:
         """Give X and y of a trial's first n examples."""
         rows, codes = examples.of_trial(trial, n)
-        if self.own_classes is None or examples.own is None:
+        if not self.own_labels or examples.own is None:
             return self.X(rows), codes.astype(np.intp)
         return self.X(rows), examples.own.labels(examples.rows[trial, :n], codes)
 
@@ -92,10 +94,12 @@ class Form:
     def codes(self, said: Any, count: int) -> Labels:
         """Read predicted labels."""
         labels = np.asarray(said).reshape(count)
-        positive = labels == self.classes[1]
-        if not (positive | (labels == self.classes[0])).all():
-            raise ValueError("it predicts values other than the two labels")
-        return np.asarray(positive, dtype=np.uint8)
+        codes = np.full(count, -1)
+        for code, label in enumerate(self.classes):
+            codes[labels == label] = code
+        if codes.min() < 0:
+            raise ValueError("it predicts values other than the labels")
+        return as_codes(codes, len(self.classes))
 
 
 @dataclass
@@ -158,8 +162,9 @@ def _forms(sample: Examples) -> list[Form]:
             inputs.append(Inputs.FLOATS)
         if names is not None:
             inputs.append(Inputs.NAMED_FLOATS)
-    labels: list[np.ndarray | None] = [None]
+    codes = np.arange(sample.classes)
+    labels = [(codes, False)]
     if own is not None and own.y is not None:
-        are_codes = own.classes.dtype == np.intp and (own.classes == _CODES).all()
-        labels = [own.classes] if are_codes else [own.classes, None]
-    return [Form(kind, names, classes) for kind in inputs for classes in labels]
+        are_codes = own.classes.dtype == np.intp and (own.classes == codes).all()
+        labels = [(own.classes, True), *([] if are_codes else labels)]
+    return [Form(kind, names, *classes) for kind in inputs for classes in labels]

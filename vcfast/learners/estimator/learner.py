@@ -20,6 +20,8 @@ from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
 from vcfast.user_data import UserData
 
+_METHODS = {"scores": ("decision_function", "predict_proba"), "probabilities": ("predict_proba",)}
+
 
 @dataclass(frozen=True)
 class Estimator(Learner):
@@ -32,7 +34,7 @@ class Estimator(Learner):
     replaces_seeds: bool = False
     #: The forms in which it may get this sweep's examples.
     offer: forms.Offer | None = None
-    needs = replace(PYTHON_NEEDS, own_rows=True)
+    needs = replace(PYTHON_NEEDS, own_rows=True, two_classes=False)
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
@@ -76,6 +78,11 @@ class Estimator(Learner):
             )
         return support.caution(self._template.parts)
 
+    def lacks(self, output: str) -> bool:
+        """Look for the methods that give it."""
+        methods = _METHODS.get(output)
+        return methods is not None and support.lacks(self.estimator, methods)
+
     def cells(self, features: int, sizes: Indices) -> int:
         """Allow for models that keep their examples."""
         return int(sizes.sum()) * (self._stored(features) + 1)
@@ -111,6 +118,7 @@ class Estimator(Learner):
         assert self.offer is not None, "for_sweep comes first"
         form = self.offer.choose(self._template, self.config)
         is_halfspace = self._linear is not None and self._linear.degree == 1
+        is_halfspace &= train.classes == 2
         fits = EstimatorFits(self._template, form, self.config, sizes, streams, is_halfspace)
         fits.train(train)
         return fits

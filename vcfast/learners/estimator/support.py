@@ -9,6 +9,7 @@ from sklearn.utils import get_tags
 
 _OTHER_KINDS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
 _PAIRWISE = ("kernel", "metric", "affinity")
+_GRIDS = ("param_grid", "param_distributions")
 _NEED_GROUPS = (
     model_selection.GroupKFold,
     model_selection.GroupShuffleSplit,
@@ -49,6 +50,34 @@ def caution(parts: Iterable[Any]) -> str | None:
                 "errors are too low"
             )
     return None
+
+
+def lacks(estimator: Any, methods: Iterable[str]) -> bool:
+    """Whether no fit of it can have any of these methods."""
+    if any(hasattr(estimator, method) for method in methods):
+        return False
+    # A search can choose a model that has them, and a stack makes its default one when it fits.
+    return not any(
+        (option.endswith("final_estimator") and value is None)
+        or (option.endswith(_GRIDS) and _changes_methods(value))
+        for option, value, _ in _options("", estimator, True)
+    )
+
+
+def _changes_methods(grid: Any) -> bool:
+    return any(
+        option.endswith(("loss", "probability", "voting")) or hasattr(value, "fit")
+        for option, value, _ in _options("", grid, True)
+        if "'s " not in option  # the grid's own names and values, not a candidate's parameters
+    )
+
+
+def scores_pairs(model: Any) -> bool:
+    """Whether its decision function has a column for each pair of classes."""
+    return any(
+        option.endswith("decision_function_shape") and str(value) == "ovo"
+        for option, value, _ in _options("", getattr(model, "best_estimator_", model), True)
+    )
 
 
 def names_a_label(estimator: Any) -> bool:

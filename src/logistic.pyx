@@ -1,0 +1,393 @@
+"""Logistic regression with a ridge and a free bias, for every prefix of a trial.
+
+It minimizes the summed log-loss plus ridge / 2 times the squared slopes. Two classes have one row
+of weights. More have a row each, under the softmax, and the rows sum to 0. Only the classes that a
+prefix holds count, as in scikit-learn.
+
+A Hessian costs as much as many passes over the rows, so it serves only as the starting matrix of
+L-BFGS, which corrects it from the gradients. A new size starts from the last one's weights, and
+adds just its new rows to the Hessian; that is computed afresh when the steps shrink slowly. With
+many classes it is cut down to one block for each, and L-BFGS learns how they interact.
+
+To choose the ridge, each candidate is scored by its log-loss under leave-one-out. One Newton step
+predicts that: without row x, its score z becomes z + r h / (1 - h p (1 - p)), where r = p - y and
+h = x' H^-1 x (Rad and Maleki, "A scalable estimate of the out-of-sample prediction error via
+approximate leave-one-out cross-validation"). With many classes, each uses its own block.
+"""
+cimport cython
+from design cimport (
+    CHUNK, Design, add_curvature, begin_trial, divide, factor, inverse_row, open_design, pack_rows,
+    score_rows, write_weights,
+)
+from libc.math cimport INFINITY, fabs, log
+from libc.stdint cimport uint8_t, uint16_t
+from libc.string cimport memcpy, memset
+from loops cimport (
+    combine, inner, largest_magnitude, logistic_loss, softmax_loss, sum_rows, times_rows,
+    whole_lanes,
+)
+from runtime cimport scratch, spend
+
+
+cdef enum:
+    HISTORY = 12  # the steps that L-BFGS remembers
+    MOST_STEPS = 3000
+    MOST_RETREATS = 60  # of one step, each to half its length or less
+
+# A fit ends with a step that changes no weight, and no term of a score, by more than this. The
+# blocks of many classes can understate a step, so they go further.
+cdef double TOLERANCE = 2e-7, BLOCK_TOLERANCE = 2e-8
+# A ridge's leave-one-out loss needs only rough weights.
+cdef double ROUGH = 1e-3
+# The bias of a class that a sample lacks. Its true value is minus infinity, and at this one its
+# probability is already exactly 0.
+cdef double NEVER = -1000
+# The Hessians are computed afresh when a step is more than SLOW times the last, unless the steps
+# since they were have moved the scores by less than DRIFT, and so hardly changed them.
+cdef double SLOW = 0.3, DRIFT = 1.5
+# The classes compete, which gives up to twice the curvature that their own blocks show.
+cdef double BLOCK_STEP = 0.75
+
+
+@cython.final
+cdef class Solver:
+    cdef list memory
+    cdef Design x
+    cdef double ridge, loss, drift
+    cdef Py_ssize_t classes, present
+    cdef Py_ssize_t* slots  # by class: its place among those present, or -1
+    cdef Py_ssize_t outputs, length  # the rows of weights, and the cells of them all
+    cdef Py_ssize_t room  # the cells of an array that has one for each row
+    cdef double* targets  # -1 or 1, or the slot
+    cdef double* scores
+    cdef double* residuals
+    cdef double* by_row
+    cdef double* reach  # by column: the most that a unit of its weight moves a score, or 1
+    cdef double* w
+    cdef double* gradient
+    cdef double* step
+    cdef double* start
+    cdef double* start_gradient
+    cdef double* best
+    cdef double* hessians
+    cdef double* factors
+    cdef Py_ssize_t covered  # the rows that the Hessians hold
+    cdef double* moves  # L-BFGS's steps, and the changes of the gradient over them
+    cdef double* changes
+    cdef double[HISTORY] curvatures
+    cdef Py_ssize_t remembered
+
+    def __init__(self, const double[:, ::1] matrix, Py_ssize_t n, Py_ssize_t classes):
+        cdef Py_ssize_t outputs = 1 if classes == 2 else classes
+        self.memory, self.classes, self.room = [], classes, whole_lanes(n)
+        open_design(&self.x, self.memory, &matrix[0, 0], matrix.shape[1], n)
+        cdef Py_ssize_t length = outputs * self.x.stride
+        self.slots = <Py_ssize_t*>scratch(self.memory, classes)
+        self.targets = <double*>scratch(self.memory, (2 + 2 * outputs) * self.room)
+        self.by_row = self.targets + self.room
+        self.scores = self.by_row + self.room
+        self.residuals = self.scores + outputs * self.room
+        self.w = <double*>scratch(self.memory, (7 + 2 * HISTORY) * length)
+        self.gradient = self.w + length
+        self.step = self.gradient + length
+        self.start = self.step + length
+        self.start_gradient = self.start + length
+        self.best = self.start_gradient + length
+        self.reach = self.best + length
+        self.moves = self.reach + length
+        self.changes = self.moves + HISTORY * length
+        self.hessians = <double*>scratch(self.memory, 3 * length * self.x.stride)
+        self.factors = self.hessians + length * self.x.stride
+
+    cdef void begin(self, const Py_ssize_t* rows, Py_ssize_t first) noexcept nogil:
+        cdef Py_ssize_t k
+        begin_trial(&self.x, rows, first)
+        self.present = 0
+        for k in range(self.classes):
+            self.slots[k] = -1
+        for k in range(self.x.stride):
+            self.reach[k] = 1
+        for k in range(self.x.d):  # a slope moves the bias too, once the centring is undone
+            self.reach[k + 1] = max(1.0, min(fabs(self.x.centre[k]), 1e4))
+
+    cdef int grow(self, const uint16_t* labels, Py_ssize_t n) except -1 nogil:
+        """Take in the rows up to the nth, and say whether they bring a new class."""
+        cdef Py_ssize_t i, k, old = self.x.n, known = self.present
+        cdef double* reach = self.reach
+        cdef const double* row
+        pack_rows(&self.x, n)
+        for i in range(old, n):
+            row = self.x.X + i * self.x.stride
+            for k in range(self.x.width):
+                reach[k] = max(reach[k], fabs(row[k]))
+            if self.slots[labels[i]] < 0:
+                self.slots[labels[i]] = self.present
+                self.present += 1
+        self.outputs = self.present if self.present > 2 else 1
+        self.length = self.outputs * self.x.stride
+        for i in range(old if self.present == known else 0, n):
+            k = self.slots[labels[i]]
+            self.targets[i] = k if self.outputs > 1 else 2 * k - 1
+        return self.present > known
+
+    cdef void start_cold(self) noexcept nogil:
+        """Start from the best fit without slopes."""
+        cdef Py_ssize_t i, stride = self.x.stride
+        memset(self.w, 0, self.length * sizeof(double))
+        self.covered = 0
+        if self.outputs == 1:
+            for i in range(self.x.n):
+                self.w[0] += self.targets[i] > 0
+            self.w[0] = log(self.w[0] / (self.x.n - self.w[0]))
+            return
+        for i in range(self.x.n):
+            self.w[<Py_ssize_t>self.targets[i] * stride] += 1
+        for i in range(self.outputs):
+            self.w[i * stride] = log(self.w[i * stride])
+        self.sum_to_zero(self.w)
+
+    cdef void sum_to_zero(self, double* v) noexcept nogil:
+        """Take off what all classes share. It changes no probability, and only adds penalty."""
+        cdef Py_ssize_t c, width = self.x.width, stride = self.x.stride
+        cdef double* total = self.x.spare
+        memcpy(total, v, width * sizeof(double))
+        for c in range(1, self.outputs):
+            combine(total, 1, total, 1, v + c * stride, width)
+        for c in range(self.outputs):
+            combine(v + c * stride, 1, v + c * stride, -1.0 / self.outputs, total, width)
+
+    cdef inline double chunk_loss(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
+        """Turn the scores from row i on into residuals, and sum their losses."""
+        if self.outputs == 1:
+            return logistic_loss(self.scores + i, self.targets + i, count, self.residuals + i)
+        return softmax_loss(
+            self.scores + i, self.targets + i, count, self.outputs, self.room, self.residuals + i)
+
+    cdef int evaluate(self) except -1 nogil:
+        """Find the loss and its gradient at w, in one pass over the rows."""
+        cdef Py_ssize_t c, count, i = 0, width = self.x.width, stride = self.x.stride
+        cdef const double* X
+        combine(self.gradient, self.ridge, self.w, 0, self.w, self.length)
+        for c in range(self.outputs):
+            self.gradient[c * stride] = 0
+        self.loss = inner(self.gradient, self.w, self.length) / 2
+        while i < self.x.n:
+            X, count = self.x.X + i * stride, min(CHUNK, self.x.n - i)
+            for c in range(self.outputs):
+                times_rows(
+                    X, count, width, stride, self.w + c * stride, self.scores + c * self.room + i)
+            self.loss += self.chunk_loss(i, count)
+            for c in range(self.outputs):
+                sum_rows(
+                    X, count, width, stride, self.residuals + c * self.room + i,
+                    self.gradient + c * stride)
+            spend(&self.x.work, CHUNK * self.outputs * (width + 20))
+            i += CHUNK
+        return 0
+
+    cdef int update_hessians(self, bint afresh) except -1 nogil:
+        """Add the rows that they lack, or all rows afresh, at the weights last evaluated."""
+        cdef Py_ssize_t c, i, cells = self.x.stride * self.x.stride
+        cdef Py_ssize_t first = 0 if afresh else self.covered
+        cdef double miss
+        for c in range(self.outputs):
+            if first == 0:
+                memset(self.hessians + c * cells, 0, cells * sizeof(double))
+            for i in range(first, self.x.n):
+                miss = fabs(self.residuals[c * self.room + i])
+                self.by_row[i] = miss * (1 - miss)
+            add_curvature(&self.x, first, self.x.n, self.by_row, self.hessians + c * cells)
+            factor(&self.x, self.hessians + c * cells, 1, self.ridge, self.factors + 2 * c * cells)
+        self.covered, self.remembered = self.x.n, 0
+        if first == 0:
+            self.drift = 0
+        return 0
+
+    cdef double choose_step(self) noexcept nogil:
+        """Apply L-BFGS's two loops to the gradient, and return the size of the step."""
+        cdef Py_ssize_t c, j, k, length = self.length, stride = self.x.stride
+        cdef Py_ssize_t oldest = max(0, self.remembered - HISTORY)
+        cdef double[HISTORY] parts
+        cdef double part, size = 0
+        cdef double* step = self.step
+        combine(step, -1, self.gradient, 0, self.gradient, length)
+        for j in range(self.remembered - 1, oldest - 1, -1):
+            k = j % HISTORY
+            parts[k] = inner(self.moves + k * length, step, length) / self.curvatures[k]
+            combine(step, 1, step, -parts[k], self.changes + k * length, length)
+        for c in range(self.outputs):
+            divide(&self.x, self.factors + 2 * c * stride * stride, step + c * stride)
+        if self.outputs > 1:
+            self.sum_to_zero(step)
+            combine(step, BLOCK_STEP, step, 0, step, length)
+        for j in range(oldest, self.remembered):
+            k = j % HISTORY
+            part = inner(self.changes + k * length, step, length) / self.curvatures[k]
+            combine(step, 1, step, parts[k] - part, self.moves + k * length, length)
+        for c in range(self.outputs):
+            for k in range(self.x.width):
+                self.x.spare[k] = step[c * stride + k] * self.reach[k]
+            part = largest_magnitude(self.x.spare, self.x.width)
+            size = max(size, part) if part < INFINITY else INFINITY
+        return size
+
+    cdef int advance(self, double slope) except -1 nogil:
+        """Take as much of the step as lowers the loss, and return whether any does."""
+        cdef Py_ssize_t _, length = self.length, k = self.remembered % HISTORY
+        cdef double share = 1, before = self.loss, after, rounding = 1e-14 * (self.loss + self.x.n)
+        memcpy(self.start, self.w, length * sizeof(double))
+        memcpy(self.start_gradient, self.gradient, length * sizeof(double))
+        for _ in range(MOST_RETREATS):
+            combine(self.w, 1, self.start, share, self.step, length)
+            self.evaluate()
+            after = inner(self.gradient, self.step, length)
+            if self.loss < before + 1e-4 * share * slope - rounding:
+                break
+            # Near the end the loss changes by less than its rounding, but its slope still tells.
+            if self.loss <= before + rounding and after <= -0.8 * slope:
+                break
+            share *= max(0.05, min(0.5, slope / (slope - after)))
+        else:
+            memcpy(self.w, self.start, length * sizeof(double))
+            self.evaluate()
+            return False
+        if after > slope:  # as it is for any convex loss, but for rounding
+            combine(self.moves + k * length, share, self.step, 0, self.step, length)
+            combine(self.changes + k * length, 1, self.gradient, -1, self.start_gradient, length)
+            self.curvatures[k] = share * (after - slope)
+            self.remembered += 1
+        return True
+
+    cdef int step_is_idle(self) except -1 nogil:
+        """Whether the step leaves every score as it is, as one along collinear columns does."""
+        cdef Py_ssize_t c
+        for c in range(self.outputs):
+            score_rows(&self.x, self.step + c * self.x.stride, self.by_row)
+            if not largest_magnitude(self.by_row, self.x.n) < 1e-6:
+                return False
+        return True
+
+    cdef int solve(self, double tolerance) except -1 nogil:
+        """Go on from weights that have been evaluated, and return whether they converged."""
+        cdef Py_ssize_t _, age = 0, stalls = 0
+        cdef Py_ssize_t patience = self.x.width // 16  # a Hessian costs a few times as many passes
+        cdef double size, slope, previous = INFINITY, least = INFINITY
+        for _ in range(MOST_STEPS):
+            size = self.choose_step()
+            if size > SLOW * previous and age >= patience and self.drift > DRIFT:
+                self.update_hessians(True)
+                size, age = self.choose_step(), 0
+            if size <= tolerance:
+                combine(self.w, 1, self.w, 1, self.step, self.length)
+                return True
+            if size == INFINITY or (self.ridge == 0 and self.loss < 1e-6):  # it is separable
+                return False
+            slope = inner(self.gradient, self.step, self.length)
+            # Where the ridge is lost in rounding, steps can stay large with nothing left to gain.
+            stalls = stalls + 1 if size >= least and -slope < 1e-15 * self.loss else 0
+            if stalls > 10 + patience or not self.advance(slope):
+                return self.step_is_idle()
+            self.drift += size
+            previous, least, age = size, min(least, size), age + 1
+        return False
+
+    cdef int fit(self, double ridge, bint roughly) except -1 nogil:
+        self.ridge = ridge
+        self.evaluate()
+        self.update_hessians(False)
+        return self.solve(ROUGH if roughly else TOLERANCE if self.outputs == 1 else BLOCK_TOLERANCE)
+
+    cdef double left_out_loss(self) except? -1 nogil:
+        """Predict the summed loss of each row under the fit without it."""
+        cdef Py_ssize_t c, j, k, count, i = 0, stride = self.x.stride
+        cdef double[CHUNK] leverage, part
+        cdef double r, total = 0
+        cdef const double* T
+        self.evaluate()
+        self.update_hessians(True)
+        while i < self.x.n:
+            count = min(CHUNK, self.x.n - i)
+            for c in range(self.outputs):
+                T = self.factors + 2 * c * stride * stride
+                memset(leverage, 0, sizeof(leverage))
+                for j in range(self.x.width):
+                    times_rows(
+                        self.x.X + i * stride, count, whole_lanes(j + 1), stride,
+                        inverse_row(&self.x, T, j), part)
+                    for k in range(count):
+                        leverage[k] += part[k] * part[k]
+                for k in range(count):
+                    r = self.residuals[c * self.room + i + k]
+                    self.scores[c * self.room + i + k] += r * leverage[k] / max(
+                        1 - leverage[k] * fabs(r) * (1 - fabs(r)), 1e-12)
+                spend(&self.x.work, 0.3 * CHUNK * self.x.width * (self.x.width + 50))
+            total += self.chunk_loss(i, count)
+            i += CHUNK
+        return total
+
+    cdef double choose_ridge(self, const double[::1] ridges) except -1 nogil:
+        """Go down the ridges until two in a row are worse. Leave w at the best, and return it."""
+        cdef Py_ssize_t j, best = 0
+        cdef double loss, least = INFINITY
+        self.start_cold()
+        for j in range(ridges.shape[0]):
+            self.fit(ridges[j], True)
+            loss = self.left_out_loss()
+            if loss < least or j == 0:
+                best, least = j, loss
+                memcpy(self.best, self.w, self.length * sizeof(double))
+            elif j == best + 2:
+                break
+        memcpy(self.w, self.best, self.length * sizeof(double))
+        self.covered = 0
+        return ridges[best]
+
+    cdef void write(self, double* out) noexcept nogil:
+        """Write a row of weights for each class, or with two classes one row for class 1."""
+        cdef Py_ssize_t c, slot, width = self.x.d + 1
+        if self.classes == 2 and self.present == 2:
+            write_weights(&self.x, 2 * self.slots[1] - 1, self.w, out)
+        elif self.classes == 2:
+            memset(out, 0, width * sizeof(double))
+            out[0] = NEVER if self.slots[1] < 0 else -NEVER
+        else:
+            memset(out, 0, self.classes * width * sizeof(double))
+            for c in range(self.classes):
+                slot = self.slots[c]
+                if slot < 0:
+                    out[c * width] = NEVER
+                elif self.present == 2:
+                    write_weights(&self.x, slot - 0.5, self.w, out + c * width)
+                elif self.present > 2:
+                    write_weights(&self.x, 1, self.w + slot * self.x.stride, out + c * width)
+
+
+def train(
+    const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint16_t[:, ::1] labels,
+    const Py_ssize_t[::1] sizes, const double[::1] ridges, double[:, :, :, ::1] weights,
+    uint8_t[:, :] unfinished, double[:, :] chosen,
+):
+    """Fit each prefix of each trial's rows, with the best of the falling `ridges`.
+
+    `weights[trial, size]` has a row for each class, or just one for two classes.
+    """
+    cdef Py_ssize_t trial, s, count = sizes.shape[0]
+    cdef Solver solver = Solver(matrix, sizes[count - 1], max(2, weights.shape[2]))
+    cdef bint warm, converged = False
+    with nogil:
+        for trial in range(rows.shape[0]):
+            solver.begin(&rows[trial, 0], sizes[0])
+            for s in range(count):
+                warm = not solver.grow(&labels[trial, 0], sizes[s]) and converged
+                chosen[trial, s] = ridges[0]
+                if solver.present == 1:
+                    converged = True
+                elif ridges.shape[0] > 1:
+                    chosen[trial, s] = solver.choose_ridge(ridges)
+                    converged = solver.fit(chosen[trial, s], False)
+                # The last size's weights can be so sure of a new row that no step mends them.
+                elif not (warm and solver.fit(ridges[0], False)):
+                    solver.start_cold()
+                    converged = solver.fit(ridges[0], False)
+                unfinished[trial, s] = not converged
+                solver.write(&weights[trial, s, 0, 0])

@@ -1,0 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def train(
+    matrix: NDArray[np.float64],
+    rows: NDArray[np.intp],
+    labels: NDArray[np.uint16],
+    sizes: NDArray[np.intp],
+    ridges: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    unfinished: NDArray[np.uint8],
+    chosen: NDArray[np.float64],
+) -> None: ...

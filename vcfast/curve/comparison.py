@@ -1,0 +1,93 @@
+"""Several learners' curves on the same samples."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vcfast import _checks
+from vcfast.curve.curve import Curve
+from vcfast.curve.differences import differences
+from vcfast.samples import Luck
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+class Comparison:
+    """What `compare` returns.
+
+    Attributes
+    ----------
+    curves : dict of Curve
+        By the learners' names.
+    """
+
+    def __init__(self, curves: Mapping[str, Curve], luck: Luck | None) -> None:
+        self.curves, self._luck = dict(curves), luck
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {_checks.quoted(list(self.curves))}>"
+
+    def differences(self, a: str, b: str, metric: str = "error") -> DataFrame:
+        """Subtract one learner's metric from another's, trial by trial.
+
+        Parameters
+        ----------
+        a, b : str
+            Two of the learners' names.
+        metric : str
+
+        Returns
+        -------
+        DataFrame
+            With columns n, difference (the mean of a - b), and its 95% interval from low to high.
+            On a table that allows for the luck of the table itself, which more trials do not
+            average away. Trials in which either value is undefined are left out.
+        """
+        first = self.curves[_checks.choice("a", a, self.curves)].record
+        second = self.curves[_checks.choice("b", b, self.curves)].record
+        return differences(first, second, metric, self._luck)
+
+    def plot(self, ax: Axes | None = None, *, metric: str = "error") -> Axes:
+        """Draw each learner's mean in one figure.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, a new figure's.
+        metric : str
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from vcfast.report import curves, style
+
+        summaries = {name: curve.summary(metric=metric) for name, curve in self.curves.items()}
+        ax = style.pyplot_axes() if ax is None else ax
+        curves.draw_means(ax, summaries, metric)
+        style.legend(ax)
+        return ax
+
+    def report(self, path: str | os.PathLike[str], *, delta: float = 0.05) -> Path:
+        """Write a page with the figures, the differences and the bounds.
+
+        Parameters
+        ----------
+        path : path
+            A file that ends in .html; or a folder, which also gets the figures and CSV files.
+        delta : float
+
+        Returns
+        -------
+        Path
+            The page's.
+        """
+        from vcfast.report.standalone import write_report
+
+        records = {name: curve.record for name, curve in self.curves.items()}
+        return write_report(Path(path), records, delta, self._luck)

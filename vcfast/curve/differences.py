@@ -1,0 +1,47 @@
+"""The difference between two learners that were measured on the same samples."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from vcfast import _checks
+from vcfast.curve.record import Record
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from vcfast.samples import Luck
+
+
+def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFrame:
+    """Give the mean of a - b at each size that both have, with a 95% interval."""
+    import pandas as pd
+
+    _checks.choice("metric", metric, a.metrics)
+    sizes, in_a, in_b = np.intersect1d(a.sizes, b.sizes, return_indices=True)
+    paired = min(a.trials, b.trials)
+    each = a.columns[metric][:paired, in_a] - b.columns[metric][:paired, in_b]
+    trials = np.count_nonzero(~np.isnan(each), axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.nansum(each, axis=0) / trials
+        spread = np.nansum((each - mean) ** 2, axis=0) / (trials - 1)
+        share, freedom = 1 / trials, trials - 1.0
+        if luck is not None:
+            share, freedom = share + _tables_share(luck, sizes), np.minimum(freedom, luck.units - 1)
+        half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * spread)
+    half = np.where(trials > 1, half, np.inf)
+    return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})
+
+
+def _tables_share(luck: Luck, sizes: np.ndarray) -> np.ndarray:
+    """Give the variance from table to table, as a share of that from trial to trial.
+
+    A mean over a share f of a table's rows varies between trials (1 - f) / f times as much as the
+    whole table's mean does between tables. That is Nadeau and Bengio's correction ("Inference for
+    the generalization error").
+    """
+    f = np.full(len(sizes), luck.held_out)
+    return np.asarray(f / np.maximum(1 - f, 1e-12))

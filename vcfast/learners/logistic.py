@@ -1,0 +1,83 @@
+"""Logistic regression as a learner."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vcfast import _checks
+from vcfast._kernels import logistic
+from vcfast._types import Floats, Indices
+from vcfast.learners.base import Learner, Needs
+from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
+from vcfast.learners.span import Part, hessian_cells, solve_in_parts
+from vcfast.samples import Examples, Fits
+from vcfast.streams import Streams
+from vcfast.theory import Theory
+
+#: The candidates of ``ridge="auto"``: from 10,000 down to 0.01, in half decades.
+_RIDGES = np.logspace(4, -2, 13)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Logistic(Learner):
+    """Logistic regression, which is multinomial for more than two classes.
+
+    Parameters
+    ----------
+    basis : Polynomial or InverseMultiquadric, optional
+    ridge : float or "auto"
+        Half of it, times the squared weights apart from the bias, is added to the summed log-loss:
+        scikit-learn's C is 1 / ridge. "auto" chooses it in each fit, by an approximate
+        leave-one-out on the training examples. At 0 a separable sample has no best fit, and counts
+        as unfinished.
+    """
+
+    ridge: float | str = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "ridge", checked_ridge(self.ridge))
+
+    def theory(self, n_features: int) -> Theory:
+        """It picks one halfspace."""
+        return linear_theory(self.basis, n_features)
+
+    @property
+    def needs(self) -> Needs:
+        """It takes any number of classes."""
+        return replace(super().needs, two_classes=False)
+
+    def lacks(self, output: str) -> bool:
+        """It gives labels, scores and probabilities."""
+        return False
+
+    def class_cells(self, features: int, n: int) -> int:
+        """Count a Hessian, and the scores and residuals."""
+        return hessian_cells(features, n) + 2 * n
+
+    def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
+        """Train on each prefix of each trial's features."""
+        return fit_logistic(train, sizes, self.ridge)[0]
+
+
+def checked_ridge(ridge: Any) -> float | str:
+    """Return a penalty, or "auto"."""
+    if isinstance(ridge, str) and ridge == "auto":
+        return ridge
+    return _checks.real("ridge, unless it is 'auto',", ridge, 0, _checks.LARGEST_FEATURE)
+
+
+def fit_logistic(train: Examples, sizes: Indices, ridge: float | str) -> tuple[LinearFits, Floats]:
+    """Train at every size, and give the ridge of each fit too."""
+    fits = replace(blank_fits_by_class(train, sizes), gives_log_odds=True)
+    ridges = _RIDGES if ridge == "auto" else np.array([ridge])
+    labels, unfinished = train.labels.astype(np.uint16), fits.unfinished.view(np.uint8)
+    chosen = np.empty(unfinished.shape)
+
+    def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats) -> None:
+        y, ns = labels[part[0]], sizes[part[1]]
+        logistic.train(matrix, rows, y, ns, ridges, weights, unfinished[part], chosen[part])
+
+    solve_in_parts(train, sizes, fits.voters, solve)
+    return fits, chosen

@@ -1,0 +1,42 @@
+"""The report of curves that were measured from Python, and not by a command."""
+
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+
+from vcfast import _files
+from vcfast.curve.record import Record
+from vcfast.report import files, metrics
+from vcfast.report.content import Chapter, Listing
+from vcfast.report.run import Run
+from vcfast.samples import Luck
+
+_PAGE = "report.html"
+
+
+def write_report(path: Path, curves: Mapping[str, Record], delta: float, luck: Luck | None) -> Path:
+    """Write the page alone, or all of a report's files into a folder. Return the page's path."""
+    titles = {_files.file_name(title): title for title in curves}
+    run = Run.of(dict(zip(titles, curves.values(), strict=True)), titles, delta)
+    pictures = [run.picture(name) for name in run.curves]
+    each = Chapter("The curves", "", [], pictures, [_settings(run, name) for name in run.curves])
+    chapters = [*metrics.chapters(run, luck, paired=True), each]
+    about = files.about(run) | {"versions": f"vcfast {metadata.version('vcfast')}"}
+    contents = dict(files.render(run, chapters, about, "png", cores=1))
+    page = path if path.suffix.lower() in (".html", ".htm") else path / _PAGE
+    written = {page: contents.pop(_PAGE)}
+    if page != path:
+        written |= {path / name: content for name, content in contents.items()}
+    for place, content in written.items():
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with _files.replacing(place, durable=False) as file:
+            file.write(content)
+    return page
+
+
+def _settings(run: Run, name: str) -> Listing:
+    curve = run.curves[name]
+    shown = {"trials": curve.trials, **curve.settings}
+    hashes = ("data", "contents", "code", "inputs", "replaces_seeds")
+    rows = [[key, f"{value!s:.300}"] for key, value in shown.items() if key not in hashes]
+    return Listing(f"The settings of {run.titles[name]}", "", (), rows)

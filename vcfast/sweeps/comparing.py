@@ -1,0 +1,94 @@
+"""Sweep several learners on the same samples."""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from vcfast import _checks, _files
+from vcfast.curve.comparison import Comparison
+from vcfast.curve.record import Record
+from vcfast.learners import as_learner
+from vcfast.problems import Problem
+from vcfast.sweeps import checkpoints, runner
+from vcfast.sweeps.job import Job
+from vcfast.sweeps.sizes import default_sizes
+
+
+def compare(
+    problem: Problem,
+    learners: Mapping[str, Any],
+    sizes: ArrayLike | None = None,
+    trials: int = 100,
+    **options: Any,
+) -> Comparison:
+    """Measure several learners on the same training and test examples.
+
+    Errors are exact only if every learner's can be. Otherwise all are scored on the test points.
+
+    Parameters
+    ----------
+    problem : UnitSquare, UnitCube, Gaussian or Table
+    learners : dict
+        vcfast learners or scikit-learn classifiers, by the names that you give them.
+    sizes : array-like of int, optional
+    trials : int
+    **options
+        Those of `sweep`, such as `metrics` and `seed`. A `checkpoint` gets a folder for each name.
+
+    Returns
+    -------
+    Comparison
+        With `curves`, `differences`, `plot` and `report`.
+
+    Examples
+    --------
+    >>> import vcfast
+    >>> learners = {"svm": vcfast.SVM(), "squares": vcfast.LeastSquares()}
+    >>> both = vcfast.compare(vcfast.UnitSquare(), learners, [100], trials=1000)
+    >>> both.differences("squares", "svm").round(2)
+         n  difference   low  high
+    0  100        0.03  0.03  0.03
+    """
+    if not (isinstance(learners, Mapping) and learners):
+        raise ValueError(
+            f"learners must be a dict such as {{'logistic': Logistic()}}, not {learners!r:.80}"
+        )
+    if not all(isinstance(name, str) and name.strip() for name in learners):
+        raise ValueError(f"learners must be named by text, not {_checks.quoted(list(learners))}")
+    call = inspect.signature(runner.sweep).bind(problem, None, sizes, trials, **options)
+    call.apply_defaults()
+    given = call.arguments
+    runner.require_problem(problem)
+    if sizes is None:
+        sizes = default_sizes(problem, map(as_learner, learners.values()), given["vc_dim"])
+    folders = dict.fromkeys(learners)
+    if given["checkpoint"] is not None:
+        root = Path(given["checkpoint"])
+        folders = {name: root / _files.file_name(name) for name in learners}
+
+    def prepared(name: str, may_be_exact: bool) -> tuple[Job, Record]:
+        stored = folders[name] and checkpoints.stored_settings(folders[name])
+        shared = (given[option] for option in ("seed", "nested", "vc_dim", "metrics"))
+        try:
+            return runner.prepare(
+                problem, learners[name], sizes, trials, *shared, stored, may_be_exact
+            )
+        except ValueError as error:
+            error.add_note(f"This is about the learner named {name!r}.")
+            raise
+
+    # All are checked before the first one runs.
+    given["metrics"] = runner.resolve_metrics(given["metrics"])
+    jobs = {name: prepared(name, True) for name in learners}
+    if not all(job.exact for job, _ in jobs.values()):
+        jobs |= {name: prepared(name, False) for name, (job, _) in jobs.items() if job.exact}
+    curves = {}
+    for name, (job, record) in jobs.items():
+        label = given["progress"] and name
+        curves[name] = runner.run(
+            job, record, given["n_jobs"], label, given["executor"], folders[name]
+        )
+    return Comparison(curves, problem.luck)

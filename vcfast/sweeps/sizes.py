@@ -1,0 +1,40 @@
+"""The sizes of a sweep that is given none."""
+
+from collections.abc import Iterable
+from typing import SupportsIndex
+
+import numpy as np
+
+from vcfast.curve.gaps import dimension
+from vcfast.learners import Learner
+from vcfast.learners.inheritance import claimed_theory
+from vcfast.problems import Problem, Table
+
+#: Where examples never run out, the sizes end at this many for each weight, or at the other.
+_FOR_EACH_WEIGHT, _LEAST_END = 20, 200
+
+
+def default_sizes(
+    problem: Problem, learners: Iterable[Learner], given_vc_dim: SupportsIndex | None
+) -> list[int]:
+    """Spread sizes evenly on a logarithmic axis, and more closely where an extension is fitted."""
+    if given_vc_dim is None:
+        theories = (claimed_theory(one, one.n_features(problem.d)) for one in learners)
+        vc_dim = max(theory.vc_dim or 0 for theory in theories)
+    else:
+        vc_dim = dimension(given_vc_dim)
+    if problem.max_size is not None:
+        largest = problem.max_size
+    elif isinstance(problem, Table):  # it draws with replacement
+        largest = len(problem.labels) - problem.test_rows
+    else:
+        largest = max(_LEAST_END, _FOR_EACH_WEIGHT * (vc_dim or problem.d + 1))
+    smallest = min(10, max(1, largest // 8))
+    past_peak = max(2 * vc_dim, smallest)
+    if not smallest < past_peak < largest:
+        sizes = np.geomspace(smallest, largest, 20)
+    else:
+        sizes = np.append(
+            np.geomspace(smallest, past_peak, 7), np.geomspace(past_peak, largest, 16)
+        )
+    return list(np.unique(sizes.round()).astype(int).tolist())
