@@ -34,9 +34,9 @@ class Contest:
             return curve.values(metric)
 
         def quietly():
-            with warnings.catch_warnings(action="ignore"):
-                with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-                    return theirs()
+            unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
+            with unchecked, warnings.catch_warnings(action="ignore"):
+                return theirs()
 
         def check(ours, theirs):  # the peers stop sooner than we do
             assert np.mean(np.abs(ours[: len(theirs)] - theirs)) <= tolerance

@@ -88,7 +88,7 @@ BAD_CALLS = {
     "features overflow": lambda: sweep(
         Table(np.array(X) * 1e100, y, scale="none"), SVM(basis=Polynomial(4)), [2]
     ),
-    "y has 3 labels": lambda: Table(X, ["a", "b", "c", "a"]),
+    "SVM takes two classes": lambda: sweep(Table(X, ["a", "b", "c", "a"]), SVM(), [2]),
     "y must have two classes": lambda: Table(X, [1, 1, 1, 1]),
     "y has a missing .* row 2": lambda: Table(X, ["a", "b", None, "a"]),
     "positive names 'z'": lambda: Table(X, y, positive="z"),

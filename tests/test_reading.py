@@ -225,7 +225,10 @@ def test_numbers_keep_all_their_digits(saved, rng, marks):
         (CLEAN.replace("4000", "4,000"), "row 4, column 4: 'well' has no name"),
         ("a;outcome\n1.500;0\n2;1\n", "row 2, column 'a': '1.500' may have a decimal mark"),
         ("a;outcome\n7;0\n1,394;1\n", "row 3, column 'a': '1,394' may have a decimal mark"),
-        (CLEAN.replace("7,ill", "7,dead"), "3 labels: 'dead', 'ill', 'well'.*--positive"),
+        (
+            CLEAN + "1,7,well\n" * 10 + "2,8,ill\n2,9,dead\n",
+            "3 labels: 'dead', 'ill', 'well'.*--positive",
+        ),
         (CLEAN.replace("well", "ill"), "needs two classes"),
         (CLEAN.replace("outcome", "outcomes"), "did you mean 'outcomes'"),
         (CLEAN.replace("age", "Dose"), "columns 1 and 2 are both called"),
@@ -340,7 +343,7 @@ def test_one_message_names_every_fault_and_its_options_work(tmp_path, rng):
             "doors": rng.choice(["2", "3", "5more"], 90),
             "age": np.where(np.arange(90) % 9, rng.uniform(1, 80, 90), np.nan),
             "blank": np.nan,
-            "outcome": rng.choice(["a", "b", "c"], 90),
+            "outcome": [*rng.choice(["a", "b"], 89), "c"],
         }
     )
     frame.to_csv(path := tmp_path / "t.csv", index=False)

@@ -18,6 +18,7 @@ from pandas.testing import assert_frame_equal
 
 import vcfast
 from vcfast.blocks import LinearFits, fit_svms
+from vcfast.experiments import _parser
 from vcfast.learners import Learner
 from vcfast.problems import Problem
 from vcfast.samples import Examples, Fits, Sample
@@ -61,7 +62,12 @@ def test_each_flag_keeps_its_default_and_its_choices(command):
     for flag, before in FLAGS[command].items():
         assert now[flag]["default"] == before["default"], flag
         assert now[flag]["required"] <= before["required"], flag
-        assert set(before["choices"]) <= set(now[flag]["choices"]), flag
+        lost = set(before["choices"]) - set(now[flag]["choices"])
+        if flag == "--learner":  # it takes a list, which argparse's choices cannot
+            required = ["file", "--label", "y"] if command == "table" else []
+            parse = _parser(command).parse_args
+            lost = {x for x in lost if parse([command, flag, x, *required]).learner != [x]}
+        assert not lost, flag
     assert not any(now[flag]["required"] for flag in now.keys() - FLAGS[command].keys())
 
 

@@ -326,7 +326,8 @@ def _one_trial(
 ) -> tuple[Examples, Indices]:
     X = _checks.trainable("X", _checks.matrix("X", X))
     labels = read(y, len(X))
-    train = replace(Examples.stacked(X[None], labels[None]), classes=max(2, int(labels.max()) + 1))
+    n_classes = max(2, int(labels.max()) + 1)
+    train = replace(Examples.stacked(X[None], labels[None]), n_classes=n_classes)
     return train, np.array([len(X)], dtype=np.intp)
 
 

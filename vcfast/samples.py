@@ -41,7 +41,7 @@ class Examples:
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
     #: For an estimator, the user's own rows and labels. They stand in for the matrix.
     own: UserData | None = None
-    classes: int = 2  #: how many the problem has, whether or not these rows hold them all
+    n_classes: int = 2  #: of the problem, whether or not these rows hold them all
 
     @classmethod
     def stacked(cls, points: Floats, labels: Labels) -> "Examples":
@@ -58,7 +58,7 @@ class Examples:
     @property
     def outputs(self) -> int:
         """How many scores a row gets: one for two classes, and else one for each."""
-        return 1 if self.classes == 2 else self.classes
+        return 1 if self.n_classes == 2 else self.n_classes
 
     @property
     def counts(self) -> Indices:
@@ -157,9 +157,9 @@ class Fits:
             features, labels = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
             if not _checks.is_ours(self.predict) and (
-                said.shape != labels.shape or not np.isin(said, range(examples.classes)).all()
+                said.shape != labels.shape or not np.isin(said, range(examples.n_classes)).all()
             ):
-                codes = "0 or 1" if examples.classes == 2 else f"0 to {examples.classes - 1}"
+                codes = "0 or 1" if examples.n_classes == 2 else f"0 to {examples.n_classes - 1}"
                 raise ValueError(f"{type(self).__name__}.predict must give {codes} for each row")
             self._said[key] = examples, said
         return self._said[key][1]

@@ -8,12 +8,17 @@ import numpy as np
 from scipy import special
 
 from vcfast import _checks
+from vcfast._types import Floats, Indices
 from vcfast.curve.record import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from vcfast.samples import Luck
+
+#: How much of a remembering learner's luck is mutual. It was set on one nearest neighbour, for
+#: which that is most.
+_MUTUAL = 0.7
 
 
 def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFrame:
@@ -30,18 +35,30 @@ def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFra
         spread = np.nansum((each - mean) ** 2, axis=0) / (trials - 1)
         share, freedom = 1 / trials, trials - 1.0
         if luck is not None:
-            share, freedom = share + _tables_share(luck, sizes), np.minimum(freedom, luck.units - 1)
+            memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
+            share = share + _tables_share(luck, sizes, a.table_rows or 1, memory)
+            # Groups' differences have heavy tails, so a few of them show their spread poorly.
+            freedom = np.minimum(freedom, luck.units / 2)
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * spread)
     half = np.where(trials > 1, half, np.inf)
     return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})
 
 
-def _tables_share(luck: Luck, sizes: np.ndarray) -> np.ndarray:
+def _tables_share(luck: Luck, sizes: Indices, rows: int, memory: Floats) -> Floats:
     """Give the variance from table to table, as a share of that from trial to trial.
 
     A mean over a share f of a table's rows varies between trials (1 - f) / f times as much as the
     whole table's mean does between tables. That is Nadeau and Bengio's correction ("Inference for
     the generalization error").
+
+    It falls short for learners that remember their examples: two close rows then help or mislead
+    each other whichever is tested, so their luck counts twice, as often as a row is trained on.
     """
-    f = np.full(len(sizes), luck.held_out)
-    return np.asarray(f / np.maximum(1 - f, 1e-12))
+    tested = luck.held_out / max(1 - luck.held_out, 1e-12)
+    return np.asarray(tested * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
+
+
+def _memory(record: Record) -> Floats:
+    """Give the share of the test error that a learner does not make on its own examples."""
+    test, train = record.errors.mean(axis=0), record.columns["mistakes"].mean(axis=0) / record.sizes
+    return np.asarray(np.clip(1 - train / np.maximum(test, 1e-12), 0, 1))

@@ -91,7 +91,7 @@ def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
 
 def blank_fits_by_class(train: Examples, sizes: Indices) -> LinearFits:
     """Make room for fits with a row of weights for each class, or one row for two classes."""
-    return replace(blank_fits(train, sizes, train.outputs), by_class=train.classes > 2)
+    return replace(blank_fits(train, sizes, train.outputs), by_class=train.n_classes > 2)
 
 
 def linear_theory(basis: Basis | None, n_features: int) -> Theory:

@@ -32,10 +32,11 @@ class Outputs:
     @cached_property
     def labels(self) -> NDArray[np.uint16]:
         """Class codes, in one column."""
+        said: Any
         if self._linear is None:
             counts = dict(zip(self.trials, self.counts.tolist(), strict=True))
             said = self._ask(lambda t, s, _: self._fits.labels_of(self._test, t, s, counts[t]), 1)
-        elif self._test.classes == 2:
+        elif self._test.n_classes == 2:
             said = self._linear >= 0
         else:
             said = self._linear.argmax(axis=2, keepdims=True)
@@ -58,7 +59,7 @@ class Outputs:
     @property
     def rankings(self) -> Floats | None:
         """What ranks a class against the rest: among many, its score alone ignores the others'."""
-        if self._test.classes > 2 and self.probabilities is not None:
+        if self._test.n_classes > 2 and self.probabilities is not None:
             return self.probabilities
         return self.scores
 

@@ -18,7 +18,7 @@ class Problem(ABC):
     #: The number of inputs.
     d: int
     #: The number of classes. Their codes run from 0.
-    classes = 2
+    n_classes = 2
     #: The most test examples that a trial has.
     test_rows: int
     #: What holds here; by default, nothing.
@@ -30,10 +30,11 @@ class Problem(ABC):
     #: The largest training sample, if there is one.
     max_size: int | None = None
 
-    @property
-    def luck(self) -> Luck | None:
-        """None, unless the examples are themselves one sample of a population."""
-        return None
+    def table_luck(self) -> Luck | None:
+        """Describe the rows that all trials share, which are themselves just one sample."""
+        if self.matrix is None:
+            return None
+        return Luck(self.test_rows / len(self.matrix), len(self.matrix))
 
     def prepare(self, wants_scaling: bool) -> "Problem":
         """Return the problem as a learner will see it."""

@@ -53,13 +53,15 @@ def class_codes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[An
 def why_not_classes(labels: Sequence[Any], counts: Counts, declared: bool) -> str | None:
     """Say why more than two distinct labels are no classes, unless the user `declared` them so."""
     count, lone = len(labels), np.count_nonzero(counts == 1)
-    if not declared and all(isinstance(label, Real | Decimal) for label in labels):
-        # Amounts thin out towards their ends, which leaves values that only one row has.
-        if any(label % 1 for label in labels) or (count > FEW_CLASSES and lone >= count / 10):
-            return (
-                f"has {count:,} different numbers from {float(min(labels)):g} to "
-                f"{float(max(labels)):g}, so it seems continuous, and vcfast does not do regression"
-            )
+    numbers = [float(label) for label in labels if isinstance(label, Real | Decimal)]
+    # Amounts have fractions, or thin out towards their ends to values that only one row has.
+    has_fractions = not all(number.is_integer() for number in numbers)
+    thins_out = count > FEW_CLASSES and lone >= count / 10
+    if not declared and len(numbers) >= 0.9 * count and (has_fractions or thins_out):
+        return (
+            f"has {len(numbers):,} different numbers from {min(numbers):g} to {max(numbers):g}, so "
+            "it seems continuous, and vcfast does not do regression"
+        )
     if not declared and count > FEW_CLASSES and lone > counts.sum() / 2:
         return f"has {count:,} labels, and most rows have one of their own"
     if count > MOST_CLASSES:

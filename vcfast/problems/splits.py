@@ -109,12 +109,13 @@ def _turns(shares: Indices, count: int) -> Turns:
         return np.zeros(count, dtype=np.uint16)
     if len(shares) == 2:  # class 1 has its share, rounded; a seed's samples rest on this form
         ones = np.floor(shares[1] / shares.sum() * np.arange(count + 1) + 0.5)
-        return np.diff(ones).astype(np.uint16)
+        return np.asarray(np.diff(ones), dtype=np.uint16)
     # Webster's rule, of which that is a case: a class's jth row is due at (j + 1/2) / its share.
     most = np.ceil(shares * (count + len(shares)) / shares.sum()).astype(int)
     classes = np.repeat(np.arange(len(shares), dtype=np.uint16), most)
     j = np.arange(len(classes)) - np.repeat(np.cumsum(most) - most, most)
-    return classes[np.argsort((j + 0.5) / shares[classes], kind="stable")[:count]]
+    order: Indices = np.argsort((j + 0.5) / shares[classes], kind="stable")
+    return classes[order[:count]]
 
 
 def _largest_test_set(sizes: Indices, wanted: int) -> int:

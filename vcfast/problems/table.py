@@ -70,7 +70,7 @@ class Table(Problem):
         rows, *others = shape_of(X)
         self.d = math.prod(others)
         self.labels, self.positive, own_labels = class_codes(y, rows, positive)
-        self.classes = int(self.labels.max()) + 1
+        self.n_classes = int(self.labels.max()) + 1
         question_order(X, y)
         self._data = UserData(X, own_labels, self.labels)
         #: What the examples carry for an estimator, once the table is prepared for one.
@@ -105,12 +105,11 @@ class Table(Problem):
         """The names of the matrix's columns, if X has any."""
         return self._numbers.names
 
-    @property
-    def luck(self) -> Luck:
-        """How much of the table a test set takes, and how many independent units it has."""
+    def table_luck(self) -> Luck:
+        """Allow for a rare class that balanced test sets use up, and for groups."""
         held_out = self.test_size / len(self.labels)
         if self.sampling == "balanced":
-            held_out = self.test_size / self.classes / int(np.bincount(self.labels).min())
+            held_out = self.test_size / self.n_classes / int(np.bincount(self.labels).min())
         if self.groups is None:
             return Luck(held_out, len(self.labels))
         return Luck(held_out, float(len(self.labels) ** 2 / np.sum(np.bincount(self.groups) ** 2)))
@@ -150,8 +149,8 @@ class Table(Problem):
         """Say what sets this table apart, without any of its rows."""
         # The hash reads categories that are numbers as amounts, so those are named beside it.
         unusual: Settings = {"impute": self.impute, "categories": category_columns(self._data.X)}
-        if self.classes > 2:
-            unusual["classes"] = self.classes
+        if self.n_classes > 2:
+            unusual["classes"] = self.n_classes
         return {
             "data": self._digest,
             "test_size": self.test_size,
@@ -168,7 +167,7 @@ class Table(Problem):
 
     def _examples(self, rows: Indices) -> Examples:
         labels = self.labels[rows]
-        return Examples(self.matrix, rows, labels, self.columns, self._offered, self.classes)
+        return Examples(self.matrix, rows, labels, self.columns, self._offered, self.n_classes)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
         """Draw centres uniformly in the box that the rows occupy."""

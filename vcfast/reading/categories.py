@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vcfast import _checks
-from vcfast.problems.labels import why_not_classes
+from vcfast.problems.labels import FEW_CLASSES, why_not_classes
 from vcfast.reading.cells import label_key, spelled, suggestion
 from vcfast.reading.remarks import Remarks, option
 from vcfast.reading.roles import split
@@ -31,7 +31,7 @@ def read_categories(cells: Any, name: str, as_written: bool, remarks: Remarks) -
 
 
 def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Remarks) -> list[str]:
-    """Give the labels of class 1, if any are named or one of two is `needed`, and warn of the others."""
+    """Give the labels of class 1: those named or, if `needed`, the later of two. Warn of others."""
     levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
     known = {label_key(level): level for level in levels}
     wanted = split(positive, lambda text: label_key(text) in known)
@@ -70,6 +70,11 @@ def question_classes(
         advice = "but only two have more than one row. Say which are class 1 with --positive"
         minority = counts.sort_values(kind="stable").index[-2]
         remarks.fault(f"{fault}, {advice}. {as_classes}", "--positive", minority)
+    elif not declared and len(levels) > FEW_CLASSES and not any(isinstance(v, str) for v in values):
+        remarks.warnings.append(
+            f"column {name!r} has {len(levels):,} different numbers, and each is taken as a class. "
+            "If they are amounts, cut them into classes: vcfast does not do regression"
+        )
 
 
 def typed(labels: Any) -> np.ndarray:

@@ -64,24 +64,23 @@ def compare(
     runner.require_problem(problem)
     if sizes is None:
         sizes = default_sizes(problem, map(as_learner, learners.values()), given["vc_dim"])
-    folders = dict.fromkeys(learners)
-    if given["checkpoint"] is not None:
-        root = Path(given["checkpoint"])
-        folders = {name: root / _files.file_name(name) for name in learners}
+    root = None if given["checkpoint"] is None else Path(given["checkpoint"])
+    folders = {name: root and root / _files.file_name(name) for name in learners}
+    shared = {option: given[option] for option in ("trials", "seed", "nested", "vc_dim")}
+    shared |= {"sizes": _checks.sizes(sizes), "metrics": runner.resolve_metrics(given["metrics"])}
 
     def prepared(name: str, may_be_exact: bool) -> tuple[Job, Record]:
-        stored = folders[name] and checkpoints.stored_settings(folders[name])
-        shared = (given[option] for option in ("seed", "nested", "vc_dim", "metrics"))
+        folder = folders[name]
+        stored = None if folder is None else checkpoints.stored_settings(folder)
         try:
             return runner.prepare(
-                problem, learners[name], sizes, trials, *shared, stored, may_be_exact
+                problem, learners[name], **shared, stored=stored, may_be_exact=may_be_exact
             )
         except ValueError as error:
             error.add_note(f"This is about the learner named {name!r}.")
             raise
 
     # All are checked before the first one runs.
-    given["metrics"] = runner.resolve_metrics(given["metrics"])
     jobs = {name: prepared(name, True) for name in learners}
     if not all(job.exact for job, _ in jobs.values()):
         jobs |= {name: prepared(name, False) for name, (job, _) in jobs.items() if job.exact}
@@ -91,4 +90,4 @@ def compare(
         curves[name] = runner.run(
             job, record, given["n_jobs"], label, given["executor"], folders[name]
         )
-    return Comparison(curves, problem.luck)
+    return Comparison(curves, problem.table_luck())

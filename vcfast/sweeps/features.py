@@ -45,7 +45,7 @@ class Features:
         features = self.of_points(trials, examples.matrix[examples.rows])
         stacked = Examples.stacked(_checks.trainable("the features", features), examples.labels)
         rows = np.where(examples.rows < 0, -1, stacked.rows)
-        return replace(stacked, rows=rows, classes=examples.classes)
+        return replace(stacked, rows=rows, n_classes=examples.n_classes)
 
     def of_points(self, trials: range, points: Floats) -> Floats:
         """Expand points of shape (trials, n, inputs)."""

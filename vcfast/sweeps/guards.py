@@ -28,18 +28,18 @@ def checked_sample(
             raise ValueError(f"{who} must give d = {problem.d} inputs, not {matrix.shape[-1]}")
         if rows.shape[1] < least or rows[:, :least].min() < 0 or rows.max() >= len(matrix):
             raise ValueError(f"{who} must give each trial {least:,} or more rows of its matrix")
-        wrong = (rows >= 0) & ~np.isin(labels, range(problem.classes))
+        wrong = (rows >= 0) & ~np.isin(labels, range(problem.n_classes))
         if wrong.any():
-            codes = "0 and 1" if problem.classes == 2 else f"0 to {problem.classes - 1}"
+            codes = "0 and 1" if problem.n_classes == 2 else f"0 to {problem.n_classes - 1}"
             raise ValueError(f"{who} must give the labels {codes}, not {labels[wrong][0]}")
         if numbers_only and problem.matrix is None:  # a table is checked once, by `Features`
             matrix = _checks.trainable(f"the inputs from {who}", _checks.floats(who, matrix))
         rows = np.ascontiguousarray(rows, dtype=np.intp)
-        labels = as_codes(labels, problem.classes)
+        labels = as_codes(labels, problem.n_classes)
         own = examples.own
         if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
             own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
-        return Examples(matrix, rows, labels, examples.columns, own, problem.classes)
+        return Examples(matrix, rows, labels, examples.columns, own, problem.n_classes)
 
     test = None if sample.test is None else checked(sample.test, 1)
     return replace(sample, train=checked(sample.train, n), test=test)
@@ -61,7 +61,7 @@ def checked_fits(
         return fits
     if weights.shape[:2] != shape or weights.shape[-1] != n_features + 1:
         raise ValueError(f"{who} must give each trial and size a bias and {n_features} weights")
-    if classes > 2 and np.shape(fits.weights)[2:-1] != (classes,):
+    if classes > 2 and (fits.weights is None or weights.shape[2:-1] != (classes,)):
         raise ValueError(f"{who} must give a row of weights for each of the {classes} classes")
     if not np.isfinite(weights).all():
         t, s = np.argwhere(~np.isfinite(weights))[0, :2]

@@ -45,17 +45,17 @@ def _storable(option: object) -> object:
 
 def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metric]) -> None:
     """Refuse a learner that cannot take these classes, or give what a metric needs."""
-    if problem.classes > 2 and learner.needs.two_classes:
+    if problem.n_classes > 2 and learner.needs.two_classes:
         raise ValueError(
-            f"{type(learner).__name__} takes two classes, and there are {problem.classes:,}: use "
+            f"{type(learner).__name__} takes two classes, and there are {problem.n_classes:,}: use "
             "Logistic, LeastSquares or an estimator, or say which labels are class 1 with positive"
         )
     for metric in metrics:
         if learner.lacks(metric.needs):
             raise measuring.lacking(metric, learner.settings()["learner"])
-        if problem.classes > 2 and metric is CATALOGUE["calibration_slope"]:
+        if problem.n_classes > 2 and metric is CATALOGUE["calibration_slope"]:
             raise ValueError(
-                f"metric calibration_slope takes two classes, and there are {problem.classes:,}: "
+                f"metric calibration_slope takes two classes, and there are {problem.n_classes:,}: "
                 "use log_loss or brier, or say which labels are class 1 with positive"
             )
 
@@ -111,7 +111,7 @@ class Job:
             return self.fit(range(1), sizes[:1], with_test=False)[2]
 
         self.theory = believed_theory(learner, self.features.count, first_fit)
-        if problem.classes > 2:  # nothing that is proved of a learner carries over
+        if problem.n_classes > 2:  # nothing that is proved of a learner carries over
             self.theory = Theory({Fact.MANY_CLASSES})
         self.exact = problem.exact and self.theory.is_halfspace
         if self.exact and not may_be_exact:
@@ -119,7 +119,7 @@ class Job:
         self.with_test = bool(metrics) or not self.exact
 
         rows = n + (problem.test_rows if self.with_test else 0)
-        count, outputs = self.features.count, 1 if problem.classes == 2 else problem.classes
+        count, outputs = self.features.count, 1 if problem.n_classes == 2 else problem.n_classes
         fits = learner.cells(count, sizes) * (1 if self.needs.own_rows else outputs)
         cells = rows * self.features.cells_for_each_row + fits
         cells += len(sizes) * (len(STANDARD) + len(metrics))
@@ -222,7 +222,7 @@ class Job:
         sample = Sample(self.features.of_examples(trials, drawn.train), test, drawn.targets)
         fits = self.learner.fit(sample.train, sizes, streams)
         if not _checks.is_ours(self.learner.fit):
-            count, classes = self.features.count, self.problem.classes
+            count, classes = self.features.count, self.problem.n_classes
             fits = guards.checked_fits(self.learner, fits, trials, sizes, count, classes)
         return drawn, sample, fits
 

@@ -54,14 +54,15 @@ def plan(args: argparse.Namespace) -> Plan:
     sizes, curves = default_sizes(widest, built, args.vc_dim), []
     for (name, title, given), learner in zip(chosen, built, strict=True):
         problem = problem_for(learner)
-        if problem.classes > 2 and learner.needs.two_classes:
+        if problem.n_classes > 2 and learner.needs.two_classes:
             raise ValueError(
-                f"{title} takes two classes, and {data.notes['label']!r} has {problem.classes:,}: "
-                "use --learner logistic or forest, or say which labels are class 1 with --positive"
+                f"{title} takes two classes, and the label has {problem.n_classes:,}: use "
+                "--learner logistic or forest, or say which labels are class 1 with --positive"
             )
         trials = _trials(learner, sizes[-1], learner.n_features(problem.d))
         curves.append(Planned(f"table-{name}", title, problem, given, sizes, trials, args.vc_dim))
-    return Plan(curves, data.notes | {"target_error": args.target_error, "luck": widest.luck})
+    notes = {"target_error": args.target_error, "luck": widest.table_luck()}
+    return Plan(curves, data.notes | notes)
 
 
 def _trials(learner: Learner, rows: int, n_features: int) -> int:

@@ -162,7 +162,7 @@ def _forms(sample: Examples) -> list[Form]:
             inputs.append(Inputs.FLOATS)
         if names is not None:
             inputs.append(Inputs.NAMED_FLOATS)
-    codes = np.arange(sample.classes)
+    codes = np.arange(sample.n_classes)
     labels = [(codes, False)]
     if own is not None and own.y is not None:
         are_codes = own.classes.dtype == np.intp and (own.classes == codes).all()

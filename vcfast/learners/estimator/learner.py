@@ -118,7 +118,7 @@ class Estimator(Learner):
         assert self.offer is not None, "for_sweep comes first"
         form = self.offer.choose(self._template, self.config)
         is_halfspace = self._linear is not None and self._linear.degree == 1
-        is_halfspace &= train.classes == 2
+        is_halfspace &= train.n_classes == 2
         fits = EstimatorFits(self._template, form, self.config, sizes, streams, is_halfspace)
         fits.train(train)
         return fits
