@@ -258,14 +258,14 @@ cdef class Solver:
             self.remembered += 1
         return True
 
-    cdef int step_is_idle(self) except -1 nogil:
-        """Whether the step leaves every score as it is, as one along collinear columns does."""
+    cdef int step_moves_a_score(self, double limit) except -1 nogil:
+        """A long step along collinear columns moves none."""
         cdef Py_ssize_t c
         for c in range(self.outputs):
             score_rows(&self.x, self.step + c * self.x.stride, self.by_row)
-            if not largest_magnitude(self.by_row, self.x.n) < 1e-6:
-                return False
-        return True
+            if not largest_magnitude(self.by_row, self.x.n) < limit:
+                return True
+        return False
 
     cdef int solve(self, double tolerance) except -1 nogil:
         """Go on from weights that have been evaluated, and return whether they converged."""
@@ -280,13 +280,16 @@ cdef class Solver:
             if size <= tolerance:
                 combine(self.w, 1, self.w, 1, self.step, self.length)
                 return True
-            if size == INFINITY or (self.ridge == 0 and self.loss < 1e-6):  # it is separable
+            if size == INFINITY:
                 return False
             slope = inner(self.gradient, self.step, self.length)
+            # Scores that still run, for no gain, belong to rows that can be separated.
+            if self.ridge == 0 and -slope < 1e-8 and self.step_moves_a_score(0.05):
+                return False
             # Where the ridge is lost in rounding, steps can stay large with nothing left to gain.
             stalls = stalls + 1 if size >= least and -slope < 1e-15 * self.loss else 0
             if stalls > 10 + patience or not self.advance(slope):
-                return self.step_is_idle()
+                return not self.step_moves_a_score(1e-6)
             self.drift += size
             previous, least, age = size, min(least, size), age + 1
         return False

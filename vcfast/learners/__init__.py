@@ -26,7 +26,9 @@ def as_learner(learner: object) -> Learner:
         return learner
     if isinstance(learner, type):
         raise ValueError(f"learner must be an instance: write {learner.__name__}()")
-    if not all(hasattr(learner, method) for method in ("fit", "predict", "get_params")):
+    # A stack with the default final estimator has no `predict` until it is fitted.
+    predicts = hasattr(learner, "predict") or hasattr(learner, "final_estimator")
+    if not (predicts and hasattr(learner, "fit") and hasattr(learner, "get_params")):
         raise ValueError(
             f"learner must be a vcfast learner or a scikit-learn classifier, not {learner!r}"
         )

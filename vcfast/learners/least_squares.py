@@ -8,7 +8,7 @@ import numpy as np
 from vcfast import _checks
 from vcfast._kernels import least_squares
 from vcfast._kernels.features import magnitude
-from vcfast._types import Indices
+from vcfast._types import Floats, Indices, Labels
 from vcfast.learners.base import Learner, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
@@ -79,12 +79,18 @@ def fit_least_squares(
     """Solve at every size."""
     fits = blank_fits_by_class(train, sizes)
     offset = 0.5 if targets == "signs" else 0.0
-    for code in range(train.outputs):
-        labels = (train.labels == code).view(np.uint8) if fits.by_class else train.labels
-        weights = fits.voters[:, :, code]
+
+    def solve(labels: Labels, weights: Floats) -> None:
         least_squares.train(train.matrix, train.rows, labels, sizes, ridge, offset, weights)
-        if code:
+
+    if fits.by_class:
+        weights = np.empty(fits.voters[:, :, 0].shape)
+        for code in range(train.n_classes):
+            solve((train.labels == code).view(np.uint8), weights)
             weights[:, :, 0] -= code * _TIE
+            fits.voters[:, :, code] = weights
+    else:
+        solve(train.labels, fits.voters[:, :, 0])
     if targets == "signs":
         fits.voters *= 2
     return fits

@@ -26,10 +26,13 @@ def solve_in_parts(
     The solver must have a free bias, and penalize the slopes by their length alone.
     """
     wide = int(np.count_nonzero(sizes <= _most_rows(train.matrix.shape[1])))
-    if wide < len(sizes):
-        solve(train.matrix, train.rows, (slice(None), slice(wide, None)), weights[:, wide:])
     if not wide:
+        solve(train.matrix, train.rows, (slice(None), slice(None)), weights)
         return
+    if wide < len(sizes):
+        tall = np.empty(weights[:, wide:].shape)
+        solve(train.matrix, train.rows, (slice(None), slice(wide, None)), tall)
+        weights[:, wide:] = tall
     n = int(sizes[wide - 1])
     fitted = np.empty((1, wide, weights.shape[2], n + 1))
     for trial, rows in enumerate(train.rows):
