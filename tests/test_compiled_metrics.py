@@ -74,6 +74,14 @@ def test_a_sweep_keeps_the_ties_of_equal_rows(grouped, rng):
         assert_allclose([curve.values(m)[t, s] for m in expected], list(expected.values()), 1e-7)
 
 
+def test_the_worst_slope_is_the_furthest_from_1(rng):
+    table = Table(*hard_tables.noisy(rng, 2))
+    for ridge in (0.01, 100):
+        curve = sweep(table, vcfast.Logistic(ridge=ridge), [60], 9, metrics=["calibration_slope"])
+        worst = max(curve.values("calibration_slope")[:, 0], key=lambda slope: abs(slope - 1))
+        assert curve.summary(metric="calibration_slope")["worst"].item() == worst
+
+
 def test_tiny_probabilities_still_rank(rng):
     X = rng.normal(size=(300, 1)) + (y := rng.integers(0, 2, (300, 1)))
     curve = sweep(Table(np.tile(X, 60), y[:, 0]), GaussianNB(), [99], 1, metrics=["auc"], n_jobs=1)
@@ -103,6 +111,7 @@ def test_no_probabilities_no_fit(learner, metric, vowels, ran):
     assert not ran
 
 
+@pytest.mark.filterwarnings("ignore:.*reached their cap")
 @pytest.mark.parametrize(
     "model",
     [

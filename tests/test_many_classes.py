@@ -161,3 +161,13 @@ def test_amounts_are_no_classes_unless_the_user_says_so(rng):
     assert Table(X, y, positive=[4.5, 5]).n_classes == Table(X, X[:, 1]).n_classes == 2
     with pytest.raises(ValueError, match="most rows have one of their own"):
         Table(X, [f"patient {i}" for i in range(len(X))])
+
+
+@pytest.mark.parametrize("learner", [LeastSquares(), RidgeClassifier()])
+def test_the_vc_dimension_is_estimated_from_the_inputs_alone(learner, data):
+    X, y = data
+    many, two = (
+        vcfast.estimate_vc_dim(Table(X, labels), learner, trials=4, n_jobs=1).value
+        for labels in (y, y == "ant")
+    )
+    assert many == two

@@ -172,7 +172,10 @@ class _CoinFlips(Problem):
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         labels = (streams.uniform(Use.COIN_FLIPS, n) < 0.5).view(np.uint8)
-        return Sample(replace(self.inner.draw(streams, n, False).train, labels=labels), None)
+        drawn = self.inner.draw(streams, n, False).train
+        if drawn.n_classes > 2 and drawn.own is not None:  # its labels are no names for a coin's
+            drawn = replace(drawn, own=replace(drawn.own, y=None))
+        return Sample(replace(drawn, labels=labels, n_classes=2), None)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
         return self.inner.draw_centres(streams, m)

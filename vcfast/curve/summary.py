@@ -38,6 +38,9 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
         mean, sd, quantile, least, most = np.hstack(by_size)
         floor, ceiling = -np.inf, np.inf
         own = {"undefined": record.trials - trials}
+    worst = least if higher_is_better else most
+    if metric == "calibration_slope":  # it is best at 1
+        worst = np.where(1 - least >= most - 1, least, most)
     half = half_interval(sd, trials)
     return pd.DataFrame(
         {
@@ -48,7 +51,7 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
             "mean_high": np.minimum(mean + half, ceiling),
             "sd": sd,
             "quantile": quantile,
-            "worst": least if higher_is_better else most,
+            "worst": worst,
             **own,
             "unfinished": np.count_nonzero(record.columns["unfinished"], axis=0),
         }

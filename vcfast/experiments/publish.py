@@ -28,7 +28,8 @@ def publish(
     notes = manifest["notes"]
     chapters = registry.load(manifest["command"], "chapter").chapters(run, notes)
     luck = Luck(*notes["luck"]) if "luck" in notes else None  # the curves share one table's rows
-    chapters += metrics.chapters(run, luck, paired=luck is not None)
+    for chapter in metrics.chapters(run, luck, paired=luck is not None):
+        chapters.insert(0 if chapter.findings else len(chapters), chapter)  # a comparison leads
     versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
     about = {"command": manifest["line"], **files.about(run), "versions": versions}
     written = [f"curves/{name}.npz" for name in manifest["titles"]]

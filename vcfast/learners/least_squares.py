@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vcfast import _checks
-from vcfast._kernels import least_squares
+from vcfast._kernels import interrupts, least_squares
 from vcfast._kernels.features import magnitude
 from vcfast._types import Floats, Indices, Labels
 from vcfast.learners.base import Learner, Needs
@@ -86,6 +86,7 @@ def fit_least_squares(
     if fits.by_class:
         weights = np.empty(fits.voters[:, :, 0].shape)
         for code in range(train.n_classes):
+            interrupts.poll()
             solve((train.labels == code).view(np.uint8), weights)
             weights[:, :, 0] -= code * _TIE
             fits.voters[:, :, code] = weights

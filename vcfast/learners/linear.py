@@ -1,6 +1,6 @@
 """What linear learners share: their fits, and what holds of any halfspace."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -23,9 +23,10 @@ class LinearFits(Fits):
     unfinished: Flags
     compression: Counts | None = None
     consistent: bool = False  #: whether a finished fit has no training error
+    _: KW_ONLY
     #: How far below 0 rounding may have put a score that is truly 0.
     slack: float = 0.0
-    by_class: bool = False
+    by_class: bool = False  #: whether there are more than two classes
     gives_log_odds: bool = False
 
     @property

@@ -64,3 +64,5 @@ class Chapter:
     listings: Sequence[Listing] = ()
     #: Whether the terminal should give the first finding in full, as the answer that was asked for.
     answers: bool = False
+    #: Whether it should give each verdict's evidence.
+    explains: bool = False

@@ -37,7 +37,8 @@ def chapters(run: Run, luck: Luck | None, paired: bool) -> list[Chapter]:
         if luck is not None:
             introduction += " Each difference's 95% interval allows for the luck of this table."
     title = "The learners compared" if compared else "Metrics"
-    return [Chapter(title, introduction, findings, list(pictures.values()), [listing(run)])]
+    shown = list(pictures.values())
+    return [Chapter(title, introduction, findings, shown, [listing(run)], explains=True)]
 
 
 def listing(run: Run) -> Listing:
@@ -59,7 +60,9 @@ def listing(run: Run) -> Listing:
 
 
 def _written(value: float) -> str:
-    return "undefined" if np.isnan(value) else words.number(value)
+    if np.isnan(value):
+        return "undefined"
+    return f"{value:.4f}" if 0.001 <= abs(value) < 100 else words.number(value, 2)
 
 
 def _picture(run: Run, metric: str) -> Picture:

@@ -41,6 +41,8 @@ def show_report(run: Run, chapters: Sequence[Chapter]) -> None:
         for finding in chapter.findings[: 1 if chapter.answers else None]:
             line = f"  {finding.verdict:<13} {finding.claim}"
             print(printable(finding.evidence if chapter.answers else line))
+            if chapter.explains:
+                print(printable(f"  {'':<13} {finding.evidence}"))
     if len(run.metrics) > 1 or not run.has_bounds:
         show_listing(metrics.listing(run))
     if run.has_bounds:

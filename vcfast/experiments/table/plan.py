@@ -59,16 +59,21 @@ def plan(args: argparse.Namespace) -> Plan:
                 f"{title} takes two classes, and the label has {problem.n_classes:,}: use "
                 "--learner logistic or forest, or say which labels are class 1 with --positive"
             )
-        trials = _trials(learner, sizes[-1], learner.n_features(problem.d))
+        trials = _trials(learner, sizes[-1], learner.n_features(problem.d), problem.n_classes)
         curves.append(Planned(f"table-{name}", title, problem, given, sizes, trials, args.vc_dim))
     notes = {"target_error": args.target_error, "luck": widest.table_luck()}
     return Plan(curves, data.notes | notes)
 
 
-def _trials(learner: Learner, rows: int, n_features: int) -> int:
+def _trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
     """Choose as many trials as pay, by the size of the work and never by the clock."""
     # More than this would not narrow a range that the table's own luck sets.
     most = 200 if isinstance(learner, vcfast.LeastSquares | vcfast.Logistic | vcfast.SVM) else 40
     # A row costs about the square of its features, and an overhead worth 30 more.
-    by_arithmetic = _MOST_OPERATIONS // (rows * (n_features + 30) ** 2)
+    operations = rows * (n_features + 30) ** 2
+    if n_classes > 2:  # each has its own weights, and together they take more steps
+        operations *= 3 * n_classes
+    if isinstance(learner, vcfast.Logistic) and learner.ridge == "auto":
+        operations *= 10  # about as many ridges are tried
+    by_arithmetic = _MOST_OPERATIONS // operations
     return max(_FEWEST_TRIALS, min(most, by_arithmetic, _MOST_ROWS_DRAWN // rows))
