@@ -37,6 +37,8 @@ cdef enum:
 # The gap, as a share of the objective, at which a fit ends; and the largest at which it counts as
 # finished when rounding keeps it from that.
 cdef double GOAL = 1e-12, CERTIFIED = 1e-9
+# How near the margin the free rows must end, so that scores which should tie do.
+cdef double SETTLED = 1e-11
 # Rows aim at a margin just beyond 1, or a large C would multiply their rounding into the objective.
 cdef double MARGIN = 1 + 2e-13
 # The stiffness, in units of C: at first, its growth in a round, and the most that rounding allows.
@@ -206,6 +208,14 @@ cdef class Solver:
     cdef inline double squared_slopes(self, const double* v) noexcept nogil:
         return dot(v + 1, v + 1, self.x.width - 1)
 
+    cdef bint free_rows_have_settled(self) noexcept nogil:
+        """Whether they lie on the margin. The gap hardly sees one with next to no pull."""
+        cdef Py_ssize_t i
+        for i in range(self.x.n):
+            if self.free[i] * fabs(MARGIN - self.signs[i] * self.scores[i]) > SETTLED:
+                return False
+        return True
+
     cdef int solve(self) except -1 nogil:
         """Reach the optimum for the rows taken in, and return whether the gap certifies it."""
         cdef Py_ssize_t _, i, stalls = 0
@@ -220,10 +230,12 @@ cdef class Solver:
                 self.multipliers[i] = fabs(self.forces[i])
             gap = self.relative_gap()
             stalls = stalls + 1 if gap > least / 2 else 0
-            if gap < least:
+            if gap < max(least, GOAL):
                 least = gap
                 memcpy(self.best, self.w, self.x.width * sizeof(double))
-            if least <= GOAL or (least <= CERTIFIED and stalls > 1):
+            if least <= CERTIFIED and stalls > 1:
+                break
+            if least <= GOAL and self.free_rows_have_settled():
                 break
             self.stiffness = min(GROWTH * self.stiffness, STIFFEST * max(self.C, 1.0))
             self.predict()

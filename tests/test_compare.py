@@ -72,9 +72,9 @@ def test_a_tables_luck_is_seldom_taken_for_a_difference_and_five_points_are_usua
 
 
 def test_every_learner_is_checked_before_the_first_runs(vowels, ran):
-    with pytest.raises(ValueError, match="needs probabilities") as refusal:
+    with pytest.raises(ValueError, match=r"learner 'b': .* needs probabilities"):
         compare(Table(*vowels), PAIR, metrics=["brier"])
-    assert "'b'" in refusal.value.__notes__[0] and not ran
+    assert not ran
     for learners in ([Logistic()], {}, {1: Logistic()}):
         with pytest.raises(ValueError, match="learners must be"):
             compare(UnitSquare(), learners)
@@ -129,7 +129,7 @@ def test_the_table_command_takes_lists_and_many_classes(cli, file):
         "--ridge auto --sizes 20,200 --jobs 1 --out o"
     )
     said = cli(line, "--trials", 5)
-    assert "3 classes: 'a'" in said and "has the best AUC" in said and "Gaps" not in said
+    assert "3 classes: 'a'" in said and "have the best AUC" in said and "Gaps" not in said
     cli(line, "--trials", 9, "--resume")
     rows = pd.read_csv("o/metrics.csv").set_index(["curve", "metric", "n"])
     assert len(rows) == 4 * 3 * 2 and pd.read_csv("o/gaps.csv").empty
@@ -186,3 +186,20 @@ def test_a_label_can_be_declared_to_hold_classes(cli, file):
 def test_the_hard_margins_refusal_names_the_soft_one(file):
     with pytest.raises(vcfast.NotSeparableError, match="C=1"):
         sweep(Table(file.iloc[:, :2], file["kind"], positive="a"), SVM())
+
+
+def test_a_metric_that_is_never_defined_leaves_a_page_that_says_so(file, tmp_path):
+    table = Table(file.drop(columns="kind"), file["kind"], test_size=2)
+    with pytest.warns(UserWarning, match="auc is undefined"):
+        both = compare(table, PAIR, [5, 200], 3, metrics=["auc"])
+    assert "undefined in every trial" in both.report(tmp_path / "x.html").read_text("utf-8")
+    assert both.differences("a", "b", "auc")["difference"].isna().all()
+    with pytest.raises(ValueError, match=r"metrics=\["):
+        both.differences("a", "b", "brier")
+
+
+def test_a_report_shows_the_median_slope(file, tmp_path):
+    table = Table(file.drop(columns="kind"), file["kind"], positive="a")
+    curve = sweep(table, Logistic(ridge="auto"), [20], 30, metrics=["calibration_slope"])
+    median = np.median(curve.values("calibration_slope"))
+    assert f"{median:.4f}" in curve.report(tmp_path / "x.html").read_text("utf-8")

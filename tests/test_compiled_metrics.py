@@ -122,3 +122,14 @@ def test_no_probabilities_no_fit(learner, metric, vowels, ran):
 def test_a_model_that_has_probabilities_only_once_fitted_is_not_refused(model, vowels):
     curve = sweep(Table(*vowels), model, [90], 1, metrics=["brier"], n_jobs=1)
     assert 0 <= curve.values("brier").item() < 1
+
+
+@pytest.mark.parametrize("learner", [vcfast.SVM(C=1), vcfast.LeastSquares()])
+def test_rounding_does_not_rank_the_categories_that_share_a_score(learner, rng):
+    X, y = hard_tables.one_hot(rng, 2)
+    table = Table(X, y * (rng.random(len(y)) < 0.35), sampling="stratified")
+    curve = sweep(table, learner, [6, 12, 40, 150], 15, metrics=["auc"])
+    for t, s in np.ndindex(curve.errors.shape):
+        fit = curve.replay(t, curve.sizes[s])
+        scores = np.round(fit.weights[0] + fit.X_test @ fit.weights[1:], 8)
+        assert curve.values("auc")[t, s] == pytest.approx(metrics.roc_auc_score(fit.y_test, scores))

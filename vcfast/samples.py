@@ -101,6 +101,8 @@ class Fits:
     compression: Counts | None = None
     #: Whether the scores are the log-odds of its probabilities.
     gives_log_odds: bool = False
+    #: Scores that differ by less than this share of their spread are equal but for rounding.
+    resolution: float = 0.0
 
     def model(self, trial: int, size: int) -> Any:
         """Give the fitted object, where the learner makes one."""

@@ -1,5 +1,6 @@
 """Other libraries' estimators follow the one rule too. These need the group `estimators`."""
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -113,3 +114,22 @@ def test_a_parquet_file_keeps_its_types_and_its_named_index(tmp_path):
         "age": [20, -1, 31], "ward": ["7", "3", "7"], "smokes": [1, 0, 1],
     }  # fmt: skip
     assert_array_equal(table.y, frame["y"])
+
+
+@pytest.mark.parametrize("names", [np.arange(4), np.array(["a", "b", "c", "d"])])
+def test_xgboost_takes_samples_that_lack_some_of_many_classes(names):
+    rng = np.random.default_rng(0)
+    y = rng.choice(4, 300, p=[0.45, 0.03, 0.07, 0.45])
+    X = rng.normal(size=(300, 2)) + y[:, None]
+    model = XGBClassifier(n_estimators=5)
+    with pytest.warns(UserWarning, match="lacks a class"):
+        table = vcfast.Table(X, names[y], sampling="stratified")
+        curve = vcfast.sweep(table, model, [12, 200], 3, metrics=["brier"], n_jobs=1)
+    for s, n in enumerate(curve.sizes):
+        fit = curve.replay(2, n)
+        present, codes = np.unique(y[fit.rows], return_inverse=True)
+        chances = np.zeros((len(fit.test_rows), 4))
+        chances[:, present] = model.fit(X[fit.rows], codes).predict_proba(X[fit.test_rows])
+        assert curve.errors[2, s] == np.mean(chances.argmax(axis=1) != fit.y_test)
+        brier = np.mean(np.sum((chances - np.eye(4)[fit.y_test]) ** 2, axis=1))
+        assert curve.values("brier")[2, s] == pytest.approx(brier)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from vcfast import _checks
 from vcfast._types import Floats, Indices
 from vcfast.curve.record import Record
 
@@ -25,7 +24,7 @@ def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFra
     """Give the mean of a - b at each size that both have, with a 95% interval."""
     import pandas as pd
 
-    _checks.choice("metric", metric, a.metrics)
+    a.require_metric(metric)
     sizes, in_a, in_b = np.intersect1d(a.sizes, b.sizes, return_indices=True)
     paired = min(a.trials, b.trials)
     each = a.columns[metric][:paired, in_a] - b.columns[metric][:paired, in_b]

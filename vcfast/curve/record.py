@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from vcfast import _checks
 from vcfast._types import Columns, Floats, Indices, Settings
 from vcfast.theory import Fact, Theory
 
@@ -63,6 +64,14 @@ class Record:
         """The columns that hold measurements, and not just zeros in their place."""
         absent = set() if Fact.COMPRESSES in self.theory.facts else {"compression_size"}
         return {name: column for name, column in self.columns.items() if name not in absent}
+
+    def require_metric(self, name: str) -> None:
+        """Refuse a metric that was not measured."""
+        if not isinstance(name, str) or name not in self.metrics:
+            raise ValueError(
+                f"metric must be one of {_checks.quoted(list(self.metrics))}, not {name!r}: to "
+                "measure another, give it to the sweep as metrics=[…]"
+            )
 
     def put(self, start: int, part: Columns) -> None:
         """Copy in the results of the trials from `start` on, as far as there is room."""

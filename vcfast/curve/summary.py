@@ -20,7 +20,8 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
     import pandas as pd
 
     delta = _checks.real("delta", delta, 0, 1, closed=False)
-    higher_is_better = record.metrics[_checks.choice("metric", metric, record.metrics)]
+    record.require_metric(metric)
+    higher_is_better = record.metrics[metric]
     column, level = record.columns[metric], delta if higher_is_better else 1 - delta
     if metric == "error":
         trials = np.full(len(record.sizes), record.trials)

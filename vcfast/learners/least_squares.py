@@ -22,6 +22,8 @@ _HEADROOM = 100
 #: On a table of categories, classes often tie. Each class's bias is lowered by this much more than
 #: the one before, so that the first wins and not rounding.
 _TIE = 1e-11
+#: Rows tie there too, as where the fit gives each of them its label.
+_RESOLUTION = 2.0**-34
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +79,7 @@ def fit_least_squares(
     train: Examples, sizes: Indices, ridge: float, targets: str = "01"
 ) -> LinearFits:
     """Solve at every size."""
-    fits = blank_fits_by_class(train, sizes)
+    fits = replace(blank_fits_by_class(train, sizes), resolution=_RESOLUTION)
     offset = 0.5 if targets == "signs" else 0.0
 
     def solve(labels: Labels, weights: Floats) -> None:

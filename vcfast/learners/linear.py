@@ -28,6 +28,7 @@ class LinearFits(Fits):
     slack: float = 0.0
     by_class: bool = False  #: whether there are more than two classes
     gives_log_odds: bool = False
+    resolution: float = 0.0
 
     @property
     def weights(self) -> Floats | None:

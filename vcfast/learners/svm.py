@@ -17,6 +17,8 @@ from vcfast.theory import Fact, Theory
 
 #: A score this near 0 is a tie. The margin is at 1, and the weights have 12 digits or so.
 TIE = 1e-10
+#: Whole categories can lie on the margin, with scores that only those last digits tell apart.
+_RESOLUTION = 2.0**-27
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +84,9 @@ def fit_svms(
         train.matrix, train.rows, train.labels, sizes, fits.voters[:, :, 0], support, on_margin
     )
     if failure is None:
-        return replace(fits, compression=support, consistent=True, slack=TIE)
+        return replace(
+            fits, compression=support, consistent=True, slack=TIE, resolution=_RESOLUTION
+        )
     if trials is None:
         raise NotSeparableError("the two classes are not separable by a hyperplane")
     raise NotSeparableError(
@@ -96,7 +100,8 @@ def fit_soft_margins(
     train: Examples, sizes: Indices, C: float, multipliers: Floats | None = None
 ) -> LinearFits:
     """Train at every size. `multipliers` gets the dual solution of a single fit."""
-    fits = replace(blank_fits(train, sizes), slack=TIE * min(C, 1))  # a small C shrinks the scores
+    slack = TIE * min(C, 1)  # a small C shrinks the scores
+    fits = replace(blank_fits(train, sizes), slack=slack, resolution=_RESOLUTION)
     unfinished = fits.unfinished.view(np.uint8)
 
     def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats) -> None:

@@ -61,7 +61,9 @@ class Outputs:
         """What ranks a class against the rest: among many, its score alone ignores the others'."""
         if self._test.n_classes > 2 and self.probabilities is not None:
             return self.probabilities
-        return self.scores
+        if self.scores is None or not self._fits.resolution:
+            return self.scores
+        return _rounded(self.scores, self._fits.resolution)
 
     @cached_property
     def log_odds(self) -> Floats | None:
@@ -97,3 +99,15 @@ class Outputs:
                     )
                 out[t, s, :, : len(y)] = np.transpose(said)
         return out
+
+
+def _rounded(scores: Floats, resolution: float) -> Floats:
+    """Count each fit's scores in steps of a power of two, so that 0 and ±1 lie mid-step.
+
+    The spread counts as 1 at most, or one far row would merge the others. Scores whose whole spread
+    is rounding become equal.
+    """
+    spread = np.ptp(scores, axis=-1, keepdims=True)
+    steps = np.ldexp(resolution, np.frexp(np.clip(spread, 1e-200, 1))[1] - 1)
+    floor = resolution / 64 * np.minimum(np.abs(scores[..., :1]), 1)
+    return np.where(spread > floor, np.rint(scores / steps), 0.0)

@@ -41,7 +41,9 @@ class RowSplit:
             self.max_size = int(len(even) * left.min() + left[first_round].argmin())
             if self.max_size < 1:
                 raise ValueError(
-                    f"test_size: a balanced test set of {test_rows:,} rows uses up a class"
+                    f"test_size: a balanced test set of {test_rows:,} rows uses up a class. The "
+                    f"smallest has {self.counts.min():,} rows, so try a test size of "
+                    f"{len(even) * max(1, self.counts.min() // 4):,}, or stratified sampling"
                 )
 
     def test(self, streams: Streams) -> Indices:

@@ -92,9 +92,15 @@ def _finish(ax: Axes, metric: str) -> None:
     """Fit the axes to all the lines that they hold, whichever call drew them."""
     lines = [line for line in ax.lines if line.get_transform() is ax.transData]
     n, values = np.vstack([line.get_xydata() for line in lines]).T
+    if np.isnan(values).all():  # Matplotlib has nothing to take its limits from
+        ax.set_xlim(n.min() / 1.2, n.max() * 1.2)
+        ax.text(0.5, 0.5, "undefined in every fit", ha="center", transform=ax.transAxes)
     style.finish(ax, SIZE_LABEL, words.metric(metric), log="x" if n.max() > 16 * n.min() else "")
     ax.yaxis.label.set_parse_math(False)
     if metric == "error":
         style.error_axis(ax, values)
     elif metric == "calibration_slope":
         ax.axhline(1, color=style.GREY, linestyle=":", linewidth=1)
+        if np.any(np.abs(values) > 10):  # a fit that is all but flat has a huge slope
+            ax.set_yscale("symlog", linthresh=1)
+            ax.yaxis.set_major_formatter("{x:,g}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,13 +11,16 @@ import numpy as np
 from vcfast import _files
 from vcfast.curve.differences import differences
 from vcfast.report import words
-from vcfast.report.content import Chapter, Finding, Listing, Picture, verdict
+from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 from vcfast.report.curves import draw_means
 from vcfast.report.run import Run
 from vcfast.samples import Luck
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+#: It is best at 1, not high or low, and a few huge values can be all of its mean.
+_SLOPE = "calibration_slope"
 
 
 def chapters(run: Run, luck: Luck | None, paired: bool) -> list[Chapter]:
@@ -29,7 +33,7 @@ def chapters(run: Run, luck: Luck | None, paired: bool) -> list[Chapter]:
     findings = [
         _leader(run, metric, luck, pictures[metric].name)
         for metric in metrics
-        if compared and metric != "calibration_slope"  # nearer to 1 is better, not higher or lower
+        if compared and metric != _SLOPE
     ]
     introduction = ""
     if compared:
@@ -45,7 +49,7 @@ def listing(run: Run) -> Listing:
     """List each curve's mean of each metric at its largest size."""
     rows, undefined = [], []
     for name, title in run.titles.items():
-        last = {metric: run.summary(name, metric).iloc[-1] for metric in run.metrics}
+        last = {metric: _typical(run, name, metric).iloc[-1] for metric in run.metrics}
         means = (_written(row["mean"]) for row in last.values())
         rows.append([title, f"{run.curves[name].sizes[-1]:,}", *means])
         for metric in run.curves[name].extra:
@@ -55,8 +59,23 @@ def listing(run: Run) -> Listing:
                     f"{int(last[metric]['undefined']):,} of them at the largest size; its means "
                     "leave them out."
                 )
-    header = ("learner", "n", *run.metrics)
+    if undefined and run.curves[run.names[0]].settings.get("sampling") in (
+        "shuffle",
+        "replacement",
+    ):
+        undefined.append("If test sets lack a rare class, stratified sampling may keep it in them.")
+    header = ("learner", "n", *(f"{m} (median)" if m == _SLOPE else m for m in run.metrics))
     return Listing("Means at the largest size", "\n".join(undefined), header, rows)
+
+
+def _typical(run: Run, name: str, metric: str) -> DataFrame:
+    """Give a summary, in which the slope has its quartiles for the mean and its interval."""
+    summary = run.summary(name, metric)
+    if metric != _SLOPE:
+        return summary
+    with warnings.catch_warnings(action="ignore"):  # of sizes at which it is never defined
+        low, middle, high = np.nanquantile(run.curves[name].columns[metric], [0.25, 0.5, 0.75], 0)
+    return summary.assign(mean=middle, mean_low=low, mean_high=high)
 
 
 def _written(value: float) -> str:
@@ -66,13 +85,18 @@ def _written(value: float) -> str:
 
 
 def _picture(run: Run, metric: str) -> Picture:
-    summaries = {title: run.summary(name, metric) for name, title in run.titles.items()}
-    return Picture(
-        f"metric-{_files.file_name(metric)}",
-        f"Mean {words.metric(metric)}",
-        "A band is a mean's 95% interval over the trials. It does not allow for a table's luck.",
-        partial(draw_means, summaries=summaries, metric=metric),
-    )
+    summaries = {title: _typical(run, name, metric) for name, title in run.titles.items()}
+    kind = "Mean"
+    caption = "A band is a mean's 95% interval over the trials, without any table's luck."
+    if metric == _SLOPE:
+        kind = "Median"
+        caption = (
+            "A band holds the middle half of the trials. 1 is best, so no learner is ranked by it: "
+            "below 1 the predictions are too sure, and above it too timid."
+        )
+    draw = partial(draw_means, summaries=summaries, metric=metric)
+    name = f"metric-{_files.file_name(metric)}"
+    return Picture(name, f"{kind} {words.metric(metric)}", caption, draw)
 
 
 def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
@@ -80,6 +104,10 @@ def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
     sign = 1 if run.metrics[metric] else -1
     means = {name: run.summary(name, metric)["mean"].iloc[-1] for name in run.curves}
     best, *others = sorted(means, key=lambda name: np.nan_to_num(-sign * means[name], nan=np.inf))
+    title, n = words.metric(metric), run.curves[best].sizes[-1]
+    if np.isnan(list(means.values())).any():
+        evidence = "For at least one learner it is undefined in every trial."
+        return Finding(f"Which has the best {title} with {n:,} examples?", UNDECIDED, evidence)
     parts, clear = [], True
     for other in others:
         ahead, behind = (best, other)[::sign]
@@ -87,10 +115,8 @@ def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
         lead, low, high = map(_written, table[["difference", "low", "high"]].iloc[-1])
         parts.append(f"{run.titles[other]} by {lead} (95% interval: {low} to {high})")
         clear &= bool(table["low"].iloc[-1] > 0)
-    return Finding(
-        f"{run.titles[best]} has the best {words.metric(metric)} with "
-        f"{run.curves[best].sizes[-1]:,} examples.",
-        verdict(clear, False),
-        f"At {_written(means[best])}, it is ahead of {words.listed(parts)}.",
-        picture,
-    )
+    evidence = f"At {_written(means[best])}, it is ahead of {words.listed(parts)}."
+    if (defined := run.summary(best, metric)["trials"].iloc[-1]) < run.curves[best].trials:
+        evidence += f" It is defined in only {defined:,} of {run.curves[best].trials:,} trials."
+    claim = f"Does {run.titles[best]} truly have the best {title} with {n:,} examples?"
+    return Finding(claim, verdict(clear, False), evidence, picture)

@@ -1,7 +1,8 @@
 """Sweep several learners on the same samples."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +63,12 @@ def compare(
     call.apply_defaults()
     given = call.arguments
     runner.require_problem(problem)
+    built = {}
+    for name, learner in learners.items():
+        with _about(name):
+            built[name] = as_learner(learner)
     if sizes is None:
-        sizes = default_sizes(problem, map(as_learner, learners.values()), given["vc_dim"])
+        sizes = default_sizes(problem, built.values(), given["vc_dim"])
     root = None if given["checkpoint"] is None else Path(given["checkpoint"])
     folders = {name: root and root / _files.file_name(name) for name in learners}
     shared = {option: given[option] for option in ("trials", "seed", "nested", "vc_dim")}
@@ -72,13 +77,10 @@ def compare(
     def prepared(name: str, may_be_exact: bool) -> tuple[Job, Record]:
         folder = folders[name]
         stored = None if folder is None else checkpoints.stored_settings(folder)
-        try:
+        with _about(name):
             return runner.prepare(
-                problem, learners[name], **shared, stored=stored, may_be_exact=may_be_exact
+                problem, built[name], **shared, stored=stored, may_be_exact=may_be_exact
             )
-        except ValueError as error:
-            error.add_note(f"This is about the learner named {name!r}.")
-            raise
 
     # All are checked before the first one runs.
     jobs = {name: prepared(name, True) for name in learners}
@@ -91,3 +93,12 @@ def compare(
             job, record, given["n_jobs"], label, given["executor"], folders[name]
         )
     return Comparison(curves, problem.table_luck())
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    """Say which learner a refusal is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"with the learner {name!r}: {error}") from error

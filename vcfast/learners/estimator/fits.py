@@ -14,7 +14,7 @@ from vcfast._types import Counts, Floats, Indices, Labels
 from vcfast.learners.estimator.copies import Template
 from vcfast.learners.estimator.forms import Form
 from vcfast.learners.estimator.isolation import Isolation
-from vcfast.learners.estimator.support import scores_pairs
+from vcfast.learners.estimator.support import names_a_label, scores_pairs
 from vcfast.mishaps import FitError, Heard
 from vcfast.samples import Examples, Fits, as_codes
 from vcfast.streams import Streams, Use
@@ -44,6 +44,8 @@ class EstimatorFits(Fits):
             (streams.uniform(Use.LEARNER, template.seed_count) * 2**31).astype(int).tolist()
         )
         self.models: dict[tuple[int, int], Any] = {}
+        #: The forms of the fits that got other labels than the rest.
+        self.other_forms: dict[tuple[int, int], Form] = {}
         self.unfinished = np.zeros((len(self.trials), len(sizes)), dtype=bool)
 
     def train(self, train: Examples) -> None:
@@ -58,13 +60,22 @@ class EstimatorFits(Fits):
     def _fit(self, train: Examples, trial: int, size: int) -> Any:
         n, model = int(self.sizes[size]), self.template.fresh(self.seeds[trial])
         codes = train.labels[trial, :n]
-        one_class = codes.min() == codes.max()
+        present, form = np.unique(codes), self._form(trial, size)
+        one_class = len(present) == 1
         try:
             with self._calling(trial, size):
-                model.fit(*self.form.sample(train, trial, n))
+                model.fit(*form.sample(train, trial, n))
                 if one_class:  # some accept such a sample, and fail only now
-                    self.form.require_predictions(model, train, trial, n)
+                    form.require_predictions(model, train, trial, n)
         except FitError as error:
+            has_gaps = 1 < len(present) < train.n_classes and form is self.form
+            if has_gaps and not names_a_label(self.template.parts[0]):
+                self.other_forms[trial, size] = form.without_gaps(present)
+                model = self._fit(train, trial, size)
+                self._note(
+                    "failed on a sample that lacks a class, so it got the others as 0, 1, ..."
+                )
+                return model
             if not one_class or isinstance(error.__cause__, SystemExit):
                 raise
             cause = " ".join(str(error.__cause__).split())
@@ -73,6 +84,9 @@ class EstimatorFits(Fits):
             )
             return int(codes[0])
         return model
+
+    def _form(self, trial: int, size: int) -> Form:
+        return self.other_forms.get((trial, size), self.form)
 
     def _note(self, words: str, fits: int = 1) -> None:
         self.isolation.heard[Heard(UserWarning, f"{self.template.name} {words}")] += fits
@@ -112,7 +126,7 @@ class EstimatorFits(Fits):
         if isinstance(model, int):
             return as_codes(np.full(count, model), len(self.form.classes))
         with self._calling(trial, size):
-            return self.form.codes(model.predict(self.form.X(features)), count)
+            return self._form(trial, size).codes(model.predict(self.form.X(features)), count)
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on a prefix of its trial's examples."""
@@ -168,8 +182,8 @@ class EstimatorFits(Fits):
             return [self.models[trial, size]]
         if (labels := getattr(model, "classes_", None)) is None:
             codes = np.unique(self.examples.labels[trial, : self.sizes[size]])
-            labels = np.sort(self.form.classes[codes])
-        return list(self.form.codes(labels, len(labels)).tolist())
+            labels = np.sort(self._form(trial, size).classes[codes])
+        return list(self._form(trial, size).codes(labels, len(labels)).tolist())
 
     @property
     def weights(self) -> Floats | None:

@@ -5,7 +5,7 @@ class codes, gets those instead. Each worker tries the same examples, and so cho
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -19,7 +19,7 @@ from vcfast.learners.estimator.support import names_a_label
 from vcfast.samples import Examples, as_codes
 from vcfast.user_data import as_floats, column_names
 
-#: The most examples on which a form is tried, and the most trials searched for both classes.
+#: The most examples on which a form is tried, and the most trials searched for all the classes.
 _MOST_ROWS, _MOST_TRIALS = 10_000, 100
 
 
@@ -70,6 +70,12 @@ class Form:
                 "those 0 and 1"
             )
 
+    def without_gaps(self, present: Labels) -> "Form":
+        """Call just these classes 0, 1, 2, ..., as XGBoost asks."""
+        classes = np.full(len(self.classes), -1)
+        classes[present] = np.arange(len(present))
+        return replace(self, classes=classes, own_labels=False)
+
     def X(self, rows: Any) -> Any:
         """Convert rows as they were drawn."""
         if self.inputs is Inputs.AS_DRAWN:
@@ -84,7 +90,7 @@ class Form:
         """Give X and y of a trial's first n examples."""
         rows, codes = examples.of_trial(trial, n)
         if not self.own_labels or examples.own is None:
-            return self.X(rows), codes.astype(np.intp)
+            return self.X(rows), codes.astype(np.intp) if self.own_labels else self.classes[codes]
         return self.X(rows), examples.own.labels(examples.rows[trial, :n], codes)
 
     def require_predictions(self, model: Any, examples: Examples, trial: int, n: int) -> None:
@@ -145,12 +151,15 @@ def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
     if len(forms) == 1:
         return Offer(forms, sample, 1)
     large = min(int(sizes[-1]), _MOST_ROWS)
+    most = 0
     for trial in range(_MOST_TRIALS):
-        sample = draw(trial, large)
-        if sample.labels.min() < sample.labels.max():
+        drawn = draw(trial, large)
+        if (count := len(np.unique(drawn.labels))) > most:
+            sample, most = drawn, count
+        if most == sample.n_classes:
             break
-    second_class = np.argmax(sample.labels[0] != sample.labels[0, 0])
-    return Offer(forms, sample, int(min(sizes[sizes > second_class][0], large)))
+    last_new_class = np.unique(sample.labels[0], return_index=True)[1].max()
+    return Offer(forms, sample, int(min(sizes[sizes > last_new_class][0], large)))
 
 
 def _forms(sample: Examples) -> list[Form]:
