@@ -103,4 +103,5 @@ def _finish(ax: Axes, metric: str) -> None:
         ax.axhline(1, color=style.GREY, linestyle=":", linewidth=1)
         if np.any(np.abs(values) > 10):  # a fit that is all but flat has a huge slope
             ax.set_yscale("symlog", linthresh=1)
+            ax.set_ylim(min(0, 1.5 * np.nanmin(values)), 3 * max(1, np.nanmax(values)))
             ax.yaxis.set_major_formatter("{x:,g}")
