@@ -57,6 +57,16 @@ class Learners(workloads._Measured):
         self.run = lambda: vcfast.sweep(table, learner, sizes, self.cases[work], **options)
 
 
+class Metrics(workloads._Measured):
+    params = ((2000, 20_000),)
+    param_names = ("trials",)
+
+    def setup(self, trials):
+        table, sizes = workloads.learner_table("breast cancer")[2:]
+        options = {"n_jobs": 1, "metrics": ["auc", "brier"]}
+        self.run = lambda: vcfast.sweep(table, vcfast.Logistic(), sizes[::4], trials, **options)
+
+
 class Bayesian(workloads._Measured):
     params = (("Gibbs", "BayesOptimal"), (150, 1500))
     param_names = ("learner", "n")
