@@ -1,7 +1,6 @@
 """Logistic regression as a learner."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -37,7 +36,9 @@ class Logistic(Learner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "ridge", checked_ridge(self.ridge))
+        if not (isinstance(self.ridge, str) and self.ridge == "auto"):
+            name, most = "ridge, unless it is 'auto',", _checks.LARGEST_FEATURE
+            object.__setattr__(self, "ridge", _checks.real(name, self.ridge, 0, most))
 
     def theory(self, n_features: int) -> Theory:
         """It picks one halfspace."""
@@ -59,13 +60,6 @@ class Logistic(Learner):
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
         return fit_logistic(train, sizes, self.ridge)[0]
-
-
-def checked_ridge(ridge: Any) -> float | str:
-    """Return a penalty, or "auto"."""
-    if isinstance(ridge, str) and ridge == "auto":
-        return ridge
-    return _checks.real("ridge, unless it is 'auto',", ridge, 0, _checks.LARGEST_FEATURE)
 
 
 def fit_logistic(train: Examples, sizes: Indices, ridge: float | str) -> tuple[LinearFits, Floats]:

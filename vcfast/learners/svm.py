@@ -1,7 +1,6 @@
 """The SVM as a learner, with a hard margin or a soft one."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -38,7 +37,9 @@ class SVM(Learner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "C", checked_C(self.C))
+        if self.C is not None:
+            name = "C, unless it is None for the hard margin,"
+            object.__setattr__(self, "C", _checks.real(name, self.C, 1e-12, 1e12))
 
     def theory(self, n_features: int) -> Theory:
         """The rows on a hard margin fix the result in any order; one for each weight is enough."""
@@ -60,12 +61,6 @@ class SVM(Learner):
         if self.C is None:
             return fit_svms(train, sizes, streams.trials)
         return fit_soft_margins(train, sizes, self.C)
-
-
-def checked_C(C: Any) -> float | None:
-    """Return a weight for the hinge loss, or None."""
-    name = "C, unless it is None for the hard margin,"
-    return None if C is None else _checks.real(name, C, 1e-12, 1e12)
 
 
 class NotSeparableError(ValueError):

@@ -56,7 +56,7 @@ class Outputs:
             return chances(self._linear, axis=2) if self._fits.gives_log_odds else None
         return self._ask(self._fits.probabilities, self._test.outputs)
 
-    @property
+    @cached_property
     def rankings(self) -> Floats | None:
         """What ranks a class against the rest: among many, its score alone ignores the others'."""
         if self._test.n_classes > 2 and self.probabilities is not None:

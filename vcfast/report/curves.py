@@ -35,7 +35,7 @@ def draw_curve(
     """
     n, mean = summary["n"].to_numpy(), summary["mean"].to_numpy()
     tail = summary["worst" if worst else "quantile"].to_numpy()
-    size = 3.5 if len(n) <= 60 else 0
+    size = _marker_size(summary)
     if colour is None and label is not None:  # it shares its axes with others
         colour = style.unused_colour(ax)
     main = style.BLUE if colour is None else colour
@@ -62,9 +62,13 @@ def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: str) -> Non
         summaries.items(), cycle(style.COLOURS), cycle(style.MARKERS), strict=False
     ):
         _draw_band(ax, summary, metric, colour)
-        look = {"color": colour, "marker": marker, "markersize": 3.5 if len(summary) <= 60 else 0}
-        ax.plot(summary["n"], summary["mean"], label=_shown(name), **look)  # type: ignore[arg-type]
+        n, mean, size = summary["n"], summary["mean"], _marker_size(summary)
+        ax.plot(n, mean, color=colour, marker=marker, markersize=size, label=_shown(name))
     _finish(ax, metric)
+
+
+def _marker_size(summary: DataFrame) -> float:
+    return 3.5 if len(summary) <= 60 else 0
 
 
 def _shown(label: str) -> str:

@@ -103,7 +103,7 @@ def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
     """Set the best learner at the largest size against each of the others."""
     sign = 1 if run.metrics[metric] else -1
     means = {name: run.summary(name, metric)["mean"].iloc[-1] for name in run.curves}
-    best, *others = sorted(means, key=lambda name: np.nan_to_num(-sign * means[name], nan=np.inf))
+    best, *others = sorted(means, key=lambda name: -sign * means[name])
     title, n = words.metric(metric), run.curves[best].sizes[-1]
     if np.isnan(list(means.values())).any():
         evidence = "For at least one learner it is undefined in every trial."

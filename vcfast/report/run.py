@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from vcfast.curve.gaps import Gaps, compare
@@ -53,9 +53,15 @@ class Run:
 
     def summary(self, name: str, metric: str) -> DataFrame:
         """Describe one curve's metric at each size."""
-        if metric == "error":
-            return self.summaries[name]
-        return summarize(self.curves[name], self.delta, metric)
+        return self.summaries[name] if metric == "error" else self._other_summaries[name, metric]
+
+    @cached_property
+    def _other_summaries(self) -> dict[tuple[str, str], DataFrame]:
+        return {
+            (name, metric): summarize(curve, self.delta, metric)
+            for name, curve in self.curves.items()
+            for metric in curve.extra
+        }
 
     def only(self, names: Iterable[str]) -> Run:
         """Keep some of the curves."""
