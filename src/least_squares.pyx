@@ -16,7 +16,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
-from loops cimport absorb_rows
+from loops cimport absorb_rows, whole_lanes
 from runtime cimport add_scaled, dot, prefetch, scratch, spend
 
 
@@ -94,7 +94,7 @@ cdef class Solver:
         to[0] = 1
         memcpy(to + 1, self.features(i), (self.width - 1) * sizeof(double))
         to[self.width] = self.labels[i] - self.offset
-        for k in range(self.width + 1, (self.width + 4) & -4):
+        for k in range(self.width + 1, whole_lanes(self.width + 1)):
             to[k] = 0
 
     cdef double least_singular(self, double* T, Py_ssize_t size, bint upper) noexcept nogil:

@@ -260,11 +260,8 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     _checks.reserve("least squares on X", 8 * cells)
     if not ridge and (message := scale_warning(train, size.item())):
         warnings.warn(message, stacklevel=2)
-
-    def solve() -> LeastSquaresFit:
-        return LeastSquaresFit(fit_least_squares(train, size, ridge).voters.ravel())
-
-    return _aside(solve) if cells > 10**6 else solve()
+    fits = _interruptibly(lambda: fit_least_squares(train, size, ridge), cells)
+    return LeastSquaresFit(fits.voters.ravel())
 
 
 def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Floats:
@@ -344,11 +341,13 @@ def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
     n, d = train.matrix.shape
     cells = learner.scratch_cells(d, n) + train.outputs * learner.class_cells(d, n)
     _checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
-    return _aside(solve) if cells > 10**6 else solve()
+    return _interruptibly(solve, cells)
 
 
-def _aside(work: Callable[[], _T]) -> _T:
-    """Wait for `work` from outside its thread, so that Ctrl-C need not wait for LAPACK."""
+def _interruptibly(work: Callable[[], _T], cells: int) -> _T:
+    """Wait for large `work` from outside its thread, so that Ctrl-C need not wait for LAPACK."""
+    if cells <= 10**6:
+        return work()
     stop = threading.Event()
     pool = ThreadPoolExecutor(1, initializer=interrupts.obey, initargs=(stop,))
     try:

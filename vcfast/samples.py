@@ -24,6 +24,11 @@ def as_codes(codes: Any, classes: int) -> Labels:
     return np.asarray(codes, dtype=np.min_scalar_type(classes - 1), order="C")
 
 
+def score_columns(classes: int) -> int:
+    """Count the scores that a row gets: one for two classes, and else one for each."""
+    return 1 if classes == 2 else classes
+
+
 def chances(log_odds: Floats, axis: int) -> Floats:
     """Turn log-odds into probabilities. The axis has one entry for class 1, or one for each."""
     if log_odds.shape[axis] == 1:
@@ -57,8 +62,8 @@ class Examples:
 
     @property
     def outputs(self) -> int:
-        """How many scores a row gets: one for two classes, and else one for each."""
-        return 1 if self.n_classes == 2 else self.n_classes
+        """How many scores a row gets."""
+        return score_columns(self.n_classes)
 
     @property
     def counts(self) -> Indices:

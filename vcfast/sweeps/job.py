@@ -21,7 +21,7 @@ from vcfast.learners.inheritance import believed_theory
 from vcfast.metrics import CATALOGUE, Metric, measuring
 from vcfast.mishaps import FitError, Heard
 from vcfast.problems import Problem
-from vcfast.samples import Examples, Fits, Sample
+from vcfast.samples import Examples, Fits, Sample, score_columns
 from vcfast.streams import Streams
 from vcfast.sweeps import guards
 from vcfast.sweeps.features import Features
@@ -119,7 +119,7 @@ class Job:
         self.with_test = bool(metrics) or not self.exact
 
         rows = n + (problem.test_rows if self.with_test else 0)
-        count, outputs = self.features.count, 1 if problem.n_classes == 2 else problem.n_classes
+        count, outputs = self.features.count, score_columns(problem.n_classes)
         fits = learner.cells(count, sizes) * (1 if self.needs.own_rows else outputs)
         cells = rows * self.features.cells_for_each_row + fits
         cells += len(sizes) * (len(STANDARD) + len(metrics))
