@@ -91,6 +91,9 @@ class Luck(NamedTuple):
 
     held_out: float  #: the share of its rows that a test set takes, in the class where that is most
     units: float  #: how many independent rows, or groups of an equal size, it is worth
+    #: What a row is worth to a metric that weighs the classes alike: 1 if they are even, and about
+    #: four times the share of events if those are rare.
+    evenness: float = 1.0
 
 
 class Fits:

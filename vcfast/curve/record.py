@@ -7,6 +7,7 @@ import numpy as np
 
 from vcfast import _checks
 from vcfast._types import Columns, Floats, Indices, Settings
+from vcfast.samples import Luck
 from vcfast.theory import Fact, Theory
 
 #: The columns of every record. A compression size is at most n, and 0 if there is none.
@@ -43,6 +44,8 @@ class Record:
     table_rows: int | None = None
     #: For each column beyond the standard ones, whether higher is better. NaN is "undefined" there.
     extra: Mapping[str, bool] = field(default_factory=dict)
+    #: None unless the examples are a table's rows.
+    luck: Luck | None = None
 
     @property
     def errors(self) -> Floats:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from vcfast import _checks, _files
-from vcfast._types import Columns, Indices
+from vcfast._types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
+from vcfast.samples import Luck
 from vcfast.theory import Theory, known_facts
 
 FORMAT_VERSION = 2
@@ -31,6 +32,8 @@ def write(record: Record, path: Path) -> None:
         "facts": sorted(record.theory.facts),
         "settings": record.settings,
     }
+    if record.luck:
+        about["luck"] = record.luck._asdict()
     if record.extra:
         about["columns"] = [
             {"name": name, "higher_is_better": higher} for name, higher in record.extra.items()
@@ -70,7 +73,16 @@ def read(path: Path) -> Record:
             max_compression_size=about["max_compression"],
         )
         rows = about["table_rows"] and _checks.whole("table_rows", about["table_rows"])
-        return Record(sizes, columns, theory, dict(about["settings"]), rows, extra)
+        settings = dict(about["settings"])
+        return Record(sizes, columns, theory, settings, rows, extra, _luck(about, rows, settings))
+
+
+def _luck(about: dict[str, Any], rows: int | None, settings: Settings) -> Luck | None:
+    """Read a table's luck. Where a file lacks it, its rows count as independent and even."""
+    if "luck" in about:
+        stored = about["luck"]
+        return Luck(*(_checks.real(name, stored[name], 0, 2**62, False) for name in Luck._fields))
+    return Luck(settings.get("test_size", rows / 4) / rows, rows) if rows else None
 
 
 def _extra_columns(listed: list[dict[str, Any]]) -> dict[str, bool]:

@@ -106,13 +106,13 @@ class Table(Problem):
         return self._numbers.names
 
     def table_luck(self) -> Luck:
-        """Allow for a rare class that balanced test sets use up, and for groups."""
-        held_out = self.test_size / len(self.labels)
+        """Allow for rare classes, which balanced test sets use up, and for groups."""
+        rows, counts = len(self.labels), np.bincount(self.labels)
+        held_out = self.test_size / rows
         if self.sampling == "balanced":
-            held_out = self.test_size / self.n_classes / int(np.bincount(self.labels).min())
-        if self.groups is None:
-            return Luck(held_out, len(self.labels))
-        return Luck(held_out, float(len(self.labels) ** 2 / np.sum(np.bincount(self.groups) ** 2)))
+            held_out = self.test_size / self.n_classes / int(counts.min())
+        units = rows if self.groups is None else rows**2 / np.sum(np.bincount(self.groups) ** 2)
+        return Luck(held_out, float(units), float(self.n_classes**2 / np.sum(rows / counts)))
 
     def prepare(self, wants_scaling: bool) -> "Table":
         """Return the table as numbers alone, scaled if they are to be."""

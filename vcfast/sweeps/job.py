@@ -159,6 +159,7 @@ class Job:
             settings=self.settings,
             table_rows=None if self.problem.matrix is None else len(self.problem.matrix),
             extra=self.extra,
+            luck=self.problem.table_luck(),
         )
 
     def run(self, block: range) -> Results:
