@@ -12,14 +12,14 @@ from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import Options
 
 #: With more values than this, a column that is mostly numbers is not one of categories.
-_FEW = 20
+FEW_VALUES = 20
 
 
 def read_amounts(
     columns: dict[str, Any], options: Options, decimal: str, remarks: Remarks
 ) -> dict[str, Floats]:
     """Give each column's numbers, with NaN for a gap, and name those that have other cells."""
-    read = {name: _read(cells, options.markers) for name, cells in columns.items()}
+    read = {name: read_cells(cells, options.markers) for name, cells in columns.items()}
     decimal = decimal or decimal_mark(form for _, forms in read.values() for form in forms)
 
     def place(name: str, row: int) -> str:
@@ -41,7 +41,7 @@ def read_amounts(
     return {name: values for name, (values, _) in read.items()}
 
 
-def _read(cells: Any, markers: list[str]) -> tuple[Floats, dict[Form, int]]:
+def read_cells(cells: Any, markers: list[str]) -> tuple[Floats, dict[Form, int]]:
     """Give numbers, with infinity for text, and the first row in each form."""
     forms: dict[Form, int] = {}
     if cells.dtype.kind in "iuf":
@@ -69,7 +69,7 @@ def _refuse_text(
     """Propose what suits a column with text: a few strays cost their rows, not the column."""
     filled, texts = cells[~np.isnan(values)], cells[np.isinf(values)]
     distinct, is_numeric = filled.nunique(), 2 * len(texts) < len(filled)
-    most = min(_FEW if is_numeric else MOST_CATEGORIES, max(len(filled) // 2, 3))
+    most = min(FEW_VALUES if is_numeric else MOST_CATEGORIES, max(len(filled) // 2, 3))
     if not is_numeric or (distinct <= most and len(texts) > 1):
         why = f"the column has {len(filled):,} cells, {distinct:,} of them distinct"
         remarks.fault(f"{fault}; {why}", "--categorical" if distinct <= most else "--drop", name)

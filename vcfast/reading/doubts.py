@@ -12,17 +12,28 @@ from vcfast._types import Indices
 from vcfast.reading.remarks import option
 
 _SAMPLE = 5000  # enough rows to see a leak in
-_IDENTIFIER = re.compile(r"(?i:(^|[^a-z])id($|[^a-z]))|[a-z]I[dD]$")
+IDENTIFIER = re.compile(r"(?i:(^|[^a-z])id($|[^a-z]))|[a-z]I[dD]$")
 
 
-def doubts(X: Any, y: Indices, groups: Indices | None, rows: int) -> Iterator[str]:
-    """Look for identical rows, and for columns that leak the label. The file had `rows` rows."""
+def copies(X: Any, y: Indices, groups: Indices | None) -> Iterator[str]:
+    """Look for identical rows."""
     if twins := _twins(X, y, groups):
         yield (
             f"{twins:,} of {len(X):,} rows are identical to an earlier one. If they are copies, "
             "remove them: a learner is tested on rows that it was trained on"
         )
-    sample, leaks = np.random.default_rng(0).permutation(len(X))[:_SAMPLE], []
+
+
+def is_row_number(whole: Any, rows: int) -> bool:
+    """Whether whole numbers all differ, and either rise or nearly fill their range."""
+    if len(whole) < 10 or len(np.unique(whole)) < len(whole):
+        return False
+    return bool(np.all(np.diff(whole) > 0) or np.ptp(whole) < 1.2 * rows)
+
+
+def leaks(X: Any, y: Indices, rows: int) -> Iterator[str]:
+    """Look for columns that leak the label. The file had `rows` rows."""
+    sample, telling = np.random.default_rng(0).permutation(len(X))[:_SAMPLE], []
     for name, column in X.items():
         is_amount = column.dtype == float
         values = np.asarray(column if is_amount else column.cat.codes)
@@ -30,16 +41,16 @@ def doubts(X: Any, y: Indices, groups: Indices | None, rows: int) -> Iterator[st
         is_whole = is_amount and not np.any(values[:100] % 1) and not np.any(values % 1)
         is_key = is_whole and len(X) >= 10 and column.is_unique
         advice = f"see {option('--drop', name)}"
-        if is_key and (column.is_monotonic_increasing or np.ptp(values) < 1.2 * rows):
+        if is_key and is_row_number(values, rows):
             yield f"column {name!r} looks like a row number, which can leak the label: {advice}"
-        elif (is_key or _IDENTIFIER.search(name)) and z > 4:
+        elif (is_key or IDENTIFIER.search(name)) and z > 4:
             yield f"column {name!r} looks like an identifier, and predicts the label: {advice}"
         elif changes < 0.1:
-            leaks.append(name)
-    if leaks:
+            telling.append(name)
+    if telling:
         yield (
-            f"one column alone gives the label away: {_checks.quoted(leaks)}. If it is not known "
-            f"before the label is, see {option('--drop', *leaks[:20])}"
+            f"one column alone gives the label away: {_checks.quoted(telling)}. If it is not known "
+            f"before the label is, see {option('--drop', *telling[:20])}"
         )
 
 

@@ -13,6 +13,8 @@ class Remarks:
         self.remedies: dict[str, list[str]] = defaultdict(list)
         self.settled = 0
         self.warnings: list[str] = []
+        #: What was decided in the user's place.
+        self.assumed: list[str] = []
         self.left_out: dict[str, list[int]] = defaultdict(list)
         #: What else a missing value may be in this kind of file.
         self.about_gaps = ""

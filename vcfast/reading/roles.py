@@ -40,6 +40,14 @@ class Options:
         return ["", *(cell for name in named for cell in (MISSING if name == "usual" else [name]))]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Assuming(Options):
+    """Options that leave the rest to the reader, which then assumes what it would else ask for."""
+
+    #: Columns to use even if they look like identifiers, free text or dates.
+    keep: Any = None
+
+
 class Roles(NamedTuple):
     """Columns by their place in a row."""
 
@@ -50,6 +58,8 @@ class Roles(NamedTuple):
     as_written: list[int]
     #: Whether the user or the file's types say that each label is a class.
     has_classes: bool
+    #: The features that the user asked for by name.
+    wanted: set[int]
 
     @property
     def words(self) -> list[int]:
@@ -97,7 +107,8 @@ def assign(header: Header, label_name: str, options: Options, faults: list[str])
         categorical |= set(np.flatnonzero(header.sheet.grid.dtypes == "category").tolist())
     as_written = find("--as-written", options.as_written)
     named = sorted(features & categorical)
-    return Roles(label, groups, sorted(features), named, as_written, label in categorical)
+    wanted = chosen | set(find("--keep", options.keep) if isinstance(options, Assuming) else ())
+    return Roles(label, groups, sorted(features), named, as_written, label in categorical, wanted)
 
 
 def split(lists: Any, is_one: Callable[[str], bool] = lambda text: False) -> list[str]:

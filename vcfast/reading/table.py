@@ -12,14 +12,14 @@ import pandas as pd
 from vcfast import _checks, _files
 from vcfast._types import Flags, Indices
 from vcfast.problems.numbers import MOST_CATEGORIES
-from vcfast.reading import cells, sheets, text
+from vcfast.reading import cells, doubts, sheets, text
 from vcfast.reading.amounts import read_amounts
+from vcfast.reading.assuming import sort_columns
 from vcfast.reading.categories import class_one, question_classes, read_categories, typed
-from vcfast.reading.doubts import doubts
 from vcfast.reading.gaps import rows_to_drop
 from vcfast.reading.header import find_header
 from vcfast.reading.remarks import Remarks
-from vcfast.reading.roles import Options, assign, split
+from vcfast.reading.roles import Assuming, Options, assign, split
 from vcfast.reading.rows import data_rows
 
 
@@ -96,9 +96,13 @@ def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data
     if group:
         codes = np.column_stack([keys[name].codes for name in group])
         groups = np.unique(codes, axis=0, return_inverse=True)[1].reshape(-1)
-    remarks.warnings += doubts(X, y if positive else labels.codes, groups, len(rows))
+    codes = y if positive else labels.codes
+    if not isinstance(options, Assuming):  # else the caller keeps them on one side of the split
+        remarks.warnings += doubts.copies(X, codes, groups)
+    remarks.warnings += doubts.leaks(X, codes, len(rows))
     left_out = {reason: numbers for reason, numbers in remarks.left_out.items() if numbers}
     about = {"label": label, "labels": labels, "positive": positive, "group": group}
+    about["assumed"] = remarks.assumed
     return Data(X, y, groups, remarks.warnings, left_out), about
 
 
@@ -143,12 +147,21 @@ def _read_columns(
             decimal=decimal or "\1",  # while it is in doubt, a number with a mark stays text
         )
     grid = data_rows(grid, lines, header, roles, remarks)
-    amounts = read_amounts({names[c]: grid[c] for c in numeric}, options, decimal, remarks)
+    unsorted = {names[c]: grid[c] for c in numeric}
+    categories: dict[str, Any] = {}
+    if isinstance(options, Assuming):
+        wanted = {names[c] for c in roles.wanted}
+        unsorted, categories = sort_columns(unsorted, wanted, options.markers, remarks)
+    amounts = read_amounts(unsorted, options, decimal, remarks)
+    categories |= {names[c]: grid[c] for c in roles.words}
+    as_written = {names[c] for c in roles.as_written}
     words = {
-        names[c]: read_categories(grid[c], names[c], c in roles.as_written, remarks)
-        for c in roles.words
+        name: read_categories(column, name, name in as_written, remarks)
+        for name, column in categories.items()
     }
     columns = words | amounts  # a group's column may be an amount too
-    features = {names[c]: columns[names[c]] for c in roles.features}
+    features = {names[c]: columns[names[c]] for c in roles.features if names[c] in columns}
+    if roles.features and not features:
+        remarks.faults.append(f"no column is left to learn from: {'; '.join(remarks.assumed)}")
     keys = {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}
     return features, keys, grid.index, roles.has_classes
