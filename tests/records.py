@@ -6,6 +6,7 @@ from scipy import stats
 
 from vcfast.curve.record import Record, blank_columns
 from vcfast.report.run import Run
+from vcfast.samples import Luck
 from vcfast.theory import Theory
 
 SIZES = np.array([49, 99, 199])
@@ -35,7 +36,8 @@ def made_up(
     columns = blank_columns(trials, sizes)
     columns["error"][:] = errors + np.resize([1, -1], (trials, 1)) * swing
     columns["mistakes"][:] = mistakes
-    return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows)
+    luck = table_rows and Luck(0.25, table_rows)
+    return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows, luck=luck)
 
 
 def swing_for(margin):

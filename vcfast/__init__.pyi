@@ -10,6 +10,7 @@ from . import data as data
 from . import extrapolation as extrapolation
 from . import learners as learners
 from . import metrics as metrics
+from . import planning as planning
 from . import problems as problems
 from . import samples as samples
 from . import streams as streams
@@ -39,6 +40,7 @@ from .learners.perceptron import Perceptron as Perceptron
 from .learners.svm import SVM as SVM
 from .learners.svm import NotSeparableError as NotSeparableError
 from .metrics import Metric as Metric
+from .planning import plan as plan
 from .problems.cube import UnitCube as UnitCube
 from .problems.cube import UnitSquare as UnitSquare
 from .problems.gaussian import Gaussian as Gaussian

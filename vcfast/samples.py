@@ -91,9 +91,13 @@ class Luck(NamedTuple):
 
     held_out: float  #: the share of its rows that a test set takes, in the class where that is most
     units: float  #: how many independent rows, or groups of an equal size, it is worth
-    #: What a row is worth to a metric that weighs the classes alike: 1 if they are even, and about
-    #: four times the share of events if those are rare.
-    evenness: float = 1.0
+    class_rows: tuple[int, ...] = ()  #: empty where they are not known
+
+    @property
+    def evenness(self) -> float:
+        """What a row is worth if each class counts alike: about four times a rare event's share."""
+        counts = np.array(self.class_rows or [1])
+        return float(len(counts) ** 2 / np.sum(counts.sum() / counts))
 
 
 class Fits:

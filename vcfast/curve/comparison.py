@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from vcfast import _checks
 from vcfast.curve.curve import Curve
 from vcfast.curve.differences import differences
-from vcfast.samples import Luck
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,8 +25,8 @@ class Comparison:
         By the learners' names.
     """
 
-    def __init__(self, curves: Mapping[str, Curve], luck: Luck | None) -> None:
-        self.curves, self._luck = dict(curves), luck
+    def __init__(self, curves: Mapping[str, Curve]) -> None:
+        self.curves = dict(curves)
 
     def __repr__(self) -> str:
         return f"<Comparison of {_checks.quoted(list(self.curves))}>"
@@ -50,7 +49,7 @@ class Comparison:
         """
         first = self.curves[_checks.choice("a", a, self.curves)].record
         second = self.curves[_checks.choice("b", b, self.curves)].record
-        return differences(first, second, metric, self._luck)
+        return differences(first, second, metric)
 
     def plot(self, ax: Axes | None = None, *, metric: str = "error") -> Axes:
         """Draw each learner's mean in one figure.
@@ -90,4 +89,4 @@ class Comparison:
         from vcfast.report.standalone import write_report
 
         records = {name: curve.record for name, curve in self.curves.items()}
-        return write_report(Path(path), records, delta, self._luck)
+        return write_report(Path(path), records, delta)

@@ -204,7 +204,7 @@ class Curve:
         """
         from vcfast.report.standalone import write_report
 
-        return write_report(Path(path), {str(self.settings["learner"]): self.record}, delta, None)
+        return write_report(Path(path), {str(self.settings["learner"]): self.record}, delta)
 
     def replay(self, trial: int, n: int) -> Replay:
         """Give one fit back, to inspect or to check.
@@ -233,39 +233,56 @@ class Curve:
             raise ValueError(f"n must be one of the curve's sizes, {self.sizes}, not {n}")
         return self._replay(trial, sizes.index(n))
 
-    def extrapolate(self, n: ArrayLike) -> extrapolation.Extrapolation:
-        """Predict the mean error at other sizes, by fitting ``a + b * n**-c``.
+    def extrapolate(self, n: ArrayLike, metric: str = "error") -> extrapolation.Extrapolation:
+        """Predict a metric's mean at other sizes.
 
         Parameters
         ----------
         n : int or array-like of int
+        metric : {"error", "auc", "balanced_error", "brier"}
 
         Returns
         -------
         Extrapolation
-            With `mean`, and a 95% range from `low` to `high`.
+            With `mean` and a 95% range from `low` to `high`; and the `gain` over the largest
+            measured size, with its range from `gain_low` to `gain_high`.
 
         Raises
         ------
         ValueError
-            If fewer than four sizes lie beyond the curve's peak.
+            If there is no sound extension, as with fewer than four sizes beyond a peak.
         """
-        return extrapolation.extrapolate(self.record, n)
+        return extrapolation.extrapolate(self.record, n, metric)
 
-    def examples_needed(self, error: float) -> extrapolation.ExamplesNeeded:
-        """Estimate how many examples bring the mean error down to a target, to stay.
+    def examples_needed(
+        self,
+        error: float | None = None,
+        metric: str = "error",
+        assurance: float | None = None,
+        *,
+        target: float | None = None,
+    ) -> extrapolation.ExamplesNeeded:
+        """Estimate how many examples bring a metric to a target, to stay.
 
         Parameters
         ----------
-        error : float
+        error, target : float
+            The target, under either name. A calibration slope must be at least as near to 1.
+        metric : str
+            One of `metrics`. Those that `extrapolate` does not take are only read off the curve.
+        assurance : float, optional
+            The share of training samples that must meet the target. By default their mean must.
 
         Returns
         -------
         ExamplesNeeded
-            With `n`, a 95% range from `low` to `high` (each None where there is none), and
-            `status`: "measured", "extrapolated", "unreachable" or "cannot tell".
+            With `n`, a range from `low` to `high` (each None where there is none), and `status`:
+            "measured", "extrapolated", "unreachable" (within 20 times the data) or "cannot tell".
         """
-        return extrapolation.examples_needed(self.record, error)
+        given = [value for value in (error, target) if value is not None]
+        if len(given) != 1:
+            raise ValueError("examples_needed takes one target, such as 0.05")
+        return extrapolation.examples_needed(self.record, given[0], metric, assurance)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Store every trial and the settings, but none of the examples.

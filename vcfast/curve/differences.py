@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MUTUAL = 0.7
 
 
-def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFrame:
+def differences(a: Record, b: Record, metric: str) -> DataFrame:
     """Give the mean of a - b at each size that both have, with a 95% interval."""
     import pandas as pd
 
@@ -33,7 +33,7 @@ def differences(a: Record, b: Record, metric: str, luck: Luck | None) -> DataFra
         mean = np.nansum(each, axis=0) / trials
         spread = np.nansum((each - mean) ** 2, axis=0) / (trials - 1)
         share, freedom = 1 / trials, trials - 1.0
-        if luck is not None:
+        if (luck := a.luck) is not None:
             memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
             share = share + _tables_share(luck, sizes, a.table_rows or 1, memory)
             # Groups' differences have heavy tails, so a few of them show their spread poorly.

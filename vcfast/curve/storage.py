@@ -81,7 +81,11 @@ def _luck(about: dict[str, Any], rows: int | None, settings: Settings) -> Luck |
     """Read a table's luck. Where a file lacks it, its rows count as independent and even."""
     if "luck" in about:
         stored = about["luck"]
-        return Luck(*(_checks.real(name, stored[name], 0, 2**62) for name in Luck._fields))
+        return Luck(
+            _checks.real("held_out", stored["held_out"], 0, 2**62),
+            _checks.real("units", stored["units"], 1, 2**62),
+            tuple(_checks.whole("class_rows", rows) for rows in stored["class_rows"]),
+        )
     return Luck(settings.get("test_size", rows / 4) / rows, rows) if rows else None
 
 

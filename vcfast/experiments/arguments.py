@@ -122,16 +122,20 @@ def add_report_arguments(group: Any, delta: float | None, figure_format: str | N
     )
 
 
-def add_sweep_arguments(parser: argparse.ArgumentParser, defaults: tuple[str, str]) -> None:
-    """Add the options of every command that sweeps; `defaults` describes its trials and sizes."""
+def add_sweep_arguments(parser: argparse.ArgumentParser, defaults: tuple[str, ...]) -> None:
+    """Add the options of every command that sweeps.
+
+    `defaults` describes its trials and sizes, and may say what its --metric is for.
+    """
+    trials, default_sizes, metric = (*defaults, "what to measure beside the error")[:3]
     add = (group := parser.add_argument_group("the sweep")).add_argument
-    add("--trials", type=whole(), help=f"trials for each curve (default: {defaults[0]})")
+    add("--trials", type=whole(), help=f"trials for each curve (default: {trials})")
     add(
         "--sizes",
         type=sizes,
-        help=f"10:150:10, ends included, or 10,20,50 (default: {defaults[1]})",
+        help=f"10:150:10, ends included, or 10,20,50 (default: {default_sizes})",
     )
-    add_list(group, "--metric", METRICS, "what to measure beside the error", spaces=False)
+    add_list(group, "--metric", METRICS, metric, spaces=False)
     add("--seed", type=whole(0), default=0, help="fixes every random choice (default: 0)")
     add("--fresh-samples", action="store_true", help="draw afresh for each size, as the papers do")
     add("--jobs", type=whole(-1024, 1024), default=-1, help="cores to use (default: -1, all)")

@@ -25,7 +25,8 @@ _FIELDS = {
     "files": list,
 }
 _OWN_FILE = re.compile(
-    r"report\.html|(curves|gaps|metrics)\.csv|curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
+    r"report\.html|answer\.json|(curves|gaps|metrics)\.csv|"
+    r"curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
 )
 
 

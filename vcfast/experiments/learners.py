@@ -43,10 +43,12 @@ class Chosen(NamedTuple):
     learner: Any
 
 
-def add_learner_arguments(parser: argparse.ArgumentParser, names: Collection[str]) -> None:
+def add_learner_arguments(
+    parser: argparse.ArgumentParser, names: Collection[str], default: str = "least-squares"
+) -> None:
     """Add the options that choose learners."""
     group = parser.add_argument_group("the learners")
-    add_list(group, "--learner", names, "default: least-squares", spaces=False)
+    add_list(group, "--learner", names, f"default: {default}", spaces=False)
     group.add_argument(
         "--basis",
         metavar="NAME",
@@ -60,7 +62,8 @@ def add_learner_options(parser: Any) -> None:
     parser.add_argument(
         "--ridge",
         type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
-        help="the penalty of least-squares (default: 0) or of logistic (default: 1; or auto)",
+        help="the penalty of least-squares (default: 0), or of logistic, which also takes auto "
+        "(default: 1, but auto in plan)",
     )
     parser.add_argument(
         "--C", type=reading(number), help="give svm a soft margin, with this weight on its errors"
@@ -90,7 +93,7 @@ def basis(name: str, fresh: bool = False) -> Basis:
 def chosen(args: argparse.Namespace, default: str) -> list[Chosen]:
     """Build the learners that the options ask for."""
     addresses = list(dict.fromkeys(gathered(args.estimator)))
-    names = args.learner or ([] if addresses else [default])
+    names = args.learner or ([] if addresses else default.split(","))
     taken = {name: _options_of(name, args) for name in names}
     for option, takers in _OPTIONS.items():
         if getattr(args, option, None) is not None and all(option not in o for o in taken.values()):
@@ -149,6 +152,15 @@ def estimator(address: str) -> Chosen:
     except (Exception, SystemExit) as error:
         raise ValueError(f"--estimator {address}: {type(error).__name__}: {error}") from error
     return Chosen(name.lower(), name, model)
+
+
+def require_classes(learner: Learner, title: str, classes: int) -> None:
+    """Refuse a learner that cannot take this many classes."""
+    if classes > 2 and learner.needs.two_classes:
+        raise ValueError(
+            f"{title} takes two classes, and the label has {classes:,}: use --learner logistic or "
+            "forest, or say which labels are class 1 with --positive"
+        )
 
 
 def theory(learner: Any, inputs: int) -> Theory:

@@ -21,8 +21,12 @@ def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Na
     """Refuse now whatever these curves' sweeps would refuse before their first fit."""
     for planned in curves:
         sizes, trials = args.sizes or planned.sizes, manifest["trials"][planned.name]
-        options = args.seed, not args.fresh_samples, planned.vc_dim, args.metric or ()
+        options = args.seed, not args.fresh_samples, planned.vc_dim, _metrics(planned, args)
         runner.prepare(planned.problem, planned.learner, sizes, trials, *options)
+
+
+def _metrics(planned: Planned, args: argparse.Namespace) -> list[str]:
+    return list(dict.fromkeys([*(args.metric or ()), *planned.metrics]))
 
 
 def measure(
@@ -85,10 +89,10 @@ def _sweep(
                 nested=not args.fresh_samples,
                 vc_dim=planned.vc_dim,
                 n_jobs=args.jobs,
-                progress=sys.stderr.isatty() and name,
+                progress=(sys.stderr.isatty() or planned.is_slow) and name,
                 executor=executor,
                 checkpoint=folder.checkpoint(name),
-                metrics=args.metric or (),
+                metrics=_metrics(planned, args),
             )
             break
         except FitError as error:

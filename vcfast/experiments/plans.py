@@ -18,6 +18,10 @@ class Planned:
     sizes: Sequence[int]
     trials: int
     vc_dim: SupportsIndex | None = None
+    #: What it measures beside the error and --metric.
+    metrics: Sequence[str] = ()
+    #: Whether even a log should show its progress.
+    is_slow: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,3 +30,5 @@ class Plan:
 
     curves: Sequence[Planned]
     notes: dict[str, Any] = field(default_factory=dict)
+    #: The options that change only the report, so that a resumed run may give others.
+    free: frozenset[str] = frozenset()

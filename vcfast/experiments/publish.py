@@ -1,15 +1,16 @@
 """Turn a run's curves into its report."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from vcfast.curve.record import Record
 from vcfast.experiments import registry
 from vcfast.experiments.folders import Folder
 from vcfast.report import metrics, terminal
+from vcfast.report.content import Chapter
 from vcfast.report.escapes import printable
 from vcfast.report.run import Run
-from vcfast.samples import Luck
 from vcfast.sweeps.workers import worker_count
 
 
@@ -24,20 +25,32 @@ def publish(
     """Write the report's files in place of any earlier ones, and show its summary."""
     from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
 
-    run = Run.of(dict(zip(manifest["titles"], records, strict=True)), manifest["titles"], delta)
-    notes = manifest["notes"]
-    chapters = registry.load(manifest["command"], "chapter").chapters(run, notes)
-    luck = Luck(*notes["luck"]) if "luck" in notes else None  # the curves share one table's rows
-    for chapter in metrics.chapters(run, luck, paired=luck is not None):
-        chapters.insert(0 if chapter.findings else len(chapters), chapter)  # a comparison leads
+    curves, command = dict(zip(manifest["titles"], records, strict=True)), manifest["command"]
+    has_own = command in registry.OWN_REPORT
     versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
-    about = {"command": manifest["line"], **files.about(run), "versions": versions}
+    sweeps = files.about(curves, None if has_own else delta)
+    about = {"command": manifest["line"], **sweeps, "versions": versions}
+    if has_own:
+        report = registry.load(command, "report")
+        contents, show = report.report(curves, manifest["notes"], about, figure_format, delta)
+    else:
+        run = Run.of(curves, manifest["titles"], delta)
+        chapters = _chapters(run, command, manifest["notes"])
+        contents = files.render(run, chapters, about, figure_format, worker_count(jobs))
+        show = partial(terminal.show_report, run, chapters)
     written = [f"curves/{name}.npz" for name in manifest["titles"]]
-    for name, content in files.render(run, chapters, about, figure_format, worker_count(jobs)):
+    for name, content in contents:
         folder.write(name, content)
         written.append(name)
     folder.remove(set(manifest["files"]) - set(written))
     folder.remove_checkpoints()
     folder.describe(manifest | {"files": written, "format": figure_format})
-    terminal.show_report(run, chapters)
+    show()
     print(printable(f"\nReport: {folder.path / 'report.html'}"))
+
+
+def _chapters(run: Run, command: str, notes: dict[str, Any]) -> list[Chapter]:
+    chapters: list[Chapter] = registry.load(command, "chapter").chapters(run, notes)
+    for chapter in metrics.chapters(run, paired=notes.get("paired", False)):
+        chapters.insert(0 if chapter.findings else len(chapters), chapter)  # a comparison leads
+    return chapters

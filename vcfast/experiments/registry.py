@@ -3,14 +3,17 @@
 In each, the docstring of `__init__.py` is the line in the help, and `options.py` has
 `add_arguments(parser)`. A command that sweeps also has `DEFAULTS` there, which describes its trials
 and sizes; `plan.py`, whose `plan(args)` says what to measure; and `chapter.py`, whose `chapters`
-says what was found. Any other has `run.py`, with `run(args)`.
+says what was found, or `report.py`, for a report of its own. Any other has
+`run.py`, with `run(args)`.
 """
 
 import importlib
 from types import ModuleType
 
 #: The commands that sweep.
-EXPERIMENTS = ("papers", "square", "vowels", "table", "halfspace", "capacity")
+EXPERIMENTS = ("papers", "square", "vowels", "plan", "table", "halfspace", "capacity")
+#: Those of them that have a `report.py`.
+OWN_REPORT = ("plan",)
 COMMANDS = (*EXPERIMENTS, "bounds", "report")
 
 

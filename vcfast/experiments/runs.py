@@ -82,7 +82,7 @@ def _earlier_run(folder: Folder, args: argparse.Namespace) -> dict[str, Any] | N
 def _manifest(
     args: argparse.Namespace, plan: Plan, before: dict[str, Any] | None
 ) -> dict[str, Any]:
-    options = {name: value for name, value in vars(args).items() if name not in _FREE}
+    options = {name: value for name, value in vars(args).items() if name not in _FREE | plan.free}
     packages = ["vcfast", "numpy", "scipy"]
     if "sklearn" in sys.modules:
         packages.append("scikit-learn")

@@ -1,5 +1,7 @@
 """Ways to split a table's rows into a test set and a growing training sample."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -103,6 +105,40 @@ class WholeGroupSplit(GroupSplit):
             streams.address(Use.TRAINING), groups, self.by_group, self.starts, barred, out
         )
         return out
+
+
+class StratifiedGroupSplit(GroupSplit):
+    """Whole groups on both sides, drawn class by class. A group has its first row's class."""
+
+    def __init__(self, labels: Labels, groups: Indices, wanted: int) -> None:
+        super().__init__(labels, groups, wanted)
+        classes = np.unique(labels[self.by_group[self.starts[:-1]]], return_inverse=True)[1]
+        self._of_groups = RowSplit(classes.astype(labels.dtype), "stratified", len(classes))
+
+    def test(self, streams: Streams) -> Indices:
+        """Draw each trial's test rows, padded with -1."""
+        out = np.full((len(streams.trials), self.test_rows), -1, dtype=np.intp)
+        for test, order in zip(out, self._of_groups.test(streams), strict=True):
+            count = np.searchsorted(np.cumsum(np.diff(self.starts)[order]), self.wanted) + 1
+            rows = self._rows_of(order[:count])
+            test[: len(rows)] = rows
+        return out
+
+    def training(self, streams: Streams, n: int, test: Indices) -> Indices:
+        """Draw n rows for each trial. The last group gives as many as fit."""
+        out, split = np.empty((len(test), n), dtype=np.intp), self._of_groups
+        for trial, held_out in enumerate(test):
+            # The test set took the first turns, so the classes go on from there.
+            barred = np.unique(self.groups[held_out[held_out >= 0]])
+            one = replace(streams, trials=streams.trials[trial : trial + 1])
+            order = split._draw(one, Use.TRAINING, split.test_turns[len(barred) :], barred[None])
+            out[trial] = self._rows_of(order[0])[:n]
+        return out
+
+    def _rows_of(self, order: Indices) -> Indices:
+        sizes = np.diff(self.starts)[order]
+        shifts = np.repeat(self.starts[order] - (np.cumsum(sizes) - sizes), sizes)
+        return np.asarray(self.by_group[np.arange(len(shifts)) + shifts])
 
 
 def _turns(shares: Indices, count: int) -> Turns:

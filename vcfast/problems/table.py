@@ -14,9 +14,10 @@ from vcfast import _checks
 from vcfast._modules import is_sparse
 from vcfast._types import Floats, Indices, Settings
 from vcfast.problems.base import Problem, behaves_as
+from vcfast.problems.copies import Copies, find_copies
 from vcfast.problems.labels import class_codes, group_numbers, question_order
 from vcfast.problems.numbers import Numbers, as_numbers, z_scores
-from vcfast.problems.splits import SAMPLINGS, split_for
+from vcfast.problems.splits import SAMPLINGS, StratifiedGroupSplit, split_for
 from vcfast.samples import Examples, Luck, Sample
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact
@@ -112,7 +113,48 @@ class Table(Problem):
         if self.sampling == "balanced":
             held_out = self.test_size / self.n_classes / int(counts.min())
         units = rows if self.groups is None else rows**2 / np.sum(np.bincount(self.groups) ** 2)
-        return Luck(held_out, float(units), float(self.n_classes**2 / np.sum(rows / counts)))
+        return Luck(held_out, float(units), tuple(counts.tolist()))
+
+    @property
+    def class_names(self) -> list[str]:
+        """Each class's label as text."""
+        if self._data.y is None:
+            positive = ", ".join(map(str, self.positive or ()))
+            return [f"not {positive}", positive]
+        return [str(label) for label in self._data.classes]
+
+    def copies(self) -> Copies:
+        """Look for identical rows that no group keeps together."""
+        return find_copies(self._data.X, self.groups)
+
+    def regrouped(self, groups: Indices) -> "Table":
+        """Return the table with other groups, which both sides of a split take whole.
+
+        Rows that were shuffled within the user's own groups still are.
+        """
+        ready = copy.copy(self)
+        vars(ready).pop("_digest", None)
+        ready.groups, ready.facts = groups, frozenset({Fact.TABLE})
+        if self.sampling == "stratified":
+            ready._split = StratifiedGroupSplit(self.labels, groups, self.test_size)
+        else:
+            ready.sampling = "groups" if self.groups is None else self.sampling
+            ready._split = split_for(ready.sampling, self.labels, groups, self.test_size)
+        ready.test_rows, ready.max_size = ready._split.test_rows, ready._split.max_size
+        return ready
+
+    def imputed(self) -> "Table":
+        """Return the table as with ``impute="median"``."""
+        ready = copy.copy(self)
+        ready.impute, ready._numbers = "median", as_numbers(self._data, "median")
+        ready.columns, ready.d = ready._numbers.names, ready.matrix.shape[1]
+        return ready
+
+    def has_gaps(self) -> bool:
+        """Whether some value is missing."""
+        import pandas as pd
+
+        return not is_sparse(self._data.X) and bool(np.any(pd.isna(np.asarray(self._data.X))))
 
     def prepare(self, wants_scaling: bool) -> "Table":
         """Return the table as numbers alone, scaled if they are to be."""

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from vcfast import _checks
 from vcfast._types import Flags
 from vcfast.reading.cells import MISSING, label_key
 from vcfast.reading.remarks import Remarks
-from vcfast.reading.roles import Options
+from vcfast.reading.roles import Assuming, Options
 
 
 def rows_to_drop(
@@ -35,7 +36,10 @@ def rows_to_drop(
         if gaps:
             remarks.left_out["missing"] = rows[lost].tolist()
             dropped = f"dropped {lost.sum():,} of {len(rows):,} rows for a missing value"
-            remarks.warnings.append(dropped + remarks.about_gaps)
+            if isinstance(options, Assuming):
+                remarks.assumed.append(f"{dropped} in {_checks.quoted(list(gaps), 8)}")
+            else:
+                remarks.warnings.append(dropped + remarks.about_gaps)
         return lost
     if options.drop_missing:
         remarks.faults.append("every row has a missing value, so --drop-missing leaves none")
@@ -50,3 +54,23 @@ def rows_to_drop(
         elif name not in remarks.remedies.get("--categorical", []):
             remarks.fault(place, "--drop-missing" if lost.mean() < 0.5 else "--keep-missing")
     return keyless  # the file is refused, and its labels are judged without these
+
+
+def note_gaps(features: dict[str, Any], markers: list[str], remarks: Remarks) -> None:
+    """Say what becomes of the gaps that are kept."""
+    absent, amounts, categories = set(map(label_key, markers)), {}, []
+    for name, cells in features.items():
+        if not isinstance(cells, np.ndarray):
+            if any(label_key(level) in absent for level in cells.categories):
+                categories.append(name)
+        elif count := np.count_nonzero(np.isnan(cells)):
+            amounts[name] = count
+    if amounts:
+        remarks.assumed.append(
+            f"{sum(amounts.values()):,} missing numbers are imputed by their column's median, with "
+            f"an indicator, in {_checks.quoted(list(amounts), 8)}"
+        )
+    if categories:
+        remarks.assumed.append(
+            f"missing is a category of its own in {_checks.quoted(categories, 8)}"
+        )

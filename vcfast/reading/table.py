@@ -16,7 +16,7 @@ from vcfast.reading import cells, doubts, sheets, text
 from vcfast.reading.amounts import read_amounts
 from vcfast.reading.assuming import sort_columns
 from vcfast.reading.categories import class_one, question_classes, read_categories, typed
-from vcfast.reading.gaps import rows_to_drop
+from vcfast.reading.gaps import note_gaps, rows_to_drop
 from vcfast.reading.header import find_header
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import Assuming, Options, assign, split
@@ -80,6 +80,8 @@ def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data
         if len(levels := getattr(column, "categories", ())) > MOST_CATEGORIES:
             limit = f"{len(levels):,} categories, and the limit is {MOST_CATEGORIES:,}"
             remarks.fault(f"column {name!r} has {limit}. Is it for --group?", "--drop", name)
+    if isinstance(options, Assuming):
+        note_gaps(features, options.markers, remarks)
     label, *group = keys
     labels = keys[label]
     positive = class_one(labels, label, options.positive, as_codes, remarks)

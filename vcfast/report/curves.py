@@ -47,7 +47,7 @@ def draw_curve(
         _draw_band(ax, summary, metric, main)
         labels = "mean, with its 95% interval", words.percentile(delta)
     if label is not None:
-        labels = _shown(label), _shown(f"{label}, {labels[1]}")
+        labels = shown(label), shown(f"{label}, {labels[1]}")
     ax.plot(n, mean, "o-", color=main, markersize=size, label=labels[0])
     form, second = ("s-", style.VERMILION) if colour is None else ("s:", colour)
     ax.plot(n, tail, form, color=second, markersize=size, label=labels[1])
@@ -63,7 +63,7 @@ def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: str) -> Non
     ):
         _draw_band(ax, summary, metric, colour)
         n, mean, size = summary["n"], summary["mean"], _marker_size(summary)
-        ax.plot(n, mean, color=colour, marker=marker, markersize=size, label=_shown(name))
+        ax.plot(n, mean, color=colour, marker=marker, markersize=size, label=shown(name))
     _finish(ax, metric)
 
 
@@ -71,7 +71,8 @@ def _marker_size(summary: DataFrame) -> float:
     return 3.5 if len(summary) <= 60 else 0
 
 
-def _shown(label: str) -> str:
+def shown(label: str) -> str:
+    """Make a name fit for a legend."""
     return f" {label}" if label.startswith("_") else label  # or Matplotlib would hide it
 
 
@@ -86,7 +87,7 @@ def _draw_bounds(ax: Axes, gaps: DataFrame) -> None:
         gaps.groupby("bound", sort=False), colours, cycle(style.DASHES), strict=False
     ):
         of = "mean" if rows["statistic"].iloc[0] == "mean" else "percentile"
-        label, marker = _shown(f"{name} (on the {of})"), "_" if len(rows) == 1 else None
+        label, marker = shown(f"{name} (on the {of})"), "_" if len(rows) == 1 else None
         ax.plot(
             rows["n"], rows["value"], color=colour, linestyle=dashes, marker=marker, label=label
         )

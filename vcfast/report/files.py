@@ -3,11 +3,13 @@
 import base64
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from typing import Any
 
 import jinja2
 import pandas as pd
 
 from vcfast.bounds import CATALOGUE, assumptions
+from vcfast.curve.record import Record
 from vcfast.report import figures, looseness
 from vcfast.report.content import Chapter
 from vcfast.report.escapes import as_text
@@ -19,16 +21,16 @@ _METRIC_COLUMNS = (
 )  # fmt: skip
 
 
-def about(run: Run) -> dict[str, str]:
+def about(curves: Mapping[str, Record], delta: float | None = None) -> dict[str, str]:
     """Describe the sweeps, for the foot of the page."""
-    settings = next(iter(run.curves.values())).settings
+    settings = next(iter(curves.values())).settings
     return {
         "seed": str(settings["seed"]),
-        "δ": f"{run.delta:g}",
+        **({} if delta is None else {"δ": f"{delta:g}"}),
         "trials": "nested: each is one growing sample"
         if settings["nested"]
         else "a fresh sample at each size",
-        "fits": f"{sum(curve.errors.size for curve in run.curves.values()):,}",
+        "fits": f"{sum(curve.errors.size for curve in curves.values()):,}",
     }
 
 
@@ -36,13 +38,9 @@ def render(
     run: Run, chapters: Sequence[Chapter], about: Mapping[str, str], figure_format: str, cores: int
 ) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the content of each file. Figures are always written as PNG too."""
-    for name, tables in (
-        ("curves.csv", dict(run.summaries)),
-        ("gaps.csv", {name: gaps.printed() for name, gaps in run.gaps.items()}),
-        ("metrics.csv", {name: _metric_rows(run, name) for name in run.curves}),
-    ):
-        joined = pd.concat(tables, names=["curve", None]).reset_index(level=0)
-        yield name, joined.to_csv(index=False, lineterminator="\n").encode()
+    summaries = {name: {m: run.summary(name, m) for m in run.metrics} for name in run.curves}
+    yield from summary_tables(summaries)
+    yield "gaps.csv", _joined({name: gaps.printed() for name, gaps in run.gaps.items()})
 
     pictures = {picture.name: picture for chapter in chapters for picture in chapter.pictures}
     images: dict[str, str] = {}
@@ -53,10 +51,9 @@ def render(
             yield f"figures/{name}.{kind}", content
             images.setdefault(name, base64.b64encode(content).decode())
 
-    template = (resources.files(__package__) / "page.html").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     used = {name for gaps in run.gaps.values() for name in gaps.last}
-    page = environment.from_string(template).render(
+    page = fill(
+        "page.html",
         chapters=chapters,
         pictures=pictures,
         images=images,
@@ -67,12 +64,38 @@ def render(
         bounds=[(b, assumptions.in_words(b)) for b in CATALOGUE.values() if b.name in used],
         about=about,
     )
-    yield "report.html", page.encode(errors="replace")
+    yield "report.html", page
 
 
-def _metric_rows(run: Run, curve: str) -> pd.DataFrame:
+def fill(template: str, **content: Any) -> bytes:
+    """Write a page, in which all text stays text."""
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_template), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.get_template(template).render(**content).encode(errors="replace")
+
+
+def _template(name: str) -> str:
+    return (resources.files(__package__) / name).read_text(encoding="utf-8")
+
+
+def summary_tables(
+    summaries: Mapping[str, Mapping[str, pd.DataFrame]],
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the two tables of each curve's summary of each metric."""
+    yield "curves.csv", _joined({name: each["error"] for name, each in summaries.items()})
+    yield "metrics.csv", _joined({name: _metric_rows(each) for name, each in summaries.items()})
+
+
+def _joined(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    named = {as_text(name): table for name, table in tables.items()}
+    joined = pd.concat(named, names=["curve", None]).reset_index(level=0)
+    return joined.to_csv(index=False, lineterminator="\n").encode(errors="replace")
+
+
+def _metric_rows(summaries: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     tables = {
-        as_text(metric): run.summary(curve, metric).reindex(columns=_METRIC_COLUMNS, fill_value=0)
-        for metric in run.metrics
+        as_text(metric): summary.reindex(columns=_METRIC_COLUMNS, fill_value=0)
+        for metric, summary in summaries.items()
     }
     return pd.concat(tables, names=["metric", None]).reset_index(level=0)

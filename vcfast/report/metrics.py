@@ -14,7 +14,6 @@ from vcfast.report import words
 from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 from vcfast.report.curves import draw_means
 from vcfast.report.run import Run
-from vcfast.samples import Luck
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 _SLOPE = "calibration_slope"
 
 
-def chapters(run: Run, luck: Luck | None, paired: bool) -> list[Chapter]:
+def chapters(run: Run, paired: bool) -> list[Chapter]:
     """Show the metrics beside the error. Curves that are `paired` are compared, on that too."""
     compared = paired and len(run.curves) > 1
     metrics = [m for m in run.metrics if compared or m != "error"]
@@ -31,14 +30,14 @@ def chapters(run: Run, luck: Luck | None, paired: bool) -> list[Chapter]:
         return []
     pictures = {metric: _picture(run, metric) for metric in metrics}
     findings = [
-        _leader(run, metric, luck, pictures[metric].name)
+        _leader(run, metric, pictures[metric].name)
         for metric in metrics
         if compared and metric != _SLOPE
     ]
     introduction = ""
     if compared:
         introduction = "All learners had the same training and test examples."
-        if luck is not None:
+        if run.curves[run.names[0]].luck:
             introduction += " Each difference's 95% interval allows for the luck of this table."
     title = "The learners compared" if compared else "Metrics"
     shown = list(pictures.values())
@@ -52,7 +51,7 @@ def listing(run: Run) -> Listing:
         last = {metric: _typical(run, name, metric).iloc[-1] for metric in run.metrics}
         means = (_written(row["mean"]) for row in last.values())
         rows.append([title, f"{run.curves[name].sizes[-1]:,}", *means])
-        for metric in run.curves[name].extra:
+        for metric in (metric for metric in run.metrics if metric != "error"):
             if count := int(run.summary(name, metric)["undefined"].sum()):
                 undefined.append(
                     f"{title}: {metric} is undefined in {count:,} fits, "
@@ -99,7 +98,7 @@ def _picture(run: Run, metric: str) -> Picture:
     return Picture(name, f"{kind} {words.metric(metric)}", caption, draw)
 
 
-def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
+def _leader(run: Run, metric: str, picture: str) -> Finding:
     """Set the best learner at the largest size against each of the others."""
     sign = 1 if run.metrics[metric] else -1
     means = {name: run.summary(name, metric)["mean"].iloc[-1] for name in run.curves}
@@ -111,7 +110,7 @@ def _leader(run: Run, metric: str, luck: Luck | None, picture: str) -> Finding:
     parts, clear = [], True
     for other in others:
         ahead, behind = (best, other)[::sign]
-        table: DataFrame = differences(run.curves[ahead], run.curves[behind], metric, luck)
+        table: DataFrame = differences(run.curves[ahead], run.curves[behind], metric)
         lead, low, high = map(_written, table[["difference", "low", "high"]].iloc[-1])
         parts.append(f"{run.titles[other]} by {lead} (95% interval: {low} to {high})")
         clear &= bool(table["low"].iloc[-1] > 0)

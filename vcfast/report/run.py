@@ -43,8 +43,9 @@ class Run:
 
     @property
     def metrics(self) -> dict[str, bool]:
-        """For each metric, whether higher is better. All the curves have the same."""
-        return next(iter(self.curves.values())).metrics
+        """For each metric that all the curves have, whether higher is better."""
+        first, *others = (curve.metrics for curve in self.curves.values())
+        return {name: up for name, up in first.items() if all(name in one for one in others)}
 
     @property
     def has_bounds(self) -> bool:

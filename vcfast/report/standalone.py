@@ -9,20 +9,28 @@ from vcfast.curve.record import Record
 from vcfast.report import files, metrics
 from vcfast.report.content import Chapter, Listing
 from vcfast.report.run import Run
-from vcfast.samples import Luck
 
 _PAGE = "report.html"
 
 
-def write_report(path: Path, curves: Mapping[str, Record], delta: float, luck: Luck | None) -> Path:
-    """Write the page alone, or all of a report's files into a folder. Return the page's path."""
+def write_report(path: Path, curves: Mapping[str, Record], delta: float) -> Path:
+    """Report on some curves, and return the page's path."""
     titles = {_files.file_name(title): title for title in curves}
     run = Run.of(dict(zip(titles, curves.values(), strict=True)), titles, delta)
     pictures = [run.picture(name) for name in run.curves]
     each = Chapter("The curves", "", [], pictures, [_settings(run, name) for name in run.curves])
-    chapters = [*metrics.chapters(run, luck, paired=True), each]
-    about = files.about(run) | {"versions": f"vcfast {metadata.version('vcfast')}"}
-    contents = dict(files.render(run, chapters, about, "png", cores=1))
+    chapters = [*metrics.chapters(run, paired=True), each]
+    about = about_python(run.curves, delta)
+    return write_files(path, dict(files.render(run, chapters, about, "png", cores=1)))
+
+
+def about_python(curves: Mapping[str, Record], delta: float | None = None) -> dict[str, str]:
+    """Describe the sweeps, for the foot of the page."""
+    return files.about(curves, delta) | {"versions": f"vcfast {metadata.version('vcfast')}"}
+
+
+def write_files(path: Path, contents: dict[str, bytes]) -> Path:
+    """Write the page alone, or all of a report's files into a folder. Return the page's path."""
     page = path if path.suffix.lower() in (".html", ".htm") else path / _PAGE
     written = {page: contents.pop(_PAGE)}
     if page != path:

@@ -112,7 +112,7 @@ class Job:
 
         self.theory = believed_theory(learner, self.features.count, first_fit)
         if problem.n_classes > 2:  # nothing that is proved of a learner carries over
-            self.theory = Theory({Fact.MANY_CLASSES})
+            self.theory = Theory({Fact.MANY_CLASSES, *self.theory.facts & {Fact.PEAKS}})
         self.exact = problem.exact and self.theory.is_halfspace
         if self.exact and not may_be_exact:
             self.exact = self.settings["exact"] = False

@@ -96,11 +96,12 @@ def run(
     progress: bool | str,
     executor: Any,
     folder: Path | None,
+    depth: int = 1,
 ) -> Curve:
-    """Fill a prepared record. Its warnings point at the line that called this function's caller."""
+    """Fill a prepared record. Its warnings point at the user's line, above `depth` of our calls."""
     cores = workers.worker_count(n_jobs)
     if caution := job.caution():
-        warnings.warn(caution, stacklevel=3)
+        warnings.warn(caution, stacklevel=2 + depth)
 
     heard: Counter[Heard] = Counter()
     with ExitStack() as stack:
@@ -125,7 +126,7 @@ def run(
 
     mishaps.repeat(heard)
     for shortfall in _shortfalls(record):
-        warnings.warn(shortfall, stacklevel=3)
+        warnings.warn(shortfall, stacklevel=2 + depth)
     return Curve(record, partial(replay, job))
 
 

@@ -1,4 +1,4 @@
-"""The sizes of a sweep that is given none."""
+"""The sizes and trials of a sweep that is given none."""
 
 from collections.abc import Iterable
 from typing import SupportsIndex
@@ -8,10 +8,13 @@ import numpy as np
 from vcfast.curve.gaps import dimension
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import claimed_theory
+from vcfast.learners.logistic import Logistic
 from vcfast.problems import Problem, Table
 
 #: Where examples never run out, the sizes end at this many for each weight, or at the other.
 _FOR_EACH_WEIGHT, _LEAST_END = 20, 200
+#: The budgets of a whole sweep.
+_MOST_OPERATIONS, _MOST_ROWS_DRAWN = 10**11, 2 * 10**7
 
 
 def default_sizes(
@@ -38,3 +41,14 @@ def default_sizes(
             np.geomspace(smallest, past_peak, 7), np.geomspace(past_peak, largest, 16)
         )
     return list(np.unique(sizes.round()).astype(int).tolist())
+
+
+def affordable_trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
+    """Count the trials that some seconds pay for, by the work's size and never by the clock."""
+    # A row costs about the square of its features, and an overhead worth 30 more.
+    operations = rows * (n_features + 30) ** 2
+    if n_classes > 2:  # each has its own weights, and together they take more steps
+        operations *= 3 * n_classes
+    if isinstance(learner, Logistic) and learner.ridge == "auto":
+        operations *= 10  # about as many ridges are tried
+    return min(_MOST_OPERATIONS // operations, _MOST_ROWS_DRAWN // rows)

@@ -12,7 +12,11 @@ from vcfast import extrapolation
 from vcfast.bounds import CATALOGUE, assumptions
 from vcfast.curve.record import Record
 from vcfast.experiments.table.data import counted_classes
-from vcfast.extrapolation import FEWEST_SIZES, HORIZON, ExamplesNeeded
+from vcfast.extrapolation import ExamplesNeeded, guessing
+from vcfast.extrapolation.extension import back_test, why_no_law
+from vcfast.extrapolation.measured import Measured
+from vcfast.extrapolation.needs import horizon
+from vcfast.extrapolation.scales import Band
 from vcfast.report import demands, style, words
 from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 from vcfast.report.run import Run
@@ -35,28 +39,29 @@ def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
 def _chapter(run: Run, name: str, notes: dict[str, Any]) -> Chapter:
     """Answer the question, test the extension, and set the bounds' demands beside the answer."""
     curve, table, target = run.curves[name], run.summaries[name], notes["target_error"]
-    counts = notes["class_rows"]
-    if curve.settings["sampling"] == "balanced":
-        counts = [1] * len(counts)
-    guess = (sum(counts) - max(counts)) / sum(counts)
-    needed = None if target is None else extrapolation.examples_needed(curve, target)
+    measured, guess = (
+        Measured(curve, "error"),
+        guessing.baseline(curve, "error", notes["class_rows"]),
+    )
+    assert guess is not None
+    is_asked = target is not None and target < guess
+    needed = extrapolation.examples_needed(curve, target) if is_asked else None
     picture = Picture(
         name,
         run.titles[name],
         "The band is a 95% range. It allows for the luck of this table, which more trials do not "
         "average away, and for doubt about the fitted law.",
-        partial(_draw, curve=curve, table=table, guess=guess, target=target, needed=needed),
+        partial(_draw, measured=measured, table=table, guess=guess, target=target, needed=needed),
     )
     bounds = replace(
         run.picture(name), name=f"{name}-bounds", title=f"{picture.title}, with bounds"
     )
     if needed is None:
-        answer = Finding(
-            "What would more examples bring?", "measured", _outlook(curve), picture.name
-        )
+        question, status, text = "What would more examples bring?", "measured", _outlook(measured)
     else:
         question = f"How many examples bring the error down to {percent(target)}?"
-        answer = Finding(question, needed.status, _answer(curve, target, needed), picture.name)
+        status, text = needed.status, _answer(measured, target, needed)
+    answer = Finding(question, status, text + _on_guessing(measured, guess, target), picture.name)
     listings = (
         [] if needed is None or not curve.theory.vc_dim else [_demands(run, name, target, needed)]
     )
@@ -64,7 +69,7 @@ def _chapter(run: Run, name: str, notes: dict[str, Any]) -> Chapter:
         notes["file"] if len(run.curves) == 1 else f"{run.titles[name]} on {notes['file']}",
         f"Predicting {notes['label']} from {len(notes['columns']):,} columns of "
         f"{sum(notes['class_rows']):,} rows. Errors are measured on held-out rows.",
-        [answer, _beats_guessing(curve, guess), _back_test(curve)],
+        [answer, _beats_guessing(measured, guess), _back_test(measured)],
         [picture, bounds] if run.has_bounds else [picture],
         listings,
         answers=True,
@@ -75,14 +80,12 @@ def _commonest(curve: Record) -> str:
     return "the largest class" if Fact.MANY_CLASSES in curve.theory.facts else "the larger class"
 
 
-def _trend(curve: Record) -> extrapolation.Trend | None:
-    columns = extrapolation.usable(curve)
-    return extrapolation.Trend(curve, columns) if len(columns) >= FEWEST_SIZES else None
+def _ranged(band: Any, kind: str = "95% range") -> str:
+    return f"{percent(band.mean)} ({kind}: {percent(band.low)} to {percent(band.high)})"
 
 
-def _ranged(band: extrapolation.Extrapolation) -> str:
-    mean, low, high = (percent(np.ravel(part)[0]) for part in (band.mean, band.low, band.high))
-    return f"{mean} (95% range: {low} to {high})"
+def _now(measured: Measured) -> Band:
+    return Band(*(part[-1] for part in measured.band()))
 
 
 def _so_far(curve: Record) -> str:
@@ -90,14 +93,23 @@ def _so_far(curve: Record) -> str:
     return f"the measured error is {percent(mean)} with {n:,} examples"
 
 
-def _outlook(curve: Record) -> str:
-    trend, n = _trend(curve), AHEAD * curve.sizes[-1]
-    ahead = (
-        "too few sizes lie beyond the curve's peak to say what more would bring"
-        if trend is None
-        else f"{n:,} would give about {_ranged(trend.at(np.array([n])))}"
-    )
-    return f"So far {_so_far(curve)}; {ahead}."
+def _outlook(measured: Measured) -> str:
+    curve, n = measured.record, AHEAD * measured.sizes[-1]
+    if reason := why_no_law(measured):
+        return f"So far {_so_far(curve)}. We cannot tell what more would bring: {reason}."
+    ahead = _ranged(extrapolation.extrapolate(curve, n))
+    return f"So far {_so_far(curve)}; {n:,} would give about {ahead}."
+
+
+def _on_guessing(measured: Measured, guess: float, target: float | None) -> str:
+    """Add to an answer what a model without inputs would do, where that matters."""
+    said = ""
+    if doubt := guessing.against_guessing(measured.scale, _now(measured), guess):
+        said += f" The learner {doubt}."
+    if target is not None and target >= guess:
+        said += f" An error of {percent(target)} needs no examples, so set a stricter target."
+    always = f" Always guessing {_commonest(measured.record)} is wrong on {percent(guess)}."
+    return said and said + always
 
 
 def _range(needed: ExamplesNeeded, smallest: int) -> str:
@@ -105,54 +117,44 @@ def _range(needed: ExamplesNeeded, smallest: int) -> str:
     return f"{low} to {needed.high:,}" if needed.high else f"from {low}, with no upper limit"
 
 
-def _answer(curve: Record, target: float, needed: ExamplesNeeded) -> str:
-    goal, trend, sizes = f"an error of {percent(target)}", _trend(curve), curve.sizes
+def _answer(measured: Measured, target: float, needed: ExamplesNeeded) -> str:
+    curve, goal = measured.record, f"an error of {percent(target)}"
     if needed.n is not None:
         return (
             f"About {needed.n:,} training examples give {goal} ({needed.status}; 95% range: "
-            f"{_range(needed, sizes[0])})."
+            f"{_range(needed, curve.sizes[0])})."
         )
-    if trend is None:
-        return (
-            f"We cannot tell how many examples give {goal}: {_so_far(curve)}, and fewer than "
-            f"{FEWEST_SIZES} sizes lie beyond the curve's peak."
-        )
-    floor = _ranged(trend.at(np.array([np.inf])))
+    unknown = f"We cannot tell how many examples give {goal}: {_so_far(curve)}, and"
+    if reason := why_no_law(measured):
+        return f"{unknown} {reason}."
+    n = horizon(curve)
+    furthest = f"{n:,} would give about {_ranged(extrapolation.extrapolate(curve, n))}"
     if needed.status == "unreachable":
-        return f"With this learner {goal} is unreachable: the curve levels off at {floor}."
-    return (
-        f"We cannot tell how many examples give {goal}: {_so_far(curve)}, and its extension is "
-        f"still above the target at {HORIZON} times as many. The curve levels off at {floor}."
-    )
+        return f"With this learner {goal} is unreachable within 20 times the data: {furthest}."
+    return f"{unknown} {furthest}."
 
 
-def _beats_guessing(curve: Record, guess: float) -> Finding:
-    band = extrapolation.measured_band(curve)
+def _beats_guessing(measured: Measured, guess: float) -> Finding:
+    curve, now = measured.record, _now(measured)
     return Finding(
         f"The learner does better than always guessing {_commonest(curve)}.",
-        verdict(band.high[-1] < guess, band.low[-1] >= guess),
+        verdict(now.high < guess, now.low >= guess),
         f"Always guessing {_commonest(curve)} is wrong on {percent(guess)} of the test rows. "
-        f"With {curve.sizes[-1]:,} examples the learner is wrong on {percent(band.mean[-1])} "
-        f"(95% range: {percent(band.low[-1])} to {percent(band.high[-1])}).",
+        f"With {curve.sizes[-1]:,} examples the learner is wrong on {_ranged(now)}.",
     )
 
 
-def _back_test(curve: Record) -> Finding:
-    claim = "Back-test: the smaller sizes predict the largest."
-    test = extrapolation.back_test(curve)
+def _back_test(measured: Measured) -> Finding:
+    claim, test = "Back-test: the smaller sizes predict the largest.", back_test(measured)
     if test is None:
-        return Finding(
-            claim, UNDECIDED, f"It takes {FEWEST_SIZES + 1} sizes beyond the curve's peak."
-        )
-    used, band = test
-    measured = curve.errors[:, -1].mean()
-    inside = band.low <= measured <= band.high
+        return Finding(claim, UNDECIDED, "The smaller sizes alone give no extension.")
     return Finding(
         claim,
-        verdict(inside, not inside),
-        f"Fitted on sizes up to {used:,}, the law predicts {_ranged(band)} at n = "
-        f"{curve.sizes[-1]:,}, where we measured {percent(measured)}. This tests the law's "
-        "shape on the same rows; it cannot test their luck.",
+        verdict(test.holds, not test.holds),
+        f"Fitted on sizes up to {test.used:,}, the law predicts "
+        f"{_ranged(test.predicted, 'likely')} at n = {measured.sizes[-1]:,}, where we measured "
+        f"{percent(test.measured)}. This tests the law's shape on the same rows; it cannot test "
+        "their luck.",
     )
 
 
@@ -221,20 +223,19 @@ def _data(run: Run, notes: dict[str, Any]) -> Listing:
 
 def _draw(
     ax: Axes,
-    curve: Record,
+    measured: Measured,
     table: DataFrame,
     guess: float,
     target: float | None,
     needed: ExamplesNeeded | None,
 ) -> None:
-    sizes = curve.sizes
-    band = extrapolation.measured_band(curve)
+    curve, sizes, band = measured.record, measured.sizes, measured.band()
     ax.plot(sizes, table["mean"], "o-", color=style.BLUE, markersize=3.5, label="mean test error")
     ax.fill_between(sizes, band.low, band.high, color=style.BLUE, alpha=0.15, linewidth=0)
-    if (trend := _trend(curve)) is not None:
+    if not why_no_law(measured):
         end = max(AHEAD * sizes[-1], 1.5 * (needed.n or 0) if needed else 0)
         n = np.geomspace(sizes[-1], end, 50)
-        ahead = trend.at(n)
+        ahead = extrapolation.extrapolate(curve, n)
         ax.plot(n, ahead.mean, "--", color=style.BLUE, label="its extension, with the 95% range")
         ax.fill_between(n, ahead.low, ahead.high, color=style.BLUE, alpha=0.15, linewidth=0)
     ax.plot(

@@ -1,4 +1,4 @@
-"""A user's file as `vcfast table` learns from it, and what the report records about it."""
+"""A user's file as `table` and `plan` learn from it, and what a report records about it."""
 
 import argparse
 import hashlib
@@ -10,6 +10,7 @@ import pandas as pd
 
 from vcfast import _checks
 from vcfast._types import Indices
+from vcfast.problems import Table
 from vcfast.reading import table
 from vcfast.reading.categories import typed
 from vcfast.reading.roles import Options
@@ -26,11 +27,14 @@ class Data(NamedTuple):
     groups: Indices | None
     notes: dict[str, Any]
     summary: str
+    assumed: list[str]
 
 
-def read(args: argparse.Namespace) -> Data:
+def read(args: argparse.Namespace, kind: type[Options] = Options) -> Data:
     """Read the file that the options describe."""
-    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    if args.sampling == "groups" and args.group is None:
+        raise ValueError("--sampling groups needs --group, the column that names each row's group")
+    options = kind(**{field.name: getattr(args, field.name) for field in fields(kind)})
     data, about = table.read(args.file, args.label, options, as_codes=True)
     with args.file.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -50,8 +54,24 @@ def read(args: argparse.Namespace) -> Data:
     labels: Any = typed(about["labels"]) if len(levels) == 2 else data.y
     if not notes["positive"]:  # the reader has judged them to be classes
         notes["classes"], labels = levels, pd.Series(typed(about["labels"]), dtype="category")
-    summary = _summary(data, notes, [level for level in levels if level not in notes["positive"]])
-    return Data(_with_indicators(data.X), data.y, labels, data.groups, notes, summary)
+    notes["negative"] = [level for level in levels if level not in notes["positive"]]
+    summary = _summary(data, notes, notes["negative"])
+    X = _with_indicators(data.X)
+    return Data(X, data.y, labels, data.groups, notes, summary, about["assumed"])
+
+
+def as_table(data: Data, args: argparse.Namespace, impute: str | None) -> Table:
+    """Split the rows as the options say."""
+    return Table(
+        data.X,
+        data.labels,
+        positive=[data.labels[data.y.argmax()]] if data.notes["positive"] else None,
+        groups=data.groups,
+        test_size=args.test_size,
+        sampling=args.sampling,
+        scale=args.scale,
+        impute=impute,
+    )
 
 
 def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,13 @@ DEFAULTS = "200, or fewer where fits are slow", "about 20, up to all the rows th
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add this command's options."""
+    add_table_arguments(parser, "shuffle", "least-squares")
+
+
+def add_table_arguments(
+    parser: argparse.ArgumentParser, sampling: str | None, default_learners: str
+) -> None:
+    """Add the options of a command that learns from a file. No `sampling` lets --group decide."""
     add = parser.add_argument
     add(
         "file",
@@ -68,8 +75,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--sampling",
         choices=SAMPLINGS,
-        default="shuffle",
-        help="how rows are drawn (default: shuffle); groups draws a whole --group at a time",
+        default=sampling,
+        help=f"how rows are drawn (default: {sampling or 'stratified, or groups with --group'}); "
+        "groups draws a whole --group at a time",
     )
     add(
         "--scale",
@@ -89,4 +97,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the learner's VC dimension, for the bounds",
     )
     names = [name for name in learners.LEARNERS if name not in ("gibbs", "bayes")]
-    learners.add_learner_arguments(parser, names)
+    learners.add_learner_arguments(parser, names, default_learners)

@@ -1,0 +1,1 @@
+"""Plan a study from a pilot table: the best learner, and the examples that it needs."""

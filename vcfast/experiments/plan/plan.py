@@ -1,0 +1,73 @@
+"""What `vcfast plan` measures."""
+
+import argparse
+from dataclasses import asdict, replace
+
+import vcfast
+from vcfast.experiments import learners
+from vcfast.experiments.plan.options import LEARNERS
+from vcfast.experiments.plans import Plan, Planned
+from vcfast.experiments.table.data import Data, as_table, read
+from vcfast.learners import as_learner
+from vcfast.planning import design
+from vcfast.planning.question import Question, ask
+from vcfast.planning.sentences import reading
+from vcfast.reading.roles import Assuming
+
+_FREE = frozenset({"target", "target_error", "at", "assurance"})
+
+
+def plan(args: argparse.Namespace) -> Plan:
+    """Read the file as it is, say what that took, and choose sizes and trials to suit it."""
+    chosen = {one.name: one for one in learners.chosen(args, LEARNERS)}
+    metric, target = _goal(args)
+    args = argparse.Namespace(**vars(args))
+    args.sampling = args.sampling or ("stratified" if args.group is None else "groups")
+    # With both, a row goes only for a gap in its label or group.
+    args.keep_missing, args.drop_missing = args.keep_missing or not args.drop_missing, True
+    data = read(args, Assuming)
+    table = as_table(data, args, "median").imputed()
+    question = _with_source(ask(table, metric, target, args.at, args.assurance), data)
+    table = design.keep_copies_together(table, question)
+    print(reading(question), end="\n\n", flush=True)
+
+    given = {}
+    for name, (_, title, learner) in chosen.items():
+        if isinstance(learner, vcfast.Logistic) and args.ridge is None:
+            learner = replace(learner, ridge="auto")
+        learners.require_classes(as_learner(learner), title, table.n_classes)
+        given[name] = table, learner
+    sizes, curves = args.sizes or design.sizes(table), []
+    for name, part in design.sweeps(given, sizes[-1], question).items():
+        curve = Planned(
+            name, chosen[name].title, table, part.learner, sizes, part.trials, args.vc_dim
+        )
+        is_slow = as_learner(part.learner).needs.own_rows
+        curves.append(replace(curve, metrics=[question.metric, *part.metrics], is_slow=is_slow))
+    return Plan(curves, {"sha256": data.notes["sha256"], "question": asdict(question)}, _FREE)
+
+
+def _goal(args: argparse.Namespace) -> tuple[str | None, float | None]:
+    """Give the metric to plan for, if one was named, and its target."""
+    metric = args.metric[0] if args.metric else None
+    if args.target_error is None:
+        return metric, args.target
+    if args.target is not None or metric not in (None, "error"):
+        raise ValueError("--target-error stands for --metric error --target: give one or the other")
+    return "error", args.target_error
+
+
+def _with_source(question: Question, data: Data) -> Question:
+    notes = data.notes
+    labels = notes.get("classes") or [", ".join(notes[side]) for side in ("negative", "positive")]
+    source = {
+        key: notes[key] for key in ("file", "sha256", "label", "columns", "categorical", "group")
+    }
+    return replace(
+        question,
+        classes=dict(zip(labels, notes["class_rows"], strict=True)),
+        columns=len(notes["columns"]),
+        assumed=[*data.assumed, *question.assumed],
+        warnings=list(notes["warnings"]),
+        source=source | {"filled": bool(data.X.isna().any(axis=None))},
+    )

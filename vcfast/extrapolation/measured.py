@@ -1,0 +1,94 @@
+"""A metric at the measured sizes, with the luck of the trials and of the table."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from vcfast._types import Floats
+from vcfast.extrapolation.scales import Band, angle, rate_at, scale_in
+
+if TYPE_CHECKING:
+    from vcfast.curve.record import Record
+
+Z = 1.96
+#: The trials' spread understates a table's luck a little, since their training rows overlap too.
+_OVERLAP = 1.15
+#: Few trials show their spread poorly, so sizes within this factor of each other pool theirs.
+_NEAR = 2.1
+_QUARTILES_APART = 1.349  # in standard deviations of a normal distribution
+
+
+class Measured:
+    """One metric of a record, as a loss, at the sizes where it is defined."""
+
+    def __init__(self, record: Record, metric: str) -> None:
+        self.record, self.metric, self.scale = record, metric, scale_in(record, metric)
+        counts = np.count_nonzero(~np.isnan(record.columns[metric]), axis=0)
+        #: Indices of the record's sizes.
+        self.columns = np.flatnonzero(counts)
+        self.sizes, self.trials = record.sizes[self.columns], counts[self.columns]
+        self.losses = self.scale.loss(record.columns[metric][:, self.columns])
+        self.mean, self.variance = self._moments()
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        """Give each size's centre, and the variance of its trials; 0 where there is just one."""
+        if self.scale.two_sided and self.columns.size:
+            low, middle, high = np.nanquantile(self.losses, [0.25, 0.5, 0.75], axis=0)
+            return middle, ((high - low) / _QUARTILES_APART) ** 2
+        with warnings.catch_warnings(action="ignore"):
+            variance = np.nanvar(self.losses, axis=0, ddof=1)
+        return np.nanmean(self.losses, axis=0), np.nan_to_num(variance)
+
+    def band(self) -> Band:
+        """Give the mean loss at each size, with its 95% range."""
+        if self.scale.rate and self.record.luck:
+            centre, half = angle(self.mean), self.luck_in_angles()
+            return Band(self.mean, rate_at(centre - half), rate_at(centre + half))
+        share, freedom = 1 / self.trials, self.trials - 1.0
+        if luck := self.record.luck:
+            share = share + _OVERLAP * _odds(luck.held_out)
+            freedom = np.minimum(freedom, luck.units / 2)
+        half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * self.variance)
+        half = np.where(self.trials > 1, half, np.inf)
+        floor = 0 if self.scale.rate or self.metric == "log_loss" else -np.inf
+        ceiling = 1 if self.scale.rate else np.inf
+        return Band(
+            self.mean, np.maximum(self.mean - half, floor), np.minimum(self.mean + half, ceiling)
+        )
+
+    def luck_in_angles(self) -> Floats:
+        """Give half the 95% range of a table's rate at each size, on the scale of `angle`.
+
+        Test sets vary among trials as tables vary in the world, whether the cause is rare events
+        or groups (Nadeau and Bengio, "Inference for the generalization error"). That cannot show
+        what the table happens to lack, so it is at least a binomial's luck, and one bad group more.
+        """
+        luck, rate, rows = self.record.luck, self.scale.rate, self.record.table_rows
+        assert luck and rate and rows
+        worth = (
+            luck.evenness if rate.even or self.record.settings.get("sampling") == "balanced" else 1
+        )
+        odds, stretch = _odds(luck.held_out), self.stretch() ** 2
+        near = abs(np.log(self.sizes / self.sizes[:, None])) < np.log(_NEAR)
+        among_trials = near @ (self.variance / stretch) / near.sum(axis=1)
+        table = np.maximum(_OVERLAP * odds * among_trials, rate.luck / (4 * rows * worth))
+        table += (1 / luck.units - 1 / rows) ** 2 / stretch / 4
+        # Groups' rates have heavy tails, so a few of them show their spread poorly.
+        z = special.stdtrit(max(luck.units, 2), 0.975)
+        return np.asarray(z * np.sqrt(table * (1 + 1 / (odds * self.trials))))
+
+    def stretch(self) -> Floats:
+        """Give how fast a rate moves with its angle. A table without errors has had luck too."""
+        assert self.record.luck
+        units = self.record.luck.units
+        padded = (self.mean * units + 1) / (units + 2)
+        return np.asarray(2 * np.sqrt(padded * (1 - padded)))
+
+
+def _odds(held_out: float) -> float:
+    share = np.clip(held_out, 1e-9, 1 - 1e-9)
+    return float(share / (1 - share))

@@ -1,0 +1,122 @@
+"""Extend a table's curve, from its slope and from how much the learner overfits.
+
+Real tables seldom show their floor, and a fitted one is mostly false. But the training error tells
+two kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises
+to meet its test error, and what lies between them bounds its gain. Any other keeps falling as a
+power of n, a little more slowly than it has. The constants were fitted on the tuning tables of
+benchmarks/extrapolation.py.
+"""
+
+import numpy as np
+
+from vcfast._types import Floats, Indices
+from vcfast.extrapolation import guessing
+from vcfast.extrapolation.measured import Measured, Z
+from vcfast.extrapolation.scales import Band, angle, rate_at
+
+#: A learner is wholly limited once its training error rises by this share of the gap, for each
+#: factor of e in n.
+_LIMITED = 0.2
+#: Any other keeps this share of its slope, and even a flat curve gets this much.
+_KEPT_SLOPE, _LEAST_SLOPE = 0.73, 0.021
+#: How far the gain may fall short, or go beyond: in units of the gain itself for a limited learner
+#: and for another, of the table's luck, and of any rise that the curve shows.
+_SHORT, _BEYOND = (0.75, 0.8, 1.0, 0.6), (0.5, 0.9, 2.3, 2.0)
+#: A gain's own range already holds some of the table's luck, so the loss's takes only this much.
+_APART = 0.85
+
+
+class TableLaw:
+    """What some of a table's sizes say of all others."""
+
+    #: The power of n by which training samples grow alike.
+    settling = 0.5
+
+    def __init__(self, measured: Measured, used: Indices) -> None:
+        record, rate, last = measured.record, measured.scale.rate, used[-1]
+        assert rate and record.table_rows
+        sizes, columns, one_row = (
+            measured.sizes[used],
+            measured.columns[used],
+            1 / record.table_rows,
+        )
+        self.largest, self._loss = sizes[-1], measured.mean[last]
+        self._sizes, self._band = (
+            measured.sizes[: last + 1],
+            np.array(measured.band())[:, : last + 1],
+        )
+        guess = guessing.baseline(record, measured.metric)
+        self._guess = None if guess is None else measured.scale.loss(guess)
+        self._luck = measured.luck_in_angles()[last]
+        self._noise = self._luck / Z * measured.stretch()[last]
+        self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
+
+        error = record.errors[:, columns[-1]].mean()
+        training = record.columns["mistakes"][:, columns].mean(axis=0) / sizes
+        gap = max(error - training[-1], 0)
+        self._limited = np.clip(_slope(sizes, training) / (_LIMITED * gap + 1e-9), 0, 1)
+        self._fading = rate.fading
+        self._pace = rate.overfit * gap / (error + one_row) + rate.slope * max(self._slope, 0)
+
+    def at(self, n: Floats) -> tuple[Band, Band]:
+        """Predict the loss, and the gain over the largest size."""
+        within = n < self.largest
+        ahead = self._ahead(np.maximum(n / self.largest, 1))
+        loss, gain = np.where(within, self._within(np.minimum(n, self.largest)), ahead)
+        return Band(*loss), Band(*gain)
+
+    def _ahead(self, k: Floats) -> tuple[Band, Band]:
+        """Look k times as far as the largest size."""
+        if_limited = np.exp(-self._pace * (1 - k**-self._fading) / self._fading)
+        otherwise = k ** -(_KEPT_SLOPE * max(self._slope, 0) + _LEAST_SLOPE)
+        hoped = self._loss * (1 - self._limited * if_limited - (1 - self._limited) * otherwise)
+        gain = np.minimum(hoped, self._most_gain(self._loss - self._noise, k))
+        loss, if_lucky = self._loss - gain, self._most_gain(self._band[2, -1], k)
+        short = np.maximum(self._doubt(_SHORT, gain, k), gain - if_lucky)
+        beyond = self._doubt(_BEYOND, hoped, k) + hoped - gain
+        centre = angle(loss)
+        below = np.hypot(self._luck, centre - angle(loss - _APART * beyond))
+        above = np.hypot(self._luck, angle(loss + _APART * short) - centre)
+        most = self._band[2, -1]  # no more can be gained than there may be to lose
+        return (
+            Band(loss, rate_at(centre - below), rate_at(centre + above)),
+            Band(gain, gain - short, np.minimum(gain + beyond, most)),
+        )
+
+    def _most_gain(self, true_loss: float, k: Floats) -> Floats:
+        """Limit the gain by the lead over guessing, which grows no faster than the root of n.
+
+        Else a learner that overfits pure noise would seem to have much to gain.
+        """
+        if self._guess is None:
+            return np.ones_like(k)
+        lead = max(self._guess - true_loss, 0)
+        return np.asarray(max(self._loss - self._guess, 0) + lead * (np.sqrt(k) - 1))
+
+    def _doubt(self, weights: tuple[float, ...], gain: Floats, k: Floats) -> Floats:
+        if_limited, otherwise, of_luck, of_rise = weights
+        terms = (
+            (self._limited * if_limited + (1 - self._limited) * otherwise) * gain,
+            of_luck * self._noise * (1 - k**-0.5),
+            of_rise * max(-self._slope, 0) * self._loss * np.log(k),
+        )
+        return np.asarray(np.linalg.norm(terms, axis=0))
+
+    def _within(self, n: Floats) -> tuple[Band, Band]:
+        """Interpolate. Below the smallest size nothing limits the loss from above."""
+        loss, low, high = (np.interp(np.log(n), np.log(self._sizes), part) for part in self._band)
+        below = np.maximum(self._sizes[0] / n, 1)
+        loss, high = (
+            np.minimum(loss * below ** max(self._slope, 0), 1),
+            np.where(below > 1, 1, high),
+        )
+        # Near the largest size, both have the same luck, and it cancels in their difference.
+        gain, apart = self._loss - loss, np.sqrt(1 - n / self.largest)
+        return Band(loss, low, high), Band(
+            gain, gain - apart * (high - loss), gain + apart * (loss - low)
+        )
+
+
+def _slope(sizes: Indices, values: Floats) -> float:
+    """Fit a line against ln n, with each size weighed by its examples."""
+    return float(np.polyfit(np.log(sizes), values, 1, w=np.sqrt(sizes))[0])

@@ -1,0 +1,90 @@
+"""What to measure for a question: the split, the sizes, and each learner's trials and metrics."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vcfast.learners import Learner, as_learner
+from vcfast.learners.logistic import Logistic
+from vcfast.planning.question import Question
+from vcfast.problems import Table
+from vcfast.sweeps.sizes import affordable_trials
+
+#: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
+_MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
+#: The work of an estimator's sweep, counted as a forest's: rows times the root of the features.
+_MOST_SLOW_WORK = 120_000
+_SMALLEST_SIZE = 16
+
+
+class Sweep(NamedTuple):
+    """One learner's part."""
+
+    table: Table
+    learner: Any
+    trials: int
+    #: What it measures beside the metrics that were asked for.
+    metrics: list[str]
+
+
+def keep_copies_together(table: Table, question: Question) -> Table:
+    """Put identical rows on one side of each split, and note in the question what was done."""
+    rows, groups = table.copies()
+    found = f"{rows:,} rows have the same inputs as an earlier one"
+    if rows and groups is None:
+        question.assumed.append(
+            f"{found}, as chance explains with so few different values; they count as separate "
+            "examples, so remove any that are copies"
+        )
+    elif groups is not None:
+        can_split = table.sampling not in ("balanced", "replacement")
+        if can_split and np.bincount(groups).max() <= table.test_size:
+            question.assumed.append(f"{found}; such rows stay on one side of each split")
+            return table.regrouped(groups)
+        question.warnings.append(
+            f"{found}, and this split cannot keep them together. If they are copies, remove them: "
+            "a learner is tested on rows that it was trained on"
+        )
+    return table
+
+
+def sizes(table: Table) -> list[int]:
+    """Halve the largest size again and again; more finely where the extension rests on it."""
+    largest = table.max_size or len(table.labels) - table.test_rows
+    fine = largest / 2 ** np.arange(0, 3.5, 0.5)
+    coarse = largest / 2.0 ** np.arange(4, 9)
+    chosen = np.ceil([*fine, *coarse[coarse >= _SMALLEST_SIZE]])
+    return list(np.unique(chosen).astype(int).tolist())
+
+
+def sweeps(
+    learners: Mapping[str, tuple[Table, Any]], largest: int, question: Question
+) -> dict[str, Sweep]:
+    """Give each learner its part, and note in the question which are logistic models."""
+    parts = {}
+    for name, (table, given) in learners.items():
+        learner, metrics = as_learner(given), list[str]()
+        features = learner.n_features(table.d)
+        if isinstance(learner, Logistic) and table.n_classes == 2:
+            question.parameters[name], metrics = features, ["log_loss"]  # for Riley's criteria
+        parts[name] = Sweep(table, given, _trials(learner, largest, features, table), metrics)
+    return parts
+
+
+def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
+    """Choose the trials by the size of the work, and never by the clock."""
+    if learner.needs.own_rows:
+        work = rows * np.sqrt(min(features, rows))
+        trials = min(_MOST_SLOW_TRIALS, int(_MOST_SLOW_WORK / work))
+    else:
+        trials = min(_MOST_TRIALS, affordable_trials(learner, rows, features, table.n_classes))
+    return max(_FEWEST_TRIALS, trials // 2 * 2)  # an even number keeps two cores busy
+
+
+def merged(*lists: Iterable[Any]) -> list[Any]:
+    """Join lists of metrics, with each name once."""
+    named: dict[str, Any] = {}
+    for metric in (metric for part in lists for metric in part):
+        named.setdefault(getattr(metric, "name", metric), metric)
+    return list(named.values())

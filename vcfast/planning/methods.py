@@ -1,0 +1,91 @@
+"""A paragraph for a proposal, which says how this run found its answer."""
+
+from importlib import metadata
+
+from vcfast.planning.outlook import Outlook
+from vcfast.planning.sentences import Sentences
+from vcfast.report import words
+
+_DRAWN = {
+    "shuffle": "at random",
+    "stratified": "at random within each class",
+    "balanced": "in equal numbers from each class",
+    "replacement": "with replacement",
+    "groups": "a whole group at a time",
+}
+_MODELS = {
+    "Logistic": "logistic regression",
+    "LeastSquares": "least squares",
+    "SVM": "a linear support vector machine",
+    "Perceptron": "a perceptron",
+    "RandomForestClassifier": "a random forest",
+    "HistGradientBoostingClassifier": "gradient boosting",
+}
+
+
+def paragraph(said: Sentences) -> str:
+    """Describe the pilot, the measurement, the extension and the result."""
+    return " ".join([*_measurement(said), *_result(said)])
+
+
+def _measurement(said: Sentences) -> list[str]:
+    question, record = said.question, said.best.record
+    settings, events = record.settings, question.classes[question.rarest]
+    classes = f"{events:,} of them events ({question.rarest})"
+    if len(question.classes) > 2:
+        classes = f"in {len(question.classes):,} classes, of which the smallest has {events:,}"
+    groups = f" from {question.groups:,} groups" if question.groups else ""
+    outcome = f" of {question.source['label']}" if question.source else ""
+    learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
+    whole = ", in whole groups," if question.groups else ""
+    parts = [
+        f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, {classes}, "
+        f"with {question.columns:,} predictors{outcome}.",
+        f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
+        f"{words.listed(learners)}.",
+        f"Each repeat held out {settings['test_size']:,} rows{whole} to measure the "
+        f"{words.metric(question.metric)}, and trained on samples of {record.sizes[0]:,} to "
+        f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
+    ]
+    if question.source.get("filled"):
+        parts.append(
+            "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
+            "column."
+        )
+    parts.append("The 95% ranges allow for the sampling error of the pilot.")
+    if any(outlook.ahead for outlook in said.outlooks):
+        parts.append(
+            "Curves were extended from their slope and from the gap between test and training "
+            "error, by an empirical rule whose ranges were checked on public tables up to ten "
+            "times the largest measured size. That assumes that new data resemble the pilot."
+        )
+    return parts
+
+
+def _model(outlook: Outlook) -> str:
+    settings = outlook.record.settings
+    model = _MODELS.get(settings["learner"], settings["learner"])
+    if settings.get("ridge") == "auto":
+        return f"{model} with a ridge penalty chosen by approximate leave-one-out"
+    return f"{model} with a ridge of {settings['ridge']:g}" if settings.get("ridge") else str(model)
+
+
+def _result(said: Sentences) -> list[str]:
+    best, metric = said.best, said.metric
+    parts = [
+        f"With {best.n:,} training rows, the {best.name} model had {metric.named(best.now.mean)} "
+        f"(95% range: {metric.span(best.now)})."
+    ]
+    if best.ahead and (n := said.question.at[-1]) > best.n:
+        ahead = best.ahead[n]
+        parts.append(f"With {n:,} we expect {metric.value(ahead.mean)} ({metric.span(ahead)}).")
+    for outlook in said.outlooks:
+        if outlook.needed:
+            parts.append(f"Training size for {said.goal()}, {outlook.name}: {said.need(outlook)}")
+        if (rules := outlook.rules) and rules.riley:
+            parts.append(
+                f"For the {outlook.name} model, the criteria of Riley et al. (2020) ask for "
+                f"{rules.riley:,} rows ({rules.parameters:,} parameters, Cox–Snell R² of "
+                f"{rules.r2:.2g} on held-out rows)."
+            )
+    return [*parts, "Rows for validating the final model come on top of these."]

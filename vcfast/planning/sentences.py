@@ -1,0 +1,210 @@
+"""An answer in plain words."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from vcfast import _checks
+from vcfast.extrapolation.needs import HORIZON, horizon
+from vcfast.planning.outlook import Outlook
+from vcfast.planning.question import Question
+from vcfast.report import levels, words
+from vcfast.report.escapes import printable
+
+#: Below this many events or groups, a range says little and is less sure to hold.
+_FEW_EVENTS, _FEW_GROUPS = 10, 10
+
+
+class Sentences:
+    """Each part of an answer, for the terminal and the page alike."""
+
+    def __init__(self, question: Question, outlooks: Sequence[Outlook]) -> None:
+        self.question, self.outlooks = question, outlooks
+        self.best, *self.others = sorted(outlooks, key=lambda outlook: outlook.shortfall)
+        self.metric = levels.Levels(question.metric)
+
+    def reading(self) -> str:
+        """Say what was read and assumed."""
+        return reading(self.question)
+
+    def answer(self) -> str:
+        """Give all the parts as text."""
+        parts = [*self.parts().items(), ("Warnings", self.warnings())]
+        return "\n".join(_block(title, lines) for title, lines in parts if lines)
+
+    def parts(self) -> dict[str, list[str]]:
+        """Give the lines under each heading. What was asked for comes first."""
+        parts = {
+            self._need_title(): [*self._needs(), *self._rules()],
+            "The best learner" if self.others else "The learner now": list(self._best()),
+            f"What more data would give {self.best.name} (with 95% ranges)": list(self._gains()),
+        }
+        if self.question.target is None:
+            parts["Rules of thumb"] = parts.pop(self._need_title())
+        return {title: lines for title, lines in parts.items() if lines}
+
+    def examples(self, n: int) -> str:
+        """Write a training size in rows, events and groups."""
+        events, groups = self.events_and_groups(n)
+        kind = "events" if len(self.question.classes) == 2 else "of the rarest class"
+        counts = [f"{events:,} {kind}", *([f"{groups:,} groups"] if groups else [])]
+        return f"{n:,} rows ({', '.join(counts)})"
+
+    def events_and_groups(self, n: int) -> tuple[int, int | None]:
+        """Count what n training rows hold, rounded up."""
+        question = self.question
+        events = -(-n * question.classes[question.rarest] // question.rows)
+        if self.best.record.settings["sampling"] == "balanced":
+            events = n // len(question.classes)
+        return events, question.groups and -(-n * question.groups // question.rows)
+
+    def goal(self) -> str:
+        """Name the target."""
+        question = self.question
+        assert question.target is not None
+        goal = self.metric.named(question.target, exact=True)
+        if self.best.scale.two_sided:
+            goal += " or nearer to 1"
+        if question.assurance is None:
+            return goal
+        return f"{goal} in {words.percent(question.assurance)} of training samples"
+
+    def _need_title(self) -> str:
+        return "" if self.question.target is None else f"Training examples needed for {self.goal()}"
+
+    def _needs(self) -> Iterator[str]:
+        if self.best.guessing_suffices:
+            yield "No number is given, since guessing already meets this target."
+        asked = [outlook for outlook in (self.best, *self.others) if outlook.needed]
+        for outlook in sorted(asked, key=lambda one: (one.needed and one.needed.n) or math.inf):
+            yield f"{outlook.name}: {self.need(outlook)}"
+
+    def need(self, outlook: Outlook) -> str:
+        """Say what one learner needs for the target."""
+        needed, limit = outlook.needed, horizon(outlook.record)
+        assert needed is not None
+        if needed.status == "unreachable":
+            return f"unreachable within {limit:,} rows, even at the hopeful end of the range."
+        if needed.n is None:
+            why = f"and probably not with {limit:,}"
+            if outlook.no_extension:
+                why = "and the curve cannot be extended"
+            elif outlook.against_guessing:
+                why = "and this pilot does not show that it beats guessing"
+            hope = f" The range does not rule out {needed.low:,}." if needed.low else ""
+            return f"cannot tell. The target is not met with {outlook.n:,} rows, {why}.{hope}"
+        smallest = outlook.measured.sizes[0]
+        low = f"{needed.low:,}" + (" or fewer" if needed.low == smallest else "")
+        high = f" to {needed.high:,}" if needed.high else ", and this pilot sets no upper limit"
+        about = "at most" if needed.n == smallest else "about"
+        return (
+            f"{about} {self.examples(needed.n)}, {needed.status}. The range runs from {low}{high}."
+        )
+
+    def _rules(self) -> Iterator[str]:
+        for outlook in self.outlooks:
+            if rules := outlook.rules:
+                riley = "give no number, since it shows no skill on held-out rows"
+                if rules.riley is not None:
+                    riley = (
+                        f"ask for {self.examples(rules.riley)} at a held-out R² of {rules.r2:.2g}"
+                    )
+                yield (
+                    f"For {outlook.name} with {rules.parameters:,} parameters, Riley's criteria "
+                    f"{riley}; ten events for each variable take {rules.ten_events:,} rows. Both "
+                    "guard against overfitting, and aim at no target."
+                )
+
+    def _best(self) -> Iterator[str]:
+        best, metric = self.best, self.metric
+        guess = "" if best.baseline is None else f" Guessing gives {metric.value(best.baseline)}."
+        yield (
+            f"{best.name} has {metric.named(best.now.mean)} (95% range: {metric.span(best.now)}) "
+            f"with {best.n:,} training rows.{guess}"
+        )
+        for other in self.others:
+            against = f"{other.name} ({metric.value(other.now.mean)})"
+            if best.scale.two_sided:
+                yield f"It is nearer to 1 than {against}; whether that is certain was not tested."
+                continue
+            lead = best.lead_over(other)
+            sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
+            yield (f"It is {sure} {against}: its lead is {metric.difference(lead, '95% range: ')}.")
+
+    def _gains(self) -> Iterator[str]:
+        best, metric = self.best, self.metric
+        for n, ahead in best.ahead.items():
+            line = f"{self.examples(n)}: {metric.value(ahead.mean)} ({metric.span(ahead)})"
+            if n > best.n:
+                line += f", a gain of {metric.gain(ahead)}"
+            yield line
+        for other in (other for other in self.others if other.ahead and best.ahead):
+            n = self.question.at[-1]
+            theirs, ours = other.ahead[n].mean, best.ahead[n].mean
+            if n > best.n and not best.scale.meets(ours, theirs):
+                yield f"With {n:,} rows {other.name} may overtake it, at {metric.value(theirs)}."
+
+    def warnings(self) -> list[str]:
+        """List what limits the answer."""
+        found = [*self.question.warnings, *self._of_the_question()]
+        for outlook in self.outlooks:
+            found += self._of_learner(outlook)
+        return found
+
+    def _of_the_question(self) -> Iterator[str]:
+        question, best = self.question, self.best
+        if best.guessing_suffices:
+            assert best.baseline is not None
+            advice = ", or another metric, such as auc" if question.metric == "error" else ""
+            yield (
+                f"guessing, without inputs or examples, has {self.metric.named(best.baseline)}, "
+                f"which already meets the target: set a stricter one{advice}"
+            )
+        if (events := question.classes[question.rarest]) < _FEW_EVENTS:
+            yield f"class {question.rarest!r:.60} has only {events} rows, too few to judge by"
+        if question.groups and question.groups < _FEW_GROUPS:
+            yield f"{question.groups} groups are too few to tell how new ones would fare"
+        if question.groups and best.record.settings["sampling"] == "shuffle":
+            yield (
+                "the training rows come from all groups at once. A study that collects whole "
+                "groups needs more: measure that with the sampling 'groups'"
+            )
+        if best.record.settings["sampling"] == "balanced":
+            yield "all figures are for classes of equal size, in training and in testing"
+        if best.ahead and question.at[-1] > horizon(best.record):
+            yield f"sizes above {horizon(best.record):,} are over {HORIZON} times the data: a guess"
+
+    def _of_learner(self, outlook: Outlook) -> Iterator[str]:
+        name, trials = outlook.name, outlook.record.trials
+        if outlook.against_guessing:
+            yield f"{name} {outlook.against_guessing} on this table"
+        if outlook.no_extension:
+            yield f"only the measured part is given for {name}: {outlook.no_extension}"
+        if outlook.back_test and not outlook.back_test.holds:
+            yield f"{name} fails the back-test, so trust its extension less than the range says"
+        if (defined := outlook.measured.trials[-1]) < trials:
+            yield f"{self.question.metric} is defined in only {defined} of {name}'s {trials} trials"
+
+
+def reading(question: Question) -> str:
+    """Say what was read and assumed."""
+    source = question.source
+    counted = [f"{label!r:.60} ({rows:,})" for label, rows in question.classes.items()]
+    more = f" and {len(counted) - 10:,} more" if counted[10:] else ""
+    of = f" of {source['label']!r:.60}" if source else ""
+    lines = [f"classes{of} (and rows): {', '.join(counted[:10])}{more}"]
+    if len(counted) == 2:
+        lines[0] += f"; the rows of {question.rarest!r:.60} are called events"
+    if question.groups:
+        by = f", by {source['group']}" if source else ""
+        lines.append(f"{question.groups:,} groups{by}; a test group is never trained on")
+    if source.get("categorical"):
+        lines.append(f"taken as categories: {_checks.quoted(source['categorical'], 8)}")
+    place = f" from {source['file']}" if source else ""
+    title = f"Read {question.rows:,} rows and {question.columns:,} columns{place}"
+    return _block(title, [*lines, *question.assumed])
+
+
+def _block(title: str, lines: Sequence[str]) -> str:
+    wrap = textwrap.TextWrapper(100, "  - ", "    ", break_long_words=False, break_on_hyphens=False)
+    return printable("\n".join([title, *map(wrap.fill, lines)]))
