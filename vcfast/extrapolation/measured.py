@@ -52,13 +52,29 @@ class Measured:
         if luck := self.record.luck:
             share = share + _OVERLAP * _odds(luck.held_out)
             freedom = np.minimum(freedom, luck.units / 2)
-        half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * self.variance)
+        variance = share * self.variance + self._luck_of_shares()
+        half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
         half = np.where(self.trials > 1, half, np.inf)
         floor = 0 if self.scale.rate or self.metric == "log_loss" else -np.inf
         ceiling = 1 if self.scale.rate else np.inf
         return Band(
             self.mean, np.maximum(self.mean - half, floor), np.minimum(self.mean + half, ceiling)
         )
+
+    def _luck_of_shares(self) -> Floats | float:
+        """Give the log-loss's variance from the classes' shares, which stratified trials hide.
+
+        It is that of guessing, shrunk as the loss is.
+        """
+        luck, sampling = self.record.luck, self.record.settings.get("sampling")
+        if not (
+            self.metric == "log_loss" and sampling == "stratified" and luck and luck.class_rows
+        ):
+            return 0.0
+        rows = sum(luck.class_rows)
+        shares = np.array(luck.class_rows) / rows
+        guessing, square = -shares @ np.log(shares), shares @ np.log(shares) ** 2
+        return np.asarray((self.mean / guessing) ** 2 * max(square - guessing**2, 0) / rows)
 
     def luck_in_angles(self) -> Floats:
         """Give half the 95% range of a table's rate at each size, on the scale of `angle`.

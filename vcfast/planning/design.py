@@ -31,7 +31,7 @@ class Sweep(NamedTuple):
 def keep_copies_together(table: Table, question: Question) -> Table:
     """Put identical rows on one side of each split, and note in the question what was done."""
     rows, groups = table.copies()
-    found = f"{rows:,} rows have the same inputs as an earlier one"
+    found = f"identical inputs: {rows:,} of {len(table.labels):,} rows repeat an earlier one"
     if rows and groups is None:
         question.assumed.append(
             f"{found}, as chance explains with so few different values; they count as separate "
@@ -40,7 +40,7 @@ def keep_copies_together(table: Table, question: Question) -> Table:
     elif groups is not None:
         can_split = table.sampling not in ("balanced", "replacement")
         if can_split and np.bincount(groups).max() <= table.test_size:
-            question.assumed.append(f"{found}; such rows stay on one side of each split")
+            question.assumed.append(f"{found}, and stay on its side of each split")
             return table.regrouped(groups)
         question.warnings.append(
             f"{found}, and this split cannot keep them together. If they are copies, remove them: "

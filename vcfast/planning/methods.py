@@ -78,7 +78,7 @@ def _result(said: Sentences) -> list[str]:
     ]
     if best.ahead and (n := said.question.at[-1]) > best.n:
         ahead = best.ahead[n]
-        parts.append(f"With {n:,} we expect {metric.value(ahead.mean)} ({metric.span(ahead)}).")
+        parts.append(f"With {n:,} we expect {metric.ranged(ahead)}.")
     for outlook in said.outlooks:
         if outlook.needed:
             parts.append(f"Training size for {said.goal()}, {outlook.name}: {said.need(outlook)}")

@@ -50,6 +50,13 @@ class Outlook:
         )
 
     @property
+    def so_far(self) -> dict[int, Band]:
+        """The levels at about a quarter, a half and all of the largest size."""
+        sizes = self.measured.sizes
+        nearest = sorted({int(abs(np.log(sizes * times / self.n)).argmin()) for times in (4, 2, 1)})
+        return {int(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest}
+
+    @property
     def shortfall(self) -> float:
         """How far it is from perfect at the largest size."""
         loss = float(self.measured.mean[-1])

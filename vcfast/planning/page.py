@@ -52,14 +52,14 @@ def _sizes(said: Sentences) -> Listing:
     question, metric, largest = said.question, said.metric, said.best.n
 
     def cells(outlook: Outlook, n: int) -> list[str]:
-        if n == largest:
-            return [f"{metric.value(outlook.now.mean)} ({metric.span(outlook.now)})", "measured"]
+        if n in outlook.so_far:
+            return [metric.ranged(outlook.so_far[n]), "measured"]
         if (ahead := outlook.ahead.get(n)) is None:
-            return ["not extended", ""]
-        return [f"{metric.value(ahead.mean)} ({metric.span(ahead)})", metric.gain(ahead)]
+            return ["–", ""]
+        return [metric.ranged(ahead), metric.gain(ahead) if n > largest else ""]
 
     rows = []
-    for n in sorted({largest, *question.at}):
+    for n in sorted({*said.best.so_far, *question.at}):
         counts = [f"{count:,}" for count in (n, *said.events_and_groups(n)) if count is not None]
         rows.append([*counts, *(cell for one in said.outlooks for cell in cells(one, n))])
     header = ["training rows", "events" if len(question.classes) == 2 else "of the rarest class"]
@@ -78,7 +78,7 @@ def _back_test(said: Sentences) -> Listing:
         if (test := outlook.back_test) is None:
             rows.append([outlook.name, "", "", "", "not possible"])
             continue
-        predicted = f"{metric.value(test.predicted.mean)} ({metric.span(test.predicted)})"
+        predicted = metric.ranged(test.predicted)
         verdict = "holds" if test.holds else "fails"
         rows.append(
             [outlook.name, f"{test.used:,}", predicted, metric.value(test.measured), verdict]

@@ -38,6 +38,7 @@ class Sentences:
             self._need_title(): [*self._needs(), *self._rules()],
             "The best learner" if self.others else "The learner now": list(self._best()),
             f"What more data would give {self.best.name} (with 95% ranges)": list(self._gains()),
+            f"What was measured of {self.best.name} (with 95% ranges)": list(self._instead()),
         }
         if self.question.target is None:
             parts["Rules of thumb"] = parts.pop(self._need_title())
@@ -134,7 +135,7 @@ class Sentences:
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric
         for n, ahead in best.ahead.items():
-            line = f"{self.examples(n)}: {metric.value(ahead.mean)} ({metric.span(ahead)})"
+            line = f"{self.examples(n)}: {metric.ranged(ahead)}"
             if n > best.n:
                 line += f", a gain of {metric.gain(ahead)}"
             yield line
@@ -143,6 +144,12 @@ class Sentences:
             theirs, ours = other.ahead[n].mean, best.ahead[n].mean
             if n > best.n and not best.scale.meets(ours, theirs):
                 yield f"With {n:,} rows {other.name} may overtake it, at {metric.value(theirs)}."
+
+    def _instead(self) -> Iterator[str]:
+        """Give the measured part of a curve that has no extension."""
+        if self.best.no_extension:
+            for n, level in self.best.so_far.items():
+                yield f"{self.examples(n)}: {self.metric.ranged(level)}"
 
     def warnings(self) -> list[str]:
         """List what limits the answer."""
@@ -155,10 +162,11 @@ class Sentences:
         question, best = self.question, self.best
         if best.guessing_suffices:
             assert best.baseline is not None
-            advice = ", or another metric, such as auc" if question.metric == "error" else ""
+            other = "auc" if question.metric == "error" else "error"
             yield (
                 f"guessing, without inputs or examples, has {self.metric.named(best.baseline)}, "
-                f"which already meets the target: set a stricter one{advice}"
+                f"which already meets the target: set a stricter one, or another metric, such as "
+                f"{other}"
             )
         if (events := question.classes[question.rarest]) < _FEW_EVENTS:
             yield f"class {question.rarest!r:.60} has only {events} rows, too few to judge by"

@@ -25,6 +25,8 @@ _OWNER = re.compile(
     re.I,
 )
 _SERIAL = re.compile(r"(^|[^a-z])(no|nr|nbr|number|code|key)\W*$", re.I)
+#: What pandas, R and this reader call a table's index.
+_INDEX = re.compile(r"row.?(names?)?|index|column 1|unnamed: \d+|\.{3}1", re.I)
 #: A category needs some rows to be learnt from, once a column has more than so many.
 _MANY_CATEGORIES, _ROWS_FOR_EACH = 100, 10
 
@@ -89,7 +91,9 @@ def _why_no_feature(name: str, filled: Any, numbers: np.ndarray | None) -> str |
     if is_named_so or (_OWNER.fullmatch(name) and distinct >= 5):
         return "identifiers"
     if numbers is not None:
-        is_serial = _SERIAL.search(name) and distinct > 0.9 * len(filled)
+        is_serial = (_SERIAL.search(name) or _INDEX.fullmatch(name)) and distinct > 0.9 * len(
+            filled
+        )
         return "identifiers" if is_serial or is_row_number(numbers, len(filled)) else None
     too_many = distinct > min(MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_FOR_EACH))
     bare = [re.sub(r"^\W|(?<=\d)[, ](?=\d{3})|\s*[^\d\s]{1,4}$", "", text) for text in glimpse]

@@ -29,9 +29,14 @@ class Levels:
         """Write the range from `low` to `high`."""
         return f"{self.value(band.low)} to {self.value(band.high)}"
 
+    def ranged(self, band: Any) -> str:
+        """Write a `mean` with its range."""
+        return f"{self.value(band.mean)} ({self.span(band)})"
+
     def difference(self, band: Band, kind: str = "") -> str:
         """Write a difference with its range, which `kind` may name."""
         factor, digits, unit = (100, 1, " points") if self.in_percent else (1, 3, "")
+        digits += max(map(abs, band)) < 0.005
         mean, low, high = (f"{factor * part:z,.{digits}f}".replace("inf", "∞") for part in band)
         return f"{mean}{unit} ({kind}{low} to {high})"
 
