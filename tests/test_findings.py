@@ -22,6 +22,7 @@ from records import (
 from vcfast import bounds
 from vcfast.bounds import average_case
 from vcfast.experiments import claims, registry
+from vcfast.extrapolation import examples_needed, extrapolate
 from vcfast.report.content import all_of, verdict
 
 YES, NO, UNSURE = "supported", "contradicted", "cannot tell"
@@ -664,86 +665,93 @@ NOTES = {
 }
 
 
+def curve_of_table(errors=LAW, vc_dim=5, mistakes=0, sampling="random"):
+    """All trials agree, so a range is the luck of 10,000 rows and of 40 test sets."""
+    known = {"facts": {"table", "in_class", "peaks"}, "vc_dim": vc_dim, "table_rows": 10_000}
+    return made_up(errors, DOUBLING, mistakes=mistakes, sampling=sampling, test_size=2500, **known)
+
+
 def table(target=None, errors=LAW, vc_dim=5, mistakes=0, sampling="random", **notes):
-    """All trials agree, so each range is the luck of 10,000 rows: 1.96 sqrt(p (1 - p)) / 100."""
-    known = {"facts": {"table", "in_class"}, "vc_dim": vc_dim, "table_rows": 10_000}
-    curve = made_up(errors, DOUBLING, mistakes=mistakes, sampling=sampling, test_size=2500, **known)
+    curve = curve_of_table(errors, vc_dim, mistakes, sampling)
     return chapter_of("table", {"a": curve}, **NOTES | notes, target_error=target)
 
 
 SO_FAR = "the measured error is 12% with 640 examples"
-FLOOR = "levels off at 10% (95% range: 9.41% to 10.6%)."
+FURTHEST = "25,600 would give about"
+PEAK = "fewer than 4 sizes lie beyond the curve's peak, from 82 examples on"
 
 
 @pytest.mark.parametrize(
-    ("target", "vc_dim", "status", "ending"),
+    ("target", "vc_dim", "status", "said"),
     [
         (0.15, 5, "measured", "About 320 training examples give an error of 15% (measured; 95% "
-         "range: 224 to 320)."),
-        (0.741, 5, "measured", "(measured; 95% range: 20 or fewer to 40)."),
-        (0.104, 5, "extrapolated", ", with no upper limit)."),
-        (0.1009, 5, "cannot tell", f"{SO_FAR}, and its extension is still above the target at 20 "
-         f"times as many. The curve {FLOOR}"),
-        (0.095, 5, "cannot tell", FLOOR),
-        (0.094, 5, "unreachable", f"an error of 9.4% is unreachable: the curve {FLOOR}"),
-        (0.11, 41, "cannot tell", f"{SO_FAR}, and fewer than 4 sizes lie beyond the curve's peak."),
-        (None, 40, "measured", f"{SO_FAR}; 2,560 would give about 10.5% (95% range: 9.9% to "
-         "11.1%)."),
-        (None, 41, "measured", f"{SO_FAR}; too few sizes lie beyond the curve's peak to say what "
-         "more would bring."),
+         "range: 223 to 320)."),
+        (0.104, 5, "extrapolated", "training examples give an error of 10.4% (extrapolated;"),
+        (0.03, 5, "cannot tell", f"{SO_FAR}, and {FURTHEST}"),
+        (0.11, 41, "cannot tell", f"{SO_FAR}, and {PEAK}"),
+        (None, 40, "measured", f"{SO_FAR}; 2,560 would give about"),
+        (None, 41, "measured", f"{SO_FAR}. We cannot tell what more would bring: {PEAK}"),
     ],
 )  # fmt: skip
-def test_each_answer(target, vc_dim, status, ending):
+def test_each_answer(target, vc_dim, status, said):
     chapter = table(target, vc_dim=vc_dim)
     answer = chapter.findings[0]
     assert chapter.answers and answer.verdict == status
-    assert answer.evidence.endswith(ending)
+    assert said in answer.evidence and "guessing" not in answer.evidence
     assert numbers(answer.claim) == pytest.approx([100 * target] if target else [], 0.01)
 
 
 def test_an_extrapolated_answer():
-    chapter = table(0.11)
+    chapter, needed = table(0.11), examples_needed(curve_of_table(), 0.11)
     answer, row = chapter.findings[0], chapter.listings[0].rows[0]
     assert answer.verdict == "extrapolated" and row[3].startswith("extrapolated;")
-    # The law is 11% at 1,280. The ends of its range are 11% where it is 11.63% and 10.4%.
-    assert numbers(answer.evidence) == pytest.approx([1280, 11, 95, 786, 3186], 0.005)
-    assert numbers(" ".join(row)) == pytest.approx([1280, 95, 786, 3186], 0.005)
+    assert numbers(answer.evidence) == [needed.n, 11, 95, needed.low, needed.high]
+    assert numbers(" ".join(row)) == [needed.n, 95, needed.low, needed.high]
+
+
+def test_a_target_that_guessing_meets_gets_no_number():
+    chapter = table(0.35)
+    assert "35% needs no examples" in chapter.findings[0].evidence
+    assert "About" not in chapter.findings[0].evidence and len(chapter.listings) == 1
 
 
 @pytest.mark.parametrize(
-    ("class_rows", "sampling", "guess", "expected"),
+    ("class_rows", "sampling", "guess", "expected", "said"),
     [
-        ([8730, 1270], "random", 12.7, YES),
-        ([1260, 8740], "random", 12.6, UNSURE),
-        ([8860, 1140], "random", 11.4, UNSURE),
-        ([8870, 1130], "random", 11.3, NO),
-        ([8870, 1130], "balanced", 50, YES),
+        ([8730, 1270], "random", 12.7, YES, ""),
+        ([1260, 8740], "random", 12.6, UNSURE, "is not certain to beat guessing"),
+        ([8860, 1140], "random", 11.4, UNSURE, "does not beat guessing"),
+        ([8870, 1130], "random", 11.3, NO, "does not beat guessing"),
+        ([8870, 1130], "balanced", 50, YES, ""),
     ],
 )
-def test_the_learner_beats_guessing(class_rows, sampling, guess, expected):
-    found = finding(table(class_rows=class_rows, sampling=sampling), "guessing")
+def test_the_learner_beats_guessing(class_rows, sampling, guess, expected, said):
+    chapter = table(class_rows=class_rows, sampling=sampling)
+    found, answer = finding(chapter, "does better"), chapter.findings[0].evidence
     assert found.verdict == expected
-    assert numbers(found.evidence) == [guess, 640, 12, 95, 11.4, 12.6]
+    assert numbers(found.evidence) == [guess, 640, 12, 95, 11.3, 12.7]
+    assert said in answer and ("guessing" in answer) == bool(said)
 
 
-@pytest.mark.parametrize(("last", "expected"), [(11.3, NO), (11.4, YES), (12.6, YES), (12.7, NO)])
+@pytest.mark.parametrize(("last", "expected"), [(12, YES), (17, NO)])
 def test_the_back_test(last, expected):
     found = finding(table(errors=[*LAW[:-1], last / 100]), "Back-test")
-    assert found.verdict == expected
-    assert numbers(found.evidence) == [160, 12, 95, 11.4, 12.6, 640, last]
+    used, _, low, high, n, measured = numbers(found.evidence)
+    assert (used, n, measured, found.verdict) == (160, 640, last, expected)
+    assert (low <= last <= high) == (expected == YES)
 
 
 @pytest.mark.parametrize(("vc_dim", "expected"), [(20, YES), (21, UNSURE)])
 def test_the_back_test_takes_five_sizes(vc_dim, expected):
     found = finding(table(vc_dim=vc_dim), "Back-test")
     assert found.verdict == expected
-    assert ("takes 5 sizes" in found.evidence) == (expected == UNSURE)
+    assert ("no extension" in found.evidence) == (expected == UNSURE)
 
 
 def test_what_the_bounds_ask_for():
     listing, _ = table(0.15, mistakes=8).listings
     assert listing.note == "For VC dimension 5, and a training error that stays at 1.25%."
-    assert listing.rows[0] == ["this measurement", "mean", "320", "measured; 95% range: 224 to 320"]
+    assert listing.rows[0] == ["this measurement", "mean", "320", "measured; 95% range: 223 to 320"]
     assert [row[:3] for row in listing.rows[1:5]] == [
         ["bayes_mean_half", "mean", "16"],  # 5 / (2 * 17) is below 15%
         ["bayes_mean", "mean", "33"],
@@ -759,7 +767,9 @@ def test_what_the_bounds_ask_for():
 
 
 def test_a_target_below_the_training_error_is_never_reached():
-    rows = table(0.05, mistakes=DOUBLING // 10).listings[0].rows
+    chapter = table(0.05, errors=0.12, mistakes=DOUBLING // 10)
+    assert f"unreachable within 20 times the data: {FURTHEST}" in chapter.findings[0].evidence
+    rows = chapter.listings[0].rows
     assert rows[0] == ["this measurement", "mean", "unreachable", ""]
     never = ["age", "hypergeometric", "vapnik_additive", "vapnik_relative"]
     assert [row[0] for row in rows if row[2] == "never"] == never == [row[0] for row in rows[-4:]]
@@ -791,10 +801,10 @@ def test_the_data_are_listed(target, vc_dim, said):
 def test_the_tables_figure():
     chapter = table(0.104, mistakes=2)
     ax, needed = drawn(picture(chapter, "a")), numbers(chapter.findings[0].evidence)[0]
-    ahead = np.geomspace(640, 1.5 * needed, 50)
+    ahead, curve = np.geomspace(640, max(2560, 1.5 * needed), 50), curve_of_table(mistakes=2)
     expected = {
         "mean test error": (DOUBLING, LAW),
-        "its extension, with the 95% range": (ahead, 0.1 + 12.8 / ahead),
+        "its extension, with the 95% range": (ahead, extrapolate(curve, ahead).mean),
         "mean training error": (DOUBLING, 2 / DOUBLING),
         "always guessing the larger class": ([0, 1], 0.3),
         "target, 10.4%": ([0, 1], 0.104),
@@ -803,14 +813,13 @@ def test_the_tables_figure():
     assert_lines(ax, expected)
     assert len(ax.collections) == 2
     for n, low, high in map(edges, ax.collections):
-        p = 0.1 + 12.8 / n
-        luck = 1.96 * np.sqrt(p * (1 - p)) / 100
-        np.testing.assert_allclose([low, high], [p - luck, p + luck], atol=1e-5)
+        band = extrapolate(curve, n)
+        np.testing.assert_allclose([low, high], [band.low, band.high])
 
 
 def test_a_target_out_of_reach_has_no_marker():
-    ax = drawn(picture(table(0.05), "a"))
-    assert ax.lines[-1].get_label() == "target, 5%"
+    ax = drawn(picture(table(0.01), "a"))
+    assert ax.lines[-1].get_label() == "target, 1%"
     assert ax.lines[1].get_xdata()[-1] == pytest.approx(4 * 640)
     assert ax.yaxis.get_major_formatter()(0.25, 0) == "25%"
 

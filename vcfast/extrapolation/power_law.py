@@ -18,10 +18,10 @@ class PowerLaw:
         losses = np.where(np.isnan(measured.losses[:, used]), mean, measured.losses[:, used])
         self.largest = sizes[-1]
         x = sizes / self.largest
-        self._fit, self._resampled = _fit(x, mean[None]), _fit(x, resampled_means(losses))
+        self._fit, self._resampled = fit_law(x, mean[None]), fit_law(x, resampled_means(losses))
         # If the law were exact, the smaller sizes alone would give the same fit.
         early = max(3, np.count_nonzero(x <= 1 / 2))
-        self._early = _fit(x[:early], mean[None, :early])
+        self._early = fit_law(x[:early], mean[None, :early])
         self._one_trial = measured.trials[used].min() == 1
         #: The power of n by which training samples grow alike.
         self.settling = float(self._fit[2, 0])
@@ -29,7 +29,7 @@ class PowerLaw:
     def at(self, n: Floats) -> tuple[Band, Band]:
         """Predict the loss, and the gain over the largest size."""
         x = np.append(n / self.largest, 1)
-        laws = [_law(fit, x) for fit in (self._fit, self._resampled, self._early)]
+        laws = [law_at(fit, x) for fit in (self._fit, self._resampled, self._early)]
         loss = self._ranged(*(law[:, :-1] for law in laws))
         gain = self._ranged(*(law[:, -1:] - law[:, :-1] for law in laws))
         return Band(*np.clip(loss, 0, 1)), Band(*np.clip(gain, -1, 1))
@@ -39,12 +39,13 @@ class PowerLaw:
         return np.vstack([mean, mean - half, mean + half])
 
 
-def _law(fit: Floats, x: Floats) -> Floats:
+def law_at(fit: Floats, x: Floats) -> Floats:
+    """Give each fit's values, in a row."""
     a, b, c = fit[:, :, None]
     return np.asarray(np.minimum(a + b * x**-c, 1))
 
 
-def _fit(x: Floats, curves: Floats) -> Floats:
+def fit_law(x: Floats, curves: Floats) -> Floats:
     """Fit each curve, weighted by size, with a, b >= 0; return the rows a, b and c."""
     w = x / x.sum()
     basis = x ** -_EXPONENTS[:, None]

@@ -12,6 +12,7 @@ import numpy as np
 from vcfast._types import Floats, Indices
 from vcfast.extrapolation import guessing
 from vcfast.extrapolation.measured import Measured, Z
+from vcfast.extrapolation.power_law import fit_law, law_at
 from vcfast.extrapolation.scales import Band, angle, rate_at
 
 #: A learner is wholly limited once its training error rises by this share of the gap, for each
@@ -21,7 +22,10 @@ _LIMITED = 0.2
 _KEPT_SLOPE, _LEAST_SLOPE = 0.73, 0.021
 #: How far the gain may fall short, or go beyond: in units of the gain itself for a limited learner
 #: and for another, of the table's luck, and of any rise that the curve shows.
-_SHORT, _BEYOND = (0.75, 0.8, 1.0, 0.6), (0.5, 0.9, 2.3, 2.0)
+_SHORT, _BEYOND = (0.75, 0.8, 1.0, 0.6), (0.5, 0.9, 2.1, 2.0)
+#: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
+#: may go beyond by this many times what such a law adds.
+_OF_POWER = 1.8
 #: A gain's own range already holds some of the table's luck, so the loss's takes only this much.
 _APART = 0.85
 
@@ -34,7 +38,7 @@ class TableLaw:
 
     def __init__(self, measured: Measured, used: Indices) -> None:
         record, rate, last = measured.record, measured.scale.rate, used[-1]
-        assert rate and record.table_rows
+        assert rate and record.table_rows and record.luck
         sizes, columns, one_row = (
             measured.sizes[used],
             measured.columns[used],
@@ -49,6 +53,9 @@ class TableLaw:
         self._guess = None if guess is None else measured.scale.loss(guess)
         self._luck = measured.luck_in_angles()[last]
         self._noise = self._luck / Z * measured.stretch()[last]
+        # Luck can hide a lead over guessing, and so can uneven classes.
+        self._hoped_for = self._loss - self._noise * (1 - record.luck.evenness / 2)
+        self._power = fit_law(sizes / self.largest, measured.mean[None, used])
         self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
 
         error = record.errors[:, columns[-1]].mean()
@@ -70,34 +77,44 @@ class TableLaw:
         if_limited = np.exp(-self._pace * (1 - k**-self._fading) / self._fading)
         otherwise = k ** -(_KEPT_SLOPE * max(self._slope, 0) + _LEAST_SLOPE)
         hoped = self._loss * (1 - self._limited * if_limited - (1 - self._limited) * otherwise)
-        gain = np.minimum(hoped, self._most_gain(self._loss - self._noise, k))
-        loss, if_lucky = self._loss - gain, self._most_gain(self._band[2, -1], k)
-        short = np.maximum(self._doubt(_SHORT, gain, k), gain - if_lucky)
-        beyond = self._doubt(_BEYOND, hoped, k) + hoped - gain
+        gain = np.minimum(hoped, self._to_guessing(self._loss) + self._growth(self._hoped_for, k))
+        loss, (_, best, worst) = self._loss - gain, self._band[:, -1]
+
+        # If the table was lucky, the learner may have no lead that could grow.
+        if_lucky = self._to_guessing(best) + self._growth(worst, k)
+        short = np.maximum(self._doubt(_SHORT, gain, k), gain - if_lucky + self._drift(k))
+        by_power = law_at(self._power, np.ones(1))[0] - law_at(self._power, k)[0]
+        more = _OF_POWER * np.maximum(by_power - hoped, 0)
+        beyond = np.hypot(self._doubt(_BEYOND, hoped, k), more) + hoped - gain
+
         centre = angle(loss)
-        below = np.hypot(self._luck, centre - angle(loss - _APART * beyond))
-        above = np.hypot(self._luck, angle(loss + _APART * short) - centre)
-        most = self._band[2, -1]  # no more can be gained than there may be to lose
-        return (
-            Band(loss, rate_at(centre - below), rate_at(centre + above)),
-            Band(gain, gain - short, np.minimum(gain + beyond, most)),
-        )
+        low = rate_at(centre - np.hypot(self._luck, centre - angle(loss - _APART * beyond)))
+        high = rate_at(centre + np.hypot(self._luck, angle(loss + _APART * short) - centre))
+        high = np.maximum(high, worst - self._to_guessing(worst) - self._growth(worst, k))
+        return Band(loss, low, high), Band(gain, gain - short, np.minimum(gain + beyond, worst))
 
-    def _most_gain(self, true_loss: float, k: Floats) -> Floats:
-        """Limit the gain by the lead over guessing, which grows no faster than the root of n.
+    def _to_guessing(self, loss: float) -> float:
+        """Give what a learner gains if it ceases to do worse than guessing."""
+        return 0.0 if self._guess is None else max(loss - self._guess, 0)
 
-        Else a learner that overfits pure noise would seem to have much to gain.
+    def _growth(self, loss: float, k: Floats) -> Floats:
+        """Give the most that its lead over guessing can grow: as the root of n.
+
+        Without this limit, a learner that overfits pure noise would seem to have much to gain.
         """
         if self._guess is None:
             return np.ones_like(k)
-        lead = max(self._guess - true_loss, 0)
-        return np.asarray(max(self._loss - self._guess, 0) + lead * (np.sqrt(k) - 1))
+        return np.asarray(max(self._guess - loss, 0) * (np.sqrt(k) - 1))
+
+    def _drift(self, k: Floats) -> Floats:
+        """Give the part of the table's luck that does not cancel in a gain."""
+        return np.asarray(self._noise * (1 - k**-0.5))
 
     def _doubt(self, weights: tuple[float, ...], gain: Floats, k: Floats) -> Floats:
         if_limited, otherwise, of_luck, of_rise = weights
         terms = (
             (self._limited * if_limited + (1 - self._limited) * otherwise) * gain,
-            of_luck * self._noise * (1 - k**-0.5),
+            of_luck * self._drift(k),
             of_rise * max(-self._slope, 0) * self._loss * np.log(k),
         )
         return np.asarray(np.linalg.norm(terms, axis=0))

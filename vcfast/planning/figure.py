@@ -29,6 +29,8 @@ def draw(said: Sentences, ax: Axes) -> None:
         ax.plot([], [], "--", color=style.GREY, label="extension")
     if best.baseline is not None:
         ax.axhline(best.baseline, color=style.GREY, linestyle=":", label="guessing")
+        ax.update_datalim([(best.n, best.baseline)])
+        ax.autoscale_view()
     if question.target is not None:
         label = f"target, {said.metric.value(question.target, exact=True)}"
         ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)

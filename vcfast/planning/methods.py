@@ -2,6 +2,7 @@
 
 from importlib import metadata
 
+from vcfast.extrapolation.needs import horizon
 from vcfast.planning.outlook import Outlook
 from vcfast.planning.sentences import Sentences
 from vcfast.report import words
@@ -31,7 +32,8 @@ def paragraph(said: Sentences) -> str:
 def _measurement(said: Sentences) -> list[str]:
     question, record = said.question, said.best.record
     settings, events = record.settings, question.classes[question.rarest]
-    classes = f"{events:,} of them events ({question.rarest})"
+    label = f"{question.source['label']} = " if question.source else "class "
+    classes = f"{events:,} of them events ({label}{question.rarest})"
     if len(question.classes) > 2:
         classes = f"in {len(question.classes):,} classes, of which the smallest has {events:,}"
     groups = f" from {question.groups:,} groups" if question.groups else ""
@@ -81,7 +83,7 @@ def _result(said: Sentences) -> list[str]:
         parts.append(f"With {n:,} we expect {metric.ranged(ahead)}.")
     for outlook in said.outlooks:
         if outlook.needed:
-            parts.append(f"Training size for {said.goal()}, {outlook.name}: {said.need(outlook)}")
+            parts.append(_need(said, outlook))
         if (rules := outlook.rules) and rules.riley:
             parts.append(
                 f"For the {outlook.name} model, the criteria of Riley et al. (2020) ask for "
@@ -89,3 +91,17 @@ def _result(said: Sentences) -> list[str]:
                 f"{rules.r2:.2g} on held-out rows)."
             )
     return [*parts, "Rows for validating the final model come on top of these."]
+
+
+def _need(said: Sentences, outlook: Outlook) -> str:
+    needed, goal, model = outlook.needed, said.goal(), f"the {outlook.name} model"
+    assert needed is not None
+    if needed.status == "unreachable":
+        return f"We do not expect {model} to reach {goal} with {horizon(outlook.record):,} rows."
+    if needed.n is None:
+        return f"The pilot does not show how many rows {model} needs for {goal}."
+    high = f"{needed.high:,}" if needed.high else "no upper limit"
+    return (
+        f"For {goal}, {model} needs about {said.examples(needed.n)}; this is {needed.status}, with "
+        f"a range from {needed.low:,} to {high}."
+    )

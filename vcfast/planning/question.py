@@ -9,7 +9,7 @@ import numpy as np
 from vcfast import _checks
 from vcfast.extrapolation.needs import checked_target
 from vcfast.extrapolation.scales import scale_of
-from vcfast.metrics import Metric
+from vcfast.metrics import CATALOGUE, Metric
 from vcfast.problems import Table
 from vcfast.report.words import percent
 from vcfast.sweeps.runner import resolve_metrics
@@ -60,6 +60,8 @@ def ask(
     assumed: list[str] = []
     if metric is None:
         metric, assumed = _default_metric(table, counts)
+    if not isinstance(metric, Metric):
+        _checks.choice("metric", metric, ("error", *CATALOGUE))
     chosen = next(iter(resolve_metrics([metric])), None)
     name, higher_is_better = (chosen.name, chosen.higher_is_better) if chosen else ("error", False)
     if target is not None:
@@ -70,9 +72,10 @@ def ask(
             raise ValueError("assurance needs a target, which that share of the samples must meet")
     if at is None:
         at = [times * len(table.labels) for times in _TIMES]
-    sizes = sorted({_checks.whole("at", n) for n in (at if isinstance(at, Iterable) else [at])})
-    if len(sizes) > _MOST_SIZES:
-        raise ValueError(f"at has {len(sizes):,} sizes, and the limit is {_MOST_SIZES}")
+    listed = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
+    sizes = sorted({_checks.whole("at", n) for n in listed})
+    if not 1 <= len(sizes) <= _MOST_SIZES:
+        raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
     return Question(
         metric=name,
         target=target,

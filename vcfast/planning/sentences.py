@@ -78,9 +78,9 @@ class Sentences:
             yield "No number is given, since guessing already meets this target."
         asked = [outlook for outlook in (self.best, *self.others) if outlook.needed]
         for outlook in sorted(asked, key=lambda one: (one.needed and one.needed.n) or math.inf):
-            yield f"{outlook.name}: {self.need(outlook)}"
+            yield f"{outlook.name}: {self._need(outlook)}"
 
-    def need(self, outlook: Outlook) -> str:
+    def _need(self, outlook: Outlook) -> str:
         """Say what one learner needs for the target."""
         needed, limit = outlook.needed, horizon(outlook.record)
         assert needed is not None
@@ -130,7 +130,8 @@ class Sentences:
                 continue
             lead = best.lead_over(other)
             sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
-            yield (f"It is {sure} {against}: its lead is {metric.difference(lead, '95% range: ')}.")
+            by = metric.difference(lead, "95% range: ")
+            yield f"It is {sure} {against}: on the same samples its lead is {by}."
 
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric

@@ -1,0 +1,236 @@
+"""`vcfast.plan` and `vcfast plan`, from a table to the answer and its page."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.metrics import log_loss, recall_score
+from sklearn.tree import DecisionTreeClassifier
+
+import vcfast
+from vcfast import Logistic, Table
+from vcfast.extrapolation.guessing import baseline
+from vcfast.planning import riley
+
+LOGISTIC = {"logistic": Logistic()}
+QUICK = "--learner logistic --trials 10"
+TREE = "--estimator sklearn.tree:DecisionTreeClassifier"
+
+
+def patients(rows=400, bias=0.0, signal=2.0, seed=0):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.normal(size=(rows, 4)), columns=list("abcd"))
+    return X, np.where(bias + signal * X["a"] + random.logistic(size=rows) > 0, "ill", "well")
+
+
+def save(X, y, name="t.csv"):
+    X.assign(y=y).to_csv(name, index=False)
+
+
+def stored(folder="run"):
+    return json.loads(Path(folder, "answer.json").read_text())
+
+
+def flat(text):
+    return " ".join(str(text).split())
+
+
+@pytest.mark.parametrize(
+    ("given", "sizes"), [((0.288, 24, 0.174), (623, 662, 221)), ((0.05, 3, 0.033), (525, 231, 50))]
+)
+def test_rileys_criteria_give_the_published_sizes(given, sizes):
+    assert riley.criteria(*given) == sizes
+
+
+def test_the_answer_holds_the_curves_own_numbers():
+    X, y = patients()
+    learners = {"tree": DecisionTreeClassifier(), **LOGISTIC}
+    answer = vcfast.plan(Table(X, y), learners, target=0.25, assurance=0.8, n_jobs=1)
+    found, curves = answer.to_dict(), answer.comparison.curves
+    assert list(found) == ["rows", "classes", "metric", "baseline", "best", "warnings", "learners"]
+    assert found["classes"] == pd.Series(y).value_counts().to_dict() and found["rows"] == 400
+    assert found["baseline"] == min(found["classes"].values()) / 400
+    assert (found["metric"], found["best"]) == ("error", "logistic")
+    assert [len(curve.errors) for curve in curves.values()] == [20, 80]
+    for name, curve in curves.items():
+        now, ahead, needed = found["learners"][name].values()
+        assert (now["n"], now["value"]) == (300, pytest.approx(curve.errors[:, -1].mean()))
+        assert [row["n"] for row in ahead] == [800, 1600, 4000]
+        assert list(ahead[2].values())[1:] == list(vars(curve.extrapolate(4000)).values())
+        assert needed == vars(curve.examples_needed(0.25, assurance=0.8))
+    assert "clearly ahead of tree" in flat(answer) and "25% in 80% of training" in flat(answer)
+
+
+def test_riley_and_ten_events_stand_beside_the_answer():
+    X, y = patients(bias=-2)
+    answer, events = vcfast.plan(Table(X, y), LOGISTIC), np.sum(y == "ill")
+    loss = answer.comparison.curves["logistic"].values("log_loss")[:, -1].mean()
+    r2 = 1 - np.exp(2 * (loss - log_loss(y == "ill", np.full(400, events / 400))))
+    assert f"ask for {max(riley.criteria(r2, 4, events / 400))} rows" in flat(answer)
+    assert f"take {np.ceil(40 * 400 / events):.0f} rows" in flat(answer)
+
+
+def test_the_default_learners_take_text_and_gaps():
+    X, y = patients(120)
+    X = X.assign(sex=np.where(X["b"] > 0, "f", "m"), c=X["c"].mask(X["d"] > 1))
+    found = vcfast.plan(Table(X, y), trials=2, sizes=[90], n_jobs=1).to_dict()
+    assert list(found["learners"]) == ["logistic", "forest"]
+    assert "median" in found["warnings"][0] and found["learners"]["forest"]["ahead"] == []
+
+
+@pytest.mark.parametrize(
+    ("counts", "metric"),
+    [((80, 20), "error"), ((81, 19), "auc"), ((44, 43, 13), "auc"), ((49, 49, 2), "error")],
+)
+def test_a_rare_class_is_judged_by_the_auc(counts, metric):
+    y = np.repeat(range(len(counts)), counts)
+    table = Table(patients(100)[0], y, sampling="stratified")
+    assert vcfast.plan(table, LOGISTIC, trials=4).to_dict()["metric"] == metric
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("metric", ["error", "balanced_error", "auc", "log_loss", "brier"])
+def test_the_baseline_is_what_a_model_without_inputs_scores(metric, classes):
+    y = np.repeat(range(classes), [240, 120, 40][:classes])
+    table = Table(np.zeros((len(y), 1)), y, sampling="stratified")
+    curve = vcfast.sweep(table, Logistic(), [len(y) // 2], 2, metrics=[metric])
+    assert baseline(curve.record, metric) == pytest.approx(curve.values(metric).mean())
+
+
+def test_a_target_that_guessing_meets_gets_no_number():
+    table = Table(*patients(1000, bias=-4, signal=1), sampling="stratified")
+    found = vcfast.plan(table, LOGISTIC, metric="error", target=0.05).to_dict()
+    assert found["learners"]["logistic"]["needed"] is None
+    assert "already meets the target" in found["warnings"][0]
+    assert "beat guessing" in found["warnings"][1]
+
+
+def test_a_users_metric_is_measured_and_not_extended():
+    recall = vcfast.Metric("recall", recall_score, needs="labels", higher_is_better=True)
+    answer = vcfast.plan(Table(*patients()), Logistic(), metric=recall, target=0.7, trials=10)
+    found = answer.to_dict()
+    assert found["baseline"] is None and found["learners"]["Logistic"]["ahead"] == []
+    assert found["learners"]["Logistic"]["needed"]["status"] == "measured"
+    assert "only the measured part" in flat(answer) and "What was measured" in flat(answer)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": 5}, "the target error"),
+        ({"assurance": 0.8}, "assurance needs a target"),
+        ({"at": [0]}, "at must"),
+        ({"at": []}, "at must"),
+        ({"at": "500"}, "at must"),
+        ({"metric": "f1"}, "metric must"),
+        ({"trials": 0}, "trials"),
+        ({"learners": [Logistic(), Logistic()]}, "name them"),
+        ({"learners": {"squares": vcfast.LeastSquares()}, "metric": "brier"}, "probabilities"),
+        ({"table": vcfast.UnitSquare()}, "table must be a Table"),
+    ],
+)
+def test_a_bad_question_is_refused_before_any_fit(options, message, ran):
+    with pytest.raises(ValueError, match=message):
+        vcfast.plan(**{"table": Table(*patients()), "learners": LOGISTIC, **options})
+    assert ran == []
+
+
+def test_a_table_as_it_was_downloaded(cli):
+    X, y = patients(300, bias=-3)
+    X.insert(0, "id", np.arange(300))
+    X = X.assign(sex=np.where(X["b"] > 0, "f", "m"), c=X["c"].mask(X["d"] > 1), seen="2020-01-01")
+    X.loc[0, "seen"], y[:4] = "2021-02-03", ""
+    save(X, y)
+    output = flat(cli(f"plan t.csv --label y --target 0.8 --at 500,2000 --out run {QUICK}"))
+    found = stored()
+    assert (found["rows"], found["metric"], found["baseline"]) == (296, "auc", 0.5)
+    for said in ("identifiers: 'id' (--keep id", "dates: 'seen'", "dropped 4 of 300", "imputed"):
+        assert said in output and said in " ".join(found["warnings"])
+    assert f"2,000 rows ({np.ceil(2000 * found['classes']['ill'] / 296):.0f} events)" in output
+
+    # The same numbers from Python, by hand.
+    by_hand = X.drop(columns=["id", "seen"])[4:]
+    table = Table(by_hand, y[4:], sampling="stratified", impute="median")
+    curve = vcfast.load("run/curves/logistic.npz")
+    again = vcfast.sweep(table, Logistic(ridge="auto"), curve.sizes, 10, metrics=["auc"])
+    np.testing.assert_allclose(curve.values("auc"), again.values("auc"))
+
+    page = Path("run/report.html").read_text(encoding="utf-8")
+    parts = ["examples needed for an AUC of 0.8", "<img", "Sizes", "Back-test", "Methods"]
+    assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
+    assert not re.search("VC|bound", re.sub(r"base64,[^\"]*", "", page) + output)
+    assert not Path("run/gaps.csv").exists()
+
+
+def test_groups_are_recruited_whole_and_counted(cli):
+    X, y = patients()
+    save(X.assign(patient=np.arange(400) // 8), y)
+    output = flat(cli(f"plan t.csv --label y --group patient --out run {QUICK}"))
+    assert vcfast.load("run/curves/logistic.npz").settings["sampling"] == "groups"
+    assert re.search(r"4,000 rows \([\d,]+ events, 500 groups\)", output)
+
+
+def test_copies_do_not_pass_for_skill(cli):
+    X, y = patients(100, signal=0)
+    save(pd.concat([X] * 3), np.tile(y, 3))
+    output = flat(cli(f"plan t.csv --label y --out run --jobs 1 {TREE}"))
+    assert stored()["learners"]["decisiontreeclassifier"]["now"]["value"] > 0.4
+    assert "200 of 300 rows repeat" in output and "beat guessing" in output
+
+
+def test_a_run_is_resumed_with_another_question_and_redrawn(cli, ran):
+    save(*patients())
+    cli(f"plan t.csv --label y --out whole --target 0.25 --jobs 1 {QUICK}")
+    cli("plan t.csv --label y --out run --learner logistic --trials 4 --jobs 1")
+    ran.clear()
+    cli(f"plan t.csv --label y --out run --target 0.25 --jobs 1 --resume {QUICK}")
+    assert stored() == stored("whole") and set(range(4, 10)) <= set(ran) and 3 not in ran[1:]
+    Path("t.csv").unlink()
+    Path("run/answer.json").unlink()
+    assert "error rate of 25%" in cli("report run --format svg")
+    assert stored() == stored("whole") and Path("run/figures/plan.svg").exists()
+
+
+def test_a_cluster_gives_the_same_answer(cli):
+    distributed = pytest.importorskip("distributed")
+    save(*patients())
+    options = {
+        "n_workers": 1,
+        "processes": False,
+        "dashboard_address": None,
+        "protocol": "tcp",
+        "host": "127.0.0.1",
+    }
+    with distributed.LocalCluster(**options) as cluster:
+        cli(f"plan t.csv --label y --out far {QUICK} {TREE} --scheduler", cluster.scheduler_address)
+    cli(f"plan t.csv --label y --out run --jobs 1 {QUICK} {TREE}")
+    assert stored() == stored("far")
+
+
+@pytest.mark.parametrize("options", ["", "--trials 1 --metric log_loss", "--target 0.01 --at 1"])
+def test_a_tiny_table_gets_an_answer_and_a_warning(cli, options):
+    save(patients(8)[0], ["a", "b"] * 4)
+    assert "too few to judge" in cli(f"plan t.csv --label y --learner logistic {options}")
+
+
+def test_names_and_labels_stay_text(cli, tmp_path):
+    X, y = patients()
+    name, label = "<b>$\\frac$", "=1+1<script>\x1b[2J"
+    X.assign(**{name: np.where(y == "ill", label, "!"), "<i>": 1}).to_csv("t.csv", index=False)
+    output = cli(f"plan t.csv --out run {QUICK} --label", name)
+    answer = vcfast.plan(Table(X, y), {name: Logistic(), "=a": Logistic(ridge=9)}, trials=4)
+    for page in (Path("run/report.html"), answer.report(tmp_path / "python")):
+        assert not re.search("<(b|i|script)>", page.read_text(encoding="utf-8"))
+    assert "\x1b" not in output and "\n=a" not in (tmp_path / "python/curves.csv").read_text()
+    assert stored("python") == answer.to_dict()
+
+
+def test_the_comparison_reports_on_the_metrics_that_all_have(tmp_path):
+    learners = {**LOGISTIC, "squares": vcfast.LeastSquares()}
+    both = vcfast.plan(Table(*patients()), learners, trials=4).comparison
+    assert_array_equal(both.differences("logistic", "squares")["n"], both.curves["squares"].sizes)
+    assert "log-loss" not in both.report(tmp_path / "both.html").read_text(encoding="utf-8")
