@@ -201,7 +201,7 @@ def test_a_cluster_gives_the_same_answer(cli):
     options = {
         "n_workers": 1,
         "processes": False,
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
         "protocol": "tcp",
         "host": "127.0.0.1",
     }

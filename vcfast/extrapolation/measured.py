@@ -89,13 +89,17 @@ class Measured:
             luck.evenness if rate.even or self.record.settings.get("sampling") == "balanced" else 1
         )
         odds, stretch = _odds(luck.held_out), self.stretch() ** 2
-        near = abs(np.log(self.sizes / self.sizes[:, None])) < np.log(_NEAR)
-        among_trials = near @ (self.variance / stretch) / near.sum(axis=1)
-        table = np.maximum(_OVERLAP * odds * among_trials, rate.luck / (4 * rows * worth))
-        table += (1 / luck.units - 1 / rows) ** 2 / stretch / 4
+        first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
+        sums = np.cumsum(np.append(0, self.variance / stretch))
+        among_trials = (sums[last] - sums[first]) / (last - first)
+        least = rate.luck / (4 * rows * worth)
+        bad_group = (1 / luck.units - 1 / rows) ** 2 / stretch / 4
+        each = np.maximum(_OVERLAP * odds * among_trials, least) + bad_group
+        # Small training samples differ more, but that averages away over the trials.
+        table = np.minimum(each, max(_OVERLAP * odds * among_trials[-1], least) + bad_group)
         # Groups' rates have heavy tails, so a few of them show their spread poorly.
         z = special.stdtrit(max(luck.units, 2), 0.975)
-        return np.asarray(z * np.sqrt(table * (1 + 1 / (odds * self.trials))))
+        return np.asarray(z * np.sqrt(table + each / (odds * self.trials)))
 
     def stretch(self) -> Floats:
         """Give how fast a rate moves with its angle. A table without errors has had luck too."""

@@ -28,9 +28,7 @@ def draw(said: Sentences, ax: Axes) -> None:
     if any(outlook.ahead for outlook in said.outlooks):
         ax.plot([], [], "--", color=style.GREY, label="extension")
     if best.baseline is not None:
-        ax.axhline(best.baseline, color=style.GREY, linestyle=":", label="guessing")
-        ax.update_datalim([(best.n, best.baseline)])
-        ax.autoscale_view()
+        _draw_guessing(ax, best.baseline, f"guessing, {said.metric.value(best.baseline)}")
     if question.target is not None:
         label = f"target, {said.metric.value(question.target, exact=True)}"
         ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
@@ -44,3 +42,14 @@ def draw(said: Sentences, ax: Axes) -> None:
         ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
     if best.scale.two_sided:  # a small sample's slope can be huge
         ax.set_ylim(0, max(2, 1.2 * best.now.mean))
+
+
+def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
+    """Draw its line, unless that would flatten the curves."""
+    low, high = ax.get_ylim()
+    if abs(baseline - (low + high) / 2) > high - low:
+        ax.plot([], [], " ", label=f"{label}, is off the scale")
+        return
+    ax.axhline(baseline, color=style.GREY, linestyle=":", label=label)
+    ax.update_datalim([(ax.dataLim.x0, baseline)])
+    ax.autoscale_view()
