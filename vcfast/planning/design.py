@@ -13,7 +13,7 @@ from vcfast.sweeps.sizes import affordable_trials
 
 #: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
 _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
-#: The work of an estimator's sweep, counted as a forest's: rows times the root of the features.
+#: The work of an estimator's sweep, counted as a forest's: rows × √(features × classes / 2).
 _MOST_SLOW_WORK = 120_000
 _SMALLEST_SIZE = 16
 
@@ -74,8 +74,9 @@ def sweeps(
 
 def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
     """Choose the trials by the size of the work, and never by the clock."""
+    features = min(features, rows)  # a wide table is solved in the span of its rows
     if learner.needs.own_rows:
-        work = rows * np.sqrt(min(features, rows))
+        work = rows * np.sqrt(features * table.n_classes / 2)
         trials = min(_MOST_SLOW_TRIALS, int(_MOST_SLOW_WORK / work))
     else:
         trials = min(_MOST_TRIALS, affordable_trials(learner, rows, features, table.n_classes))
