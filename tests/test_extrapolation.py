@@ -234,3 +234,11 @@ def test_assurance_leaves_out_the_luck_of_small_test_sets():
 def test_a_bad_question_is_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         made_up(0.05 + 4 / SIZES).examples_needed(**arguments)
+
+
+def test_an_answer_that_means_little_comes_with_a_warning():
+    curve = sweep(Table(*pilot(400, bias=-5)), Logistic(), trials=10)
+    with pytest.warns(UserWarning, match="guessing already meets"):
+        curve.examples_needed(0.2)
+    with pytest.warns(UserWarning, match="above 8,000"):
+        curve.extrapolate([100, 10**6])

@@ -123,9 +123,9 @@ def test_a_users_metric_is_measured_and_not_extended():
     [
         ({"target": 5}, "the target error"),
         ({"assurance": 0.8}, "assurance needs a target"),
-        ({"at": [0]}, "at must"),
+        ({"at": [2, 500]}, "thousands separator"),
         ({"at": []}, "at must"),
-        ({"at": "500"}, "at must"),
+        ({"at": "500"}, "size of at"),
         ({"metric": "f1"}, "metric must"),
         ({"trials": 0}, "trials"),
         ({"learners": [Logistic(), Logistic()]}, "name them"),
@@ -171,7 +171,26 @@ def test_groups_are_recruited_whole_and_counted(cli):
     save(X.assign(patient=np.arange(400) // 8), y)
     output = flat(cli(f"plan t.csv --label y --group patient --out run {QUICK}"))
     assert vcfast.load("run/curves/logistic.npz").settings["sampling"] == "groups"
-    assert re.search(r"4,000 rows \([\d,]+ events, 500 groups\)", output)
+    assert re.search(r"4,000 rows \([\d,]+ events; 500 groups, \d+ of them with one\)", output)
+
+
+def test_a_patients_outcome_is_counted_once(cli):
+    X, y = patients(100, bias=-1.5)
+    visits = np.repeat(np.arange(100), 12)
+    save(X.iloc[visits].assign(patient=visits, day=np.arange(1200) % 12), y[visits])
+    output = flat(cli(f"plan t.csv --label y --group patient {QUICK}"))
+    assert f"1,000 groups, {10 * np.sum(y == 'ill')} of them with one" in output
+    assert "take rows as independent" in output and "gives the label away" not in output
+
+
+def test_a_class_of_one_row_is_tested_too(cli):
+    X, _ = patients(100)
+    save(X.assign(a=np.arange(100) % 3), [*np.array(list("abc"))[np.arange(92) % 3], *"stuvwxyz"])
+    cli("plan t.csv --label y --learner logistic --out run")
+    assert stored()["learners"]["logistic"]["now"]["value"] > 0.06  # those 8 rows are lost
+    assert "may lack the smallest" in flat(
+        cli(f"plan t.csv --label y --sampling stratified {QUICK}")
+    )
 
 
 def test_copies_do_not_pass_for_skill(cli):
@@ -211,7 +230,7 @@ def test_a_cluster_gives_the_same_answer(cli):
     assert stored() == stored("far")
 
 
-@pytest.mark.parametrize("options", ["", "--trials 1 --metric log_loss", "--target 0.01 --at 1"])
+@pytest.mark.parametrize("options", ["", "--trials 1 --metric log_loss", "--target 0.01 --at 10"])
 def test_a_tiny_table_gets_an_answer_and_a_warning(cli, options):
     save(patients(8)[0], ["a", "b"] * 4)
     assert "too few to judge" in cli(f"plan t.csv --label y --learner logistic {options}")

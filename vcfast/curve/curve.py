@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
@@ -16,6 +17,9 @@ from vcfast.bounds import Bound
 from vcfast.curve import gaps, storage, summary
 from vcfast.curve.record import Record
 from vcfast.curve.replay import Replay
+from vcfast.extrapolation.guessing import baseline
+from vcfast.extrapolation.needs import horizon
+from vcfast.extrapolation.scales import scale_in
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:
@@ -252,7 +256,10 @@ class Curve:
         ValueError
             If there is no sound extension, as with fewer than four sizes beyond a peak.
         """
-        return extrapolation.extrapolate(self.record, n, metric)
+        found, limit = extrapolation.extrapolate(self.record, n, metric), horizon(self.record)
+        if self.record.luck and np.any(np.asarray(n) > limit):
+            warnings.warn(f"sizes above {limit:,} are too far from the data: a guess", stacklevel=2)
+        return found
 
     def examples_needed(
         self,
@@ -282,7 +289,12 @@ class Curve:
         given = [value for value in (error, target) if value is not None]
         if len(given) != 1:
             raise ValueError("examples_needed takes one target, such as 0.05")
-        return extrapolation.examples_needed(self.record, given[0], metric, assurance)
+        needed = extrapolation.examples_needed(self.record, given[0], metric, assurance)
+        guess = baseline(self.record, metric)
+        if guess is not None and scale_in(self.record, metric).meets(guess, given[0]):
+            message = f"guessing already meets this target: its {metric} is {guess:.3g}"
+            warnings.warn(message, stacklevel=2)
+        return needed
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Store every trial and the settings, but none of the examples.

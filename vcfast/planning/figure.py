@@ -32,8 +32,11 @@ def draw(said: Sentences, ax: Axes) -> None:
     if question.target is not None:
         label = f"target, {said.metric.value(question.target, exact=True)}"
         ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
+        if best.scale.two_sided:
+            ax.axhline(2 - question.target, color="black", linestyle="-.", linewidth=1)
     if needs:
-        label = f"needed: about {min(needs):,} rows"
+        share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
+        label = f"needed{share}: about {min(needs):,} rows"
         ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
     style.finish(ax, "training rows", words.metric(question.metric), log="x")
     ax.yaxis.label.set_parse_math(False)

@@ -37,6 +37,8 @@ def _measurement(said: Sentences) -> list[str]:
     if len(question.classes) > 2:
         classes = f"in {len(question.classes):,} classes, of which the smallest has {events:,}"
     groups = f" from {question.groups:,} groups" if question.groups else ""
+    if question.groups:
+        classes += f", in {question.groups_with_events:,} of the groups"
     outcome = f" of {question.source['label']}" if question.source else ""
     learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
     whole = ", in whole groups," if question.groups else ""
@@ -88,8 +90,10 @@ def _result(said: Sentences) -> list[str]:
             parts.append(
                 f"For the {outlook.name} model, the criteria of Riley et al. (2020) ask for "
                 f"{rules.riley:,} rows ({rules.parameters:,} parameters, Cox–Snell R² of "
-                f"{rules.r2:.2g} on held-out rows)."
+                f"{rules.r2:.2g} on held-out rows).{said.rules_with_groups()}"
             )
+        if outlook.against_guessing:
+            parts.append(f"On this pilot the {outlook.name} model {outlook.against_guessing}.")
     return [*parts, "Rows for validating the final model come on top of these."]
 
 
@@ -100,6 +104,8 @@ def _need(said: Sentences, outlook: Outlook) -> str:
         return f"We do not expect {model} to reach {goal} with {horizon(outlook.record):,} rows."
     if needed.n is None:
         return f"The pilot does not show how many rows {model} needs for {goal}."
+    if needed.n == outlook.measured.sizes[0]:
+        return f"With the smallest sample, {said.examples(needed.n)}, {model} already had {goal}."
     high = f"{needed.high:,}" if needed.high else "no upper limit"
     return (
         f"For {goal}, {model} needs about {said.examples(needed.n)}; this is {needed.status}, with "

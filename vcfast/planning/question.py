@@ -11,14 +11,14 @@ from vcfast.extrapolation.needs import checked_target
 from vcfast.extrapolation.scales import scale_of
 from vcfast.metrics import CATALOGUE, Metric
 from vcfast.problems import Table
-from vcfast.report.words import percent
+from vcfast.report.words import counted, percent
 from vcfast.sweeps.runner import resolve_metrics
 
 #: By default an answer looks ahead to these multiples of the table.
 _TIMES = (2, 4, 10)
 #: A class is rare below this share of what it would have if all were even.
 _RARE = 0.4
-_MOST_SIZES = 100
+_MOST_SIZES, _SMALLEST_SIZE = 100, 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Question:
     classes: dict[str, int]
     columns: int
     groups: int | None
+    #: Those of them that have a row of the rarest class.
+    groups_with_events: int | None
     #: For each logistic model, its parameters apart from the bias.
     parameters: dict[str, int] = field(default_factory=dict)
     #: What was decided in the user's place, and what else they should know.
@@ -71,9 +73,10 @@ def ask(
         if target is None:
             raise ValueError("assurance needs a target, which that share of the samples must meet")
     if at is None:
-        at = [times * len(table.labels) for times in _TIMES]
+        at = [max(times * len(table.labels), _SMALLEST_SIZE) for times in _TIMES]
     listed = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
-    sizes = sorted({_checks.whole("at", n) for n in listed})
+    what = "each size of at, written without a thousands separator,"
+    sizes = sorted({_checks.whole(what, n, _SMALLEST_SIZE) for n in listed})
     if not 1 <= len(sizes) <= _MOST_SIZES:
         raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
     return Question(
@@ -84,8 +87,19 @@ def ask(
         classes=dict(zip(table.class_names, counts.tolist(), strict=True)),
         columns=table.d,
         groups=None if table.groups is None else int(table.groups.max()) + 1,
+        groups_with_events=_groups_with_events(table, counts),
         assumed=assumed,
     )
+
+
+def _groups_with_events(table: Table, counts: np.ndarray) -> int | None:
+    rarest = np.flatnonzero(counts == counts.min())[-1]
+    return None if table.groups is None else len(np.unique(table.groups[table.labels == rarest]))
+
+
+def has_untested_class(table: Table) -> bool:
+    """Whether some class is too small for each stratified test set to have a row of it."""
+    return bool(table.test_size * np.bincount(table.labels).min() < len(table.labels))
 
 
 def _default_metric(table: Table, counts: np.ndarray) -> tuple[str, list[str]]:
@@ -93,10 +107,10 @@ def _default_metric(table: Table, counts: np.ndarray) -> tuple[str, list[str]]:
     share = counts.min() / counts.sum()
     if share * len(counts) >= _RARE:
         return "error", []
-    if table.test_size * share < 1:
+    if has_untested_class(table):
         return "error", [
-            f"judged by the error rate: a class of {counts.min():,} rows is too small for each "
-            "test set to have it, as the AUC needs"
+            f"judged by the error rate: a class of {counted(counts.min(), 'row')} is too small for "
+            "each test set to have it, as the AUC needs"
         ]
     return "auc", [
         f"judged by the AUC: the smallest class has only {percent(share)} of the rows, so even a "

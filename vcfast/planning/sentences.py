@@ -46,18 +46,24 @@ class Sentences:
 
     def examples(self, n: int) -> str:
         """Write a training size in rows, events and groups."""
-        events, groups = self.events_and_groups(n)
-        kind = "events" if len(self.question.classes) == 2 else "of the rarest class"
-        counts = [f"{events:,} {kind}", *([f"{groups:,} groups"] if groups else [])]
-        return f"{n:,} rows ({', '.join(counts)})"
+        (events, groups, with_events), is_binary = self.counts(n), len(self.question.classes) == 2
+        said = words.counted(events, "event") if is_binary else f"{events:,} of the rarest class"
+        if groups:
+            said += f"; {words.counted(groups, 'group')}, {with_events:,} of them with one"
+        return f"{words.counted(n, 'row')} ({said})"
 
-    def events_and_groups(self, n: int) -> tuple[int, int | None]:
-        """Count what n training rows hold, rounded up."""
+    def counts(self, n: int) -> tuple[int, int | None, int | None]:
+        """Count the events, groups, and groups with an event, that n training rows hold."""
         question = self.question
-        events = -(-n * question.classes[question.rarest] // question.rows)
+
+        def scaled(count: int) -> int:
+            return -(-n * count // question.rows)
+
+        events = scaled(question.classes[question.rarest])
         if self.best.record.settings["sampling"] == "balanced":
             events = n // len(question.classes)
-        return events, question.groups and -(-n * question.groups // question.rows)
+        groups, with_events = question.groups, question.groups_with_events
+        return events, groups and scaled(groups), with_events and scaled(with_events)
 
     def goal(self) -> str:
         """Name the target."""
@@ -87,13 +93,15 @@ class Sentences:
         if needed.status == "unreachable":
             return f"unreachable within {limit:,} rows, even at the hopeful end of the range."
         if needed.n is None:
-            why = f"and probably not with {limit:,}"
+            why = f"Its best estimate stays short of the target up to {limit:,} rows"
             if outlook.no_extension:
-                why = "and the curve cannot be extended"
+                why = f"It misses the target with {outlook.n:,} rows, and has no extension"
             elif outlook.against_guessing:
-                why = "and this pilot does not show that it beats guessing"
-            hope = f" The range does not rule out {needed.low:,}." if needed.low else ""
-            return f"cannot tell. The target is not met with {outlook.n:,} rows, {why}.{hope}"
+                why = "This pilot does not show that it beats guessing"
+            hope = (
+                f", but within the range as few as {needed.low:,} rows may do" if needed.low else ""
+            )
+            return f"cannot tell. {why}{hope}."
         smallest = outlook.measured.sizes[0]
         low = f"{needed.low:,}" + (" or fewer" if needed.low == smallest else "")
         high = f" to {needed.high:,}" if needed.high else ", and this pilot sets no upper limit"
@@ -113,8 +121,17 @@ class Sentences:
                 yield (
                     f"For {outlook.name} with {rules.parameters:,} parameters, Riley's criteria "
                     f"{riley}; ten events for each variable take {rules.ten_events:,} rows. Both "
-                    "guard against overfitting, and aim at no target."
+                    f"guard against overfitting, and aim at no target.{self.rules_with_groups()}"
                 )
+
+    def rules_with_groups(self) -> str:
+        """Give the sentence that those rules need if rows are not independent."""
+        if not self.question.groups:
+            return ""
+        return (
+            " Such rules take rows as independent: where a group's rows are alike, it takes up to "
+            "that many groups."
+        )
 
     def _best(self) -> Iterator[str]:
         best, metric = self.best, self.metric
@@ -170,7 +187,15 @@ class Sentences:
                 f"{other}"
             )
         if (events := question.classes[question.rarest]) < _FEW_EVENTS:
-            yield f"class {question.rarest!r:.60} has only {events} rows, too few to judge by"
+            rows = words.counted(events, "row")
+            yield f"class {question.rarest!r:.60} has only {rows}, too few to judge by"
+        share = best.record.settings["test_size"] / question.rows
+        untested = sum(rows for rows in question.classes.values() if rows * share < 1)
+        if untested and best.record.settings["sampling"] == "stratified":
+            yield (
+                f"stratified test sets may lack the smallest classes, which have "
+                f"{words.percent(untested / question.rows)} of the rows: shuffle, to test them too"
+            )
         if question.groups and question.groups < _FEW_GROUPS:
             yield f"{question.groups} groups are too few to tell how new ones would fare"
         if question.groups and best.record.settings["sampling"] == "shuffle":
@@ -180,6 +205,8 @@ class Sentences:
             )
         if best.record.settings["sampling"] == "balanced":
             yield "all figures are for classes of equal size, in training and in testing"
+        if best.ahead and question.at[0] < (smallest := best.measured.sizes[0]):
+            yield f"sizes below {smallest:,} were not measured: a guess"
         if best.ahead and question.at[-1] > horizon(best.record):
             yield f"sizes above {horizon(best.record):,} are over {HORIZON} times the data: a guess"
 
@@ -206,7 +233,10 @@ def reading(question: Question) -> str:
         lines[0] += f"; the rows of {question.rarest!r:.60} are called events"
     if question.groups:
         by = f", by {source['group']}" if source else ""
-        lines.append(f"{question.groups:,} groups{by}; a test group is never trained on")
+        lines.append(
+            f"{question.groups:,} groups{by}, {question.groups_with_events:,} of them with a row "
+            f"of {question.rarest!r:.60}; a test group is never trained on"
+        )
     if source.get("categorical"):
         lines.append(f"taken as categories: {_checks.quoted(source['categorical'], 8)}")
     place = f" from {source['file']}" if source else ""

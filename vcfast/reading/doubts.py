@@ -31,13 +31,17 @@ def is_row_number(whole: Any, rows: int) -> bool:
     return bool(np.all(np.diff(whole) > 0) or np.ptp(whole) < 1.2 * rows)
 
 
-def leaks(X: Any, y: Indices, rows: int) -> Iterator[str]:
+def leaks(X: Any, y: Indices, groups: Indices | None, rows: int) -> Iterator[str]:
     """Look for columns that leak the label. The file had `rows` rows."""
     sample, telling = np.random.default_rng(0).permutation(len(X))[:_SAMPLE], []
     for name, column in X.items():
         is_amount = column.dtype == float
         values = np.asarray(column if is_amount else column.cat.codes)
-        changes, z = _order_of_labels(values[sample], y[sample])
+        seen = sample
+        if groups is not None:  # a patient's age and outcome count once, not once for each visit
+            repeats = pd.DataFrame(np.column_stack([groups[sample], values[sample], y[sample]]))
+            seen = sample[~repeats.duplicated()]
+        changes, z = _order_of_labels(values[seen], y[seen])
         is_whole = is_amount and not np.any(values[:100] % 1) and not np.any(values % 1)
         is_key = is_whole and len(X) >= 10 and column.is_unique
         advice = f"see {option('--drop', name)}"

@@ -101,7 +101,7 @@ def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data
     codes = y if positive else labels.codes
     if not isinstance(options, Assuming):  # else the caller keeps them on one side of the split
         remarks.warnings += doubts.copies(X, codes, groups)
-    remarks.warnings += doubts.leaks(X, codes, len(rows))
+    remarks.warnings += doubts.leaks(X, codes, groups, len(rows))
     left_out = {reason: numbers for reason, numbers in remarks.left_out.items() if numbers}
     about = {"label": label, "labels": labels, "positive": positive, "group": group}
     about["assumed"] = remarks.assumed

@@ -29,6 +29,11 @@ def percent(share: float) -> str:
     return f"{number(100 * share, 2 if share < 0.01 else 3)}%"
 
 
+def counted(count: int, noun: str) -> str:
+    """Write a count of things."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def times(ratio: float) -> str:
     """Write a ratio."""
     return "∞" if math.isinf(ratio) else f"{number(ratio, 3 if 1 <= ratio < 2 else 2)}×"

@@ -10,7 +10,7 @@ from vcfast.experiments.plans import Plan, Planned
 from vcfast.experiments.table.data import Data, as_table, read
 from vcfast.learners import as_learner
 from vcfast.planning import design
-from vcfast.planning.question import Question, ask
+from vcfast.planning.question import Question, ask, has_untested_class
 from vcfast.planning.sentences import reading
 from vcfast.reading.roles import Assuming
 
@@ -22,11 +22,17 @@ def plan(args: argparse.Namespace) -> Plan:
     chosen = {one.name: one for one in learners.chosen(args, LEARNERS)}
     metric, target = _goal(args)
     args = argparse.Namespace(**vars(args))
-    args.sampling = args.sampling or ("stratified" if args.group is None else "groups")
+    is_default = args.sampling is None and args.group is None
+    args.sampling = "stratified" if is_default else args.sampling or "groups"
     # With both, a row goes only for a gap in its label or group.
     args.keep_missing, args.drop_missing = args.keep_missing or not args.drop_missing, True
     data = read(args, Assuming)
-    table = as_table(data, args, "median").imputed()
+    table = as_table(data, args, "median")
+    if is_default and has_untested_class(table):
+        args.sampling = "shuffle"
+        data.assumed.append("rows are shuffled, since stratified test sets would lack a class")
+        table = as_table(data, args, "median")
+    table = table.imputed()
     question = _with_source(ask(table, metric, target, args.at, args.assurance), data)
     table = design.keep_copies_together(table, question)
     print(reading(question), end="\n\n", flush=True)
@@ -63,6 +69,8 @@ def _with_source(question: Question, data: Data) -> Question:
     source = {
         key: notes[key] for key in ("file", "sha256", "label", "columns", "categorical", "group")
     }
+    if source["label"].isdigit():  # the file has no header
+        source["label"] = f"column {source['label']}"
     return replace(
         question,
         classes=dict(zip(labels, notes["class_rows"], strict=True)),
