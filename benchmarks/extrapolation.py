@@ -1,13 +1,14 @@
 """How well pilots of 200 to 1,000 rows predict the curves of the large tables they come from.
 
 The peer is the simplest method that we know to work: a rule on the slope and the training error.
-A whole run takes about an hour on two cores. Its curves stay in --folder, so that a change to the
+A whole run takes over an hour on two cores. Its curves stay in --folder, so that a change to the
 extension is scored in a minute.
 """
 
 import argparse
 import itertools
 import tempfile
+import warnings
 from pathlib import Path
 
 import joblib
@@ -17,7 +18,7 @@ import pandas as pd
 from benchmarks import pilots, real_tables
 
 METRICS = ("error", "auc", "balanced_error", "brier")
-FACTORS = (2, 4, 10)
+FACTORS = (2, 4, 10, 20)
 
 
 def peer(curve, metric, k):
@@ -44,14 +45,22 @@ def scores(study):
         "table": study.table,
         "model": study.model,
         "kind": pilots.MODELS[study.model].kind,
+        "luck": _luck(whole),
         "aside": "tables and learners" if study.model in pilots.ASIDE else "tables",
     }
     if study.table in real_tables.TUNED:
         about["aside"] = "nothing"
     for pilot, metric in itertools.product(study.pilots(), METRICS):
         if metric in whole.metrics:
-            rows += [about | row for row in _scores_of_pilot(pilot, whole, metric)]
+            with warnings.catch_warnings(action="ignore"):  # of targets that guessing meets
+                rows += [about | row for row in _scores_of_pilot(pilot, whole, metric)]
     return rows
+
+
+def _luck(whole):
+    if whole.settings["sampling"] == "groups":
+        return "groups"
+    return "rare events" if whole.record.luck.evenness < 0.5 else "rows"
 
 
 def _scores_of_pilot(pilot, whole, metric):
@@ -109,7 +118,8 @@ def main():
         print(f"\nSet aside from the tuning: {aside}")
         print(summary(part, ["metric", "kind", "k"]).to_string())
     print("\nAll that was set aside")
-    print(summary(rows[rows["aside"] != "nothing"], ["metric", "kind", "k"]).to_string())
+    for by in (["kind", "k"], ["luck"]):
+        print(summary(rows[rows["aside"] != "nothing"], ["metric", *by]).to_string())
 
 
 if __name__ == "__main__":

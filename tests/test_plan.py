@@ -171,7 +171,7 @@ def test_groups_are_recruited_whole_and_counted(cli):
     save(X.assign(patient=np.arange(400) // 8), y)
     output = flat(cli(f"plan t.csv --label y --group patient --out run {QUICK}"))
     assert vcfast.load("run/curves/logistic.npz").settings["sampling"] == "groups"
-    assert re.search(r"4,000 rows \([\d,]+ events; 500 groups, \d+ of them with one\)", output)
+    assert re.search(r"4,000 rows \([\d,]+ events; 500 groups, \d+ with an event\)", output)
 
 
 def test_a_patients_outcome_is_counted_once(cli):
@@ -179,7 +179,7 @@ def test_a_patients_outcome_is_counted_once(cli):
     visits = np.repeat(np.arange(100), 12)
     save(X.iloc[visits].assign(patient=visits, day=np.arange(1200) % 12), y[visits])
     output = flat(cli(f"plan t.csv --label y --group patient {QUICK}"))
-    assert f"1,000 groups, {10 * np.sum(y == 'ill')} of them with one" in output
+    assert f"1,000 groups, {10 * np.sum(y == 'ill')} with an event" in output
     assert "take rows as independent" in output and "gives the label away" not in output
 
 

@@ -13,8 +13,9 @@ from vcfast.sweeps.sizes import affordable_trials
 
 #: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
 _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
-#: The work of an estimator's sweep, counted as a forest's: rows × √(features × classes / 2).
-_MOST_SLOW_WORK = 120_000
+#: An estimator's work is counted as a forest's: rows × √(features × classes / 2). Beyond this much,
+#: its trials fall as the root of the work, so that a large table still gets a few.
+_SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
 
 
@@ -77,7 +78,7 @@ def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
     features = min(features, rows)  # a wide table is solved in the span of its rows
     if learner.needs.own_rows:
         work = rows * np.sqrt(features * table.n_classes / 2)
-        trials = min(_MOST_SLOW_TRIALS, int(_MOST_SLOW_WORK / work))
+        trials = int(_MOST_SLOW_TRIALS * min(1, _SMALL_WORK / work) ** 0.5)
     else:
         trials = min(_MOST_TRIALS, affordable_trials(learner, rows, features, table.n_classes))
     return max(_FEWEST_TRIALS, trials // 2 * 2)  # an even number keeps two cores busy

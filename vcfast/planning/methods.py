@@ -33,18 +33,20 @@ def _measurement(said: Sentences) -> list[str]:
     question, record = said.question, said.best.record
     settings, events = record.settings, question.classes[question.rarest]
     label = f"{question.source['label']} = " if question.source else "class "
-    classes = f"{events:,} of them events ({label}{question.rarest})"
+    rare = f"{words.counted(events, 'row')} had the event ({label}{question.rarest})"
     if len(question.classes) > 2:
-        classes = f"in {len(question.classes):,} classes, of which the smallest has {events:,}"
+        rare = (
+            f"the smallest of {len(question.classes):,} classes had {words.counted(events, 'row')}"
+        )
     groups = f" from {question.groups:,} groups" if question.groups else ""
     if question.groups:
-        classes += f", in {question.groups_with_events:,} of the groups"
+        rare += f", in {question.groups_with_events:,} of the groups"
     outcome = f" of {question.source['label']}" if question.source else ""
     learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
     whole = ", in whole groups," if question.groups else ""
     parts = [
-        f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, {classes}, "
-        f"with {question.columns:,} predictors{outcome}.",
+        f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
+        f"{question.columns:,} predictors{outcome}; {rare}.",
         f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
         f"{words.listed(learners)}.",
         f"Each repeat held out {settings['test_size']:,} rows{whole} to measure the "
@@ -60,7 +62,7 @@ def _measurement(said: Sentences) -> list[str]:
     if any(outlook.ahead for outlook in said.outlooks):
         parts.append(
             "Curves were extended from their slope and from the gap between test and training "
-            "error, by an empirical rule whose ranges were checked on public tables up to ten "
+            "error, by an empirical rule whose ranges were checked on public tables up to 20 "
             "times the largest measured size. That assumes that new data resemble the pilot."
         )
     return parts

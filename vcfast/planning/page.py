@@ -63,7 +63,7 @@ def _sizes(said: Sentences) -> Listing:
         counts = [f"{count:,}" for count in (n, *said.counts(n)) if count is not None]
         rows.append([*counts, *(cell for one in said.outlooks for cell in cells(one, n))])
     header = ["training rows", "events" if len(question.classes) == 2 else "of the rarest class"]
-    header += ["groups", "of them with one"] if question.groups else []
+    header += ["groups", f"groups with {said.event}"] if question.groups else []
     header += [title for one in said.outlooks for title in (one.name, "its gain")]
     note = (
         f"Each learner's mean {words.metric(question.metric)} and its gain over {largest:,} rows, "

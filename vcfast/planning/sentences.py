@@ -21,6 +21,7 @@ class Sentences:
     def __init__(self, question: Question, outlooks: Sequence[Outlook]) -> None:
         self.question, self.outlooks = question, outlooks
         self.best, *self.others = sorted(outlooks, key=lambda outlook: outlook.shortfall)
+        self.event = "an event" if len(question.classes) == 2 else "that class"
         self.metric = levels.Levels(question.metric)
 
     def reading(self) -> str:
@@ -49,7 +50,7 @@ class Sentences:
         (events, groups, with_events), is_binary = self.counts(n), len(self.question.classes) == 2
         said = words.counted(events, "event") if is_binary else f"{events:,} of the rarest class"
         if groups:
-            said += f"; {words.counted(groups, 'group')}, {with_events:,} of them with one"
+            said += f"; {words.counted(groups, 'group')}, {with_events:,} with {self.event}"
         return f"{words.counted(n, 'row')} ({said})"
 
     def counts(self, n: int) -> tuple[int, int | None, int | None]:
@@ -146,6 +147,9 @@ class Sentences:
                 yield f"It is nearer to 1 than {against}; whether that is certain was not tested."
                 continue
             lead = best.lead_over(other)
+            if lead.mean <= 0:  # the slower learner had only the first samples
+                yield f"It is not certain to be ahead of {against}: the two cannot be told apart."
+                continue
             sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
             by = metric.difference(lead, "95% range: ")
             yield f"It is {sure} {against}: on the same samples its lead is {by}."
