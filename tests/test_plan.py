@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from sklearn.metrics import log_loss, recall_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -253,3 +254,23 @@ def test_the_comparison_reports_on_the_metrics_that_all_have(tmp_path):
     both = vcfast.plan(Table(*patients()), learners, trials=4).comparison
     assert_array_equal(both.differences("logistic", "squares")["n"], both.curves["squares"].sizes)
     assert "log-loss" not in both.report(tmp_path / "both.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, pd.DataFrame])
+def test_copies_are_found_in_any_dense_table(form):
+    X, y = patients(100)
+    table = Table(form(np.tile(X, (2, 1))), np.tile(y, 2))
+    assert "100 of 200 rows repeat" in flat(vcfast.plan(table, "logistic", trials=2))
+
+
+def test_the_default_learners_take_a_sparse_table():
+    X, y = patients(100)
+    answer = vcfast.plan(Table(sparse.csr_array(X), y), trials=2, sizes=[75], n_jobs=1)
+    assert answer.to_dict()["learners"]["forest"]["now"]["value"] < 0.4
+
+
+def test_events_in_a_few_groups_get_a_warning():
+    groups = np.arange(400) // 10
+    table = Table(patients()[0], groups < 5, groups=groups, sampling="groups")
+    with pytest.warns(UserWarning, match="auc is undefined"):
+        assert "occurs in only 5 groups" in flat(vcfast.plan(table, LOGISTIC))

@@ -39,16 +39,11 @@ class TableLaw:
     def __init__(self, measured: Measured, used: Indices) -> None:
         record, rate, last = measured.record, measured.scale.rate, used[-1]
         assert rate and record.table_rows and record.luck
-        sizes, columns, one_row = (
-            measured.sizes[used],
-            measured.columns[used],
-            1 / record.table_rows,
-        )
+        sizes, columns = measured.sizes[used], measured.columns[used]
+        one_row = 1 / record.table_rows
         self.largest, self._loss = sizes[-1], measured.mean[last]
-        self._sizes, self._band = (
-            measured.sizes[: last + 1],
-            np.array(measured.band())[:, : last + 1],
-        )
+        self._sizes = measured.sizes[: last + 1]
+        self._band = np.array(measured.band())[:, : last + 1]
         guess = guessing.baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
         self._luck = measured.luck_in_angles()[last]
@@ -123,15 +118,12 @@ class TableLaw:
         """Interpolate. Below the smallest size nothing limits the loss from above."""
         loss, low, high = (np.interp(np.log(n), np.log(self._sizes), part) for part in self._band)
         below = np.maximum(self._sizes[0] / n, 1)
-        loss, high = (
-            np.minimum(loss * below ** max(self._slope, 0), 1),
-            np.where(below > 1, 1, high),
-        )
+        loss = np.minimum(loss * below ** max(self._slope, 0), 1)
+        high = np.where(below > 1, 1, high)
         # Near the largest size, both have the same luck, and it cancels in their difference.
         gain, apart = self._loss - loss, np.sqrt(1 - n / self.largest)
-        return Band(loss, low, high), Band(
-            gain, gain - apart * (high - loss), gain + apart * (loss - low)
-        )
+        gains = Band(gain, gain - apart * (high - loss), gain + apart * (loss - low))
+        return Band(loss, low, high), gains
 
 
 def _slope(sizes: Indices, values: Floats) -> float:

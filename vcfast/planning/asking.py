@@ -14,6 +14,8 @@ from vcfast.problems import Table
 from vcfast.sweeps import runner
 from vcfast.sweeps.comparing import Entry, named_learners, sweep_each
 
+_DEFAULTS = ("logistic", "forest")
+
 
 def plan(
     table: Table,
@@ -33,8 +35,8 @@ def plan(
         With groups, give it ``sampling="groups"``; with a rare class, ``sampling="stratified"``.
     learners : dict, or one learner, optional
         vcfast learners or scikit-learn classifiers, by the names that you give them. By default
-        "logistic", with ``ridge="auto"``, and a random "forest". Those two get the table as
-        numbers, with its gaps filled.
+        "logistic", with ``ridge="auto"``, and a random "forest". Those two, which may also be
+        named alone, get the table as numbers, with its gaps filled.
     metric : str or Metric, optional
         By default "error", or "auc" where the smallest class has under 40% of an even share.
     target : float, optional
@@ -67,8 +69,10 @@ def plan(
     given = call.arguments
     question = ask(table, metric, target, at, assurance)
     table = design.keep_copies_together(table, question)
-    if learners is None:
-        table, learners = _with_default_learners(table, question)
+    names = _DEFAULTS if learners is None else learners
+    names = [names] if isinstance(names, str) else names
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        table, learners = _with_default_learners(table, names, question)
     elif not isinstance(learners, Mapping):
         several = learners if isinstance(learners, list | tuple) else [learners]
         learners = {type(learner).__name__: learner for learner in several}
@@ -93,9 +97,13 @@ def plan(
     return Answer(question, sweep_each(table, entries, given))
 
 
-def _with_default_learners(table: Table, question: Question) -> tuple[Table, dict[str, Any]]:
+def _with_default_learners(
+    table: Table, names: Iterable[str], question: Question
+) -> tuple[Table, dict[str, Any]]:
     from sklearn.ensemble import RandomForestClassifier
 
+    known = dict(zip(_DEFAULTS, (Logistic(ridge="auto"), RandomForestClassifier()), strict=True))
+    learners = {name: known[_checks.choice("learners", name, known)] for name in names}
     if table.impute is None and table.has_gaps():
         question.assumed.append("missing values are filled with their column's median")
-    return table.imputed(), {"logistic": Logistic(ridge="auto"), "forest": RandomForestClassifier()}
+    return table.imputed(), learners

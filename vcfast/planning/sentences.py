@@ -200,8 +200,9 @@ class Sentences:
                 f"stratified test sets may lack the smallest classes, which have "
                 f"{words.percent(untested / question.rows)} of the rows: shuffle, to test them too"
             )
-        if question.groups and question.groups < _FEW_GROUPS:
-            yield f"{question.groups} groups are too few to tell how new ones would fare"
+        if question.groups_with_events and question.groups_with_events < _FEW_GROUPS:
+            few = words.counted(question.groups_with_events, "group")
+            yield f"{question.rarest!r:.60} occurs in only {few}, too few to tell how new ones fare"
         if question.groups and best.record.settings["sampling"] == "shuffle":
             yield (
                 "the training rows come from all groups at once. A study that collects whole "

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vcfast._modules import is_pandas
+from vcfast._modules import is_pandas, is_sparse
 from vcfast._types import Indices
+from vcfast.user_data import shape_of
 
 #: If chance alone would give this share of the identical pairs, they are taken for chance.
 _BY_CHANCE = 0.1
@@ -29,9 +30,11 @@ def find_copies(X: Any, groups: Indices | None) -> Copies:
     import pandas as pd
     from scipy.sparse import coo_array, csgraph
 
-    if not (is_pandas(X) or (isinstance(X, np.ndarray) and X.ndim == 2)):
+    if is_sparse(X) or len(shape_of(X)) > 2 or (isinstance(X, list) and np.ndim(X[0]) > 1):
         return Copies(0, None)
-    frame, rows = pd.DataFrame(X), len(X)
+    frame, rows = pd.DataFrame(X if is_pandas(X) or isinstance(X, list) else np.asarray(X)), len(X)
+    if (frame.dtypes == np.dtype(object)).any():
+        frame = frame.astype(str)  # a cell may be a list, which has no hash
     alike = pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
     own = np.arange(rows) if groups is None else groups
     within = np.unique(alike * rows + own, return_inverse=True)[1]

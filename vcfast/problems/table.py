@@ -144,7 +144,9 @@ class Table(Problem):
         return ready
 
     def imputed(self) -> "Table":
-        """Return the table as with ``impute="median"``."""
+        """Return the table as with ``impute="median"``. A sparse one stays as it is."""
+        if is_sparse(self._data.X):
+            return self
         ready = copy.copy(self)
         ready.impute, ready._numbers = "median", as_numbers(self._data, "median")
         ready.columns, ready.d = ready._numbers.names, ready.matrix.shape[1]
