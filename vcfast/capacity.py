@@ -13,7 +13,7 @@ import numpy as np
 from vcfast._types import Floats, Indices, Settings
 from vcfast.bounds.average_case import coin_flip_deviation
 from vcfast.curve.gaps import EstimatedDimension
-from vcfast.curve.summary import resampled_means
+from vcfast.extrapolation.power_law import resampled_means
 from vcfast.learners import as_learner
 from vcfast.learners.inheritance import claimed_theory
 from vcfast.problems import Problem

@@ -80,16 +80,6 @@ def half_interval(sd: Any, trials: Any) -> Any:
     return np.where(trials > 1, special.stdtrit(several - 1, 0.975) * sd / np.sqrt(several), np.inf)
 
 
-def resampled_means(errors: Floats) -> Floats:
-    """Bootstrap the mean curve 200 times over the trials, in at most 500 batches of them."""
-    batches = np.array(
-        [part.mean(axis=0) for part in np.array_split(errors, min(len(errors), 500))]
-    )
-    even = np.full(len(batches), 1 / len(batches))
-    weights = np.random.default_rng(0).multinomial(len(batches), even, 200)
-    return np.asarray(weights @ batches / len(batches))
-
-
 def quantile_interval(record: Record, delta: float) -> Floats:
     """Give the order statistics that enclose each quantile at 95% confidence, low row first."""
     errors = record.errors

@@ -3,7 +3,6 @@
 import numpy as np
 
 from vcfast._types import Floats, Indices
-from vcfast.curve.summary import resampled_means
 from vcfast.extrapolation.measured import Measured, Z
 from vcfast.extrapolation.scales import Band
 
@@ -37,6 +36,16 @@ class PowerLaw:
     def _ranged(self, mean: Floats, resampled: Floats, early: Floats) -> Floats:
         half = Z * np.sqrt(resampled.var(axis=0) + self._one_trial + (early - mean) ** 2)
         return np.vstack([mean, mean - half, mean + half])
+
+
+def resampled_means(errors: Floats) -> Floats:
+    """Bootstrap the mean curve 200 times over the trials, in at most 500 batches of them."""
+    batches = np.array(
+        [part.mean(axis=0) for part in np.array_split(errors, min(len(errors), 500))]
+    )
+    even = np.full(len(batches), 1 / len(batches))
+    weights = np.random.default_rng(0).multinomial(len(batches), even, 200)
+    return np.asarray(weights @ batches / len(batches))
 
 
 def law_at(fit: Floats, x: Floats) -> Floats:
