@@ -94,6 +94,11 @@ class Luck(NamedTuple):
     class_rows: tuple[int, ...] = ()  #: empty where they are not known
 
     @property
+    def odds(self) -> float:
+        """The rows that a trial holds out, for each that it does not."""
+        return max(self.held_out, 1e-9) / max(1 - self.held_out, 1e-12)
+
+    @property
     def evenness(self) -> float:
         """What a row is worth if each class counts alike: about four times a rare event's share."""
         counts = np.array(self.class_rows or [1])

@@ -53,8 +53,7 @@ def _tables_share(luck: Luck, sizes: Indices, rows: int, memory: Floats) -> Floa
     It falls short for learners that remember their examples: two close rows then help or mislead
     each other whichever is tested, so their luck counts twice, as often as a row is trained on.
     """
-    tested = luck.held_out / max(1 - luck.held_out, 1e-12)
-    return np.asarray(tested * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
+    return np.asarray(luck.odds * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
 
 
 def _memory(record: Record) -> Floats:

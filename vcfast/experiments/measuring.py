@@ -21,12 +21,9 @@ def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Na
     """Refuse now whatever these curves' sweeps would refuse before their first fit."""
     for planned in curves:
         sizes, trials = args.sizes or planned.sizes, manifest["trials"][planned.name]
-        options = args.seed, not args.fresh_samples, planned.vc_dim, _metrics(planned, args)
+        metrics = runner.merged_metrics(args.metric or (), planned.metrics)
+        options = args.seed, not args.fresh_samples, planned.vc_dim, metrics
         runner.prepare(planned.problem, planned.learner, sizes, trials, *options)
-
-
-def _metrics(planned: Planned, args: argparse.Namespace) -> list[str]:
-    return list(dict.fromkeys([*(args.metric or ()), *planned.metrics]))
 
 
 def measure(
@@ -92,7 +89,7 @@ def _sweep(
                 progress=(sys.stderr.isatty() or planned.is_slow) and name,
                 executor=executor,
                 checkpoint=folder.checkpoint(name),
-                metrics=_metrics(planned, args),
+                metrics=runner.merged_metrics(args.metric or (), planned.metrics),
             )
             break
         except FitError as error:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
+from vcfast.metrics import Metric
 from vcfast.problems import Problem
 
 
@@ -19,7 +20,7 @@ class Planned:
     trials: int
     vc_dim: SupportsIndex | None = None
     #: What it measures beside the error and --metric.
-    metrics: Sequence[str] = ()
+    metrics: Sequence[Metric | str] = ()
     #: Whether even a log should show its progress.
     is_slow: bool = False
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vcfast.extrapolation.scales import Band, Scale
+from vcfast.extrapolation.measured import Measured
 
 if TYPE_CHECKING:
     from vcfast.curve.record import Record
@@ -34,8 +34,9 @@ def baseline(record: Record, metric: str, class_rows: Sequence[int] = ()) -> flo
     return float(scores[metric]) if metric in scores else None
 
 
-def against_guessing(scale: Scale, band: Band, baseline: float | None) -> str | None:
+def against_guessing(measured: Measured, baseline: float | None) -> str | None:
     """Say so where a learner is not clearly better than guessing."""
+    scale, band = measured.scale, measured.now
     if baseline is None or not any(scale.meets(baseline, end) for end in band):
         return None
     if scale.meets(baseline, band.mean + 1e-9 * scale.step):  # a tie, but for rounding

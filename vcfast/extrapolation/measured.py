@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,14 +44,20 @@ class Measured:
             variance = np.nanvar(self.losses, axis=0, ddof=1)
         return np.nanmean(self.losses, axis=0), np.nan_to_num(variance)
 
+    @property
+    def now(self) -> Band:
+        """The metric's own value at the largest size, with its 95% range."""
+        return Band(*(float(part[-1]) for part in self.scale.values(self.band)))
+
+    @cached_property
     def band(self) -> Band:
-        """Give the mean loss at each size, with its 95% range."""
+        """The mean loss at each size, with its 95% range."""
         if self.scale.rate and self.record.luck:
             centre, half = angle(self.mean), self.luck_in_angles()
             return Band(self.mean, rate_at(centre - half), rate_at(centre + half))
         share, freedom = 1 / self.trials, self.trials - 1.0
         if luck := self.record.luck:
-            share = share + _OVERLAP * _odds(luck.held_out)
+            share = share + _OVERLAP * luck.odds
             freedom = np.minimum(freedom, luck.units / 2)
         variance = share * self.variance + self._luck_of_shares()
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
@@ -88,7 +95,7 @@ class Measured:
         worth = (
             luck.evenness if rate.even or self.record.settings.get("sampling") == "balanced" else 1
         )
-        odds, stretch = _odds(luck.held_out), self.stretch() ** 2
+        odds, stretch = luck.odds, self.stretch() ** 2
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
         sums = np.cumsum(np.append(0, self.variance / stretch))
         among_trials = (sums[last] - sums[first]) / (last - first)
@@ -107,8 +114,3 @@ class Measured:
         units = self.record.luck.units
         padded = (self.mean * units + 1) / (units + 2)
         return np.asarray(2 * np.sqrt(padded * (1 - padded)))
-
-
-def _odds(held_out: float) -> float:
-    share = np.clip(held_out, 1e-9, 1 - 1e-9)
-    return float(share / (1 - share))

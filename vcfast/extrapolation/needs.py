@@ -12,7 +12,7 @@ from vcfast import _checks
 from vcfast._types import Floats, Indices
 from vcfast.extrapolation.assurance import margins
 from vcfast.extrapolation.extension import law_for, why_no_law
-from vcfast.extrapolation.guessing import baseline
+from vcfast.extrapolation.guessing import against_guessing, baseline
 from vcfast.extrapolation.measured import Measured
 from vcfast.extrapolation.scales import Scale
 from vcfast.theory import Fact
@@ -75,7 +75,7 @@ def examples_needed(
         return ExamplesNeeded(None, None, None, "cannot tell")
 
     margin = np.zeros(len(settled)) if assurance is None else margins(measured, assurance)
-    mean, lower, upper = measured.band()
+    mean, lower, upper = measured.band
     if measured.scale.two_sided:
         goal, nearest = abs(goal), abs(np.clip(0, lower, upper))
         mean, lower, upper = abs(mean), nearest, np.maximum(upper, -lower)
@@ -95,8 +95,7 @@ def examples_needed(
         next(map(int, beyond[part + margin <= goal]), None) for part in law.at(beyond)[0]
     )
     # A curve that may show no skill at all gives no ground for a number.
-    guess = baseline(record, metric)
-    has_skill = guess is None or measured.band().high[-1] < measured.scale.loss(guess)
+    has_skill = not against_guessing(measured, baseline(record, metric))
     if n is None and reached is not None and has_skill:
         n, status = reached, "extrapolated"
     if low is None and may_reach is None:

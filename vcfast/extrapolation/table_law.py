@@ -43,7 +43,7 @@ class TableLaw:
         one_row = 1 / record.table_rows
         self.largest, self._loss = sizes[-1], measured.mean[last]
         self._sizes = measured.sizes[: last + 1]
-        self._band = np.array(measured.band())[:, : last + 1]
+        self._band = np.array(measured.band)[:, : last + 1]
         guess = guessing.baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
         self._luck = measured.luck_in_angles()[last]

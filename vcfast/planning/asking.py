@@ -84,15 +84,11 @@ def plan(
     )
     asked = [*runner.resolve_metrics([metric or question.metric])]
     asked += runner.resolve_metrics(given["metrics"])
-    tables = {
-        name: (table if learner.needs.own_rows else table.prepare(learner.needs.scaling), learner)
-        for name, learner in built.items()
-    }
     entries = {
-        name: Entry(
-            part.learner, options.get("trials", part.trials), design.merged(asked, part.metrics)
-        )
-        for name, part in design.sweeps(tables, int(given["sizes"][-1]), question).items()
+        name: Entry(learner, options.get("trials", trials), runner.merged_metrics(asked, own))
+        for name, (learner, trials, own) in design.entries(
+            table, built, int(given["sizes"][-1]), question
+        ).items()
     }
     return Answer(question, sweep_each(table, entries, given))
 

@@ -1,15 +1,15 @@
 """What to measure for a question: the split, the sizes, and each learner's trials and metrics."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 
-from vcfast.learners import Learner, as_learner
+from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.planning.question import Question
 from vcfast.problems import Table
-from vcfast.sweeps.sizes import affordable_trials
+from vcfast.sweeps.comparing import Entry
+from vcfast.sweeps.sizes import affordable_trials, largest_size
 
 #: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
 _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
@@ -17,16 +17,6 @@ _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
 #: its trials fall as the root of the work, so that a large table still gets a few.
 _SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
-
-
-class Sweep(NamedTuple):
-    """One learner's part."""
-
-    table: Table
-    learner: Any
-    trials: int
-    #: What it measures beside the metrics that were asked for.
-    metrics: list[str]
 
 
 def keep_copies_together(table: Table, question: Question) -> Table:
@@ -52,24 +42,27 @@ def keep_copies_together(table: Table, question: Question) -> Table:
 
 def sizes(table: Table) -> list[int]:
     """Halve the largest size again and again; more finely where the extension rests on it."""
-    largest = table.max_size or len(table.labels) - table.test_rows
+    largest = largest_size(table)
     fine = largest / 2 ** np.arange(0, 3.5, 0.5)
     coarse = largest / 2.0 ** np.arange(4, 9)
     chosen = np.ceil([*fine, *coarse[coarse >= _SMALLEST_SIZE]])
     return list(np.unique(chosen).astype(int).tolist())
 
 
-def sweeps(
-    learners: Mapping[str, tuple[Table, Any]], largest: int, question: Question
-) -> dict[str, Sweep]:
-    """Give each learner its part, and note in the question which are logistic models."""
+def entries(
+    table: Table, learners: Mapping[str, Learner], largest: int, question: Question
+) -> dict[str, Entry]:
+    """Give each learner its trials, and the metrics that it needs beside those asked for.
+
+    Note in the question which are logistic models.
+    """
     parts = {}
-    for name, (table, given) in learners.items():
-        learner, metrics = as_learner(given), list[str]()
-        features = learner.n_features(table.d)
+    for name, learner in learners.items():
+        features = learner.n_features(table.d if learner.needs.own_rows else table.matrix.shape[1])
+        metrics = []
         if isinstance(learner, Logistic) and table.n_classes == 2:
             question.parameters[name], metrics = features, ["log_loss"]  # for Riley's criteria
-        parts[name] = Sweep(table, given, _trials(learner, largest, features, table), metrics)
+        parts[name] = Entry(learner, _trials(learner, largest, features, table), metrics)
     return parts
 
 
@@ -82,11 +75,3 @@ def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
     else:
         trials = min(_MOST_TRIALS, affordable_trials(learner, rows, features, table.n_classes))
     return max(_FEWEST_TRIALS, trials // 2 * 2)  # an even number keeps two cores busy
-
-
-def merged(*lists: Iterable[Any]) -> list[Any]:
-    """Join lists of metrics, with each name once."""
-    named: dict[str, Any] = {}
-    for metric in (metric for part in lists for metric in part):
-        named.setdefault(getattr(metric, "name", metric), metric)
-    return list(named.values())

@@ -40,16 +40,15 @@ class Outlook:
                 "rarest class: choose another metric, or merge that class with another"
             )
         self.n, self.scale = int(record.sizes[-1]), self.measured.scale
-        self.band = self.scale.values(self.measured.band())
-        self.now = Band(*(float(part[-1]) for part in self.band))
+        self.band, self.now = self.scale.values(self.measured.band), self.measured.now
         self.baseline = baseline(record, metric)
-        self.against_guessing = against_guessing(self.scale, self.now, self.baseline)
+        self.against_guessing = against_guessing(self.measured, self.baseline)
         self.no_extension = why_no_law(self.measured)
         self.ahead: dict[int, Extrapolation] = (
             {} if self.no_extension else {n: extrapolate(record, n, metric) for n in question.at}
         )
 
-    @property
+    @cached_property
     def so_far(self) -> dict[int, Band]:
         """The levels at about a quarter, a half and all of the largest size."""
         sizes = self.measured.sizes

@@ -1,6 +1,6 @@
 """All that an answer needs beside the curves. A run stores it as JSON."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,9 +97,15 @@ def _groups_with_events(table: Table, counts: np.ndarray) -> int | None:
     return None if table.groups is None else len(np.unique(table.groups[table.labels == rarest]))
 
 
+def untested_rows(class_rows: Collection[int], test_size: int) -> int:
+    """Count the rows of the classes that are too small to be in each stratified test set."""
+    total = sum(class_rows)
+    return sum(rows for rows in class_rows if test_size * rows < total)
+
+
 def has_untested_class(table: Table) -> bool:
-    """Whether some class is too small for each stratified test set to have a row of it."""
-    return bool(table.test_size * np.bincount(table.labels).min() < len(table.labels))
+    """Whether a table has such a class."""
+    return untested_rows(np.bincount(table.labels).tolist(), table.test_size) > 0
 
 
 def _default_metric(table: Table, counts: np.ndarray) -> tuple[str, list[str]]:

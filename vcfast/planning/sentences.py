@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from vcfast import _checks
 from vcfast.extrapolation.needs import HORIZON, horizon
 from vcfast.planning.outlook import Outlook
-from vcfast.planning.question import Question
+from vcfast.planning.question import Question, untested_rows
 from vcfast.report import levels, words
 from vcfast.report.escapes import printable
 
@@ -193,8 +193,7 @@ class Sentences:
         if (events := question.classes[question.rarest]) < _FEW_EVENTS:
             rows = words.counted(events, "row")
             yield f"class {question.rarest!r:.60} has only {rows}, too few to judge by"
-        share = best.record.settings["test_size"] / question.rows
-        untested = sum(rows for rows in question.classes.values() if rows * share < 1)
+        untested = untested_rows(question.classes.values(), best.record.settings["test_size"])
         if untested and best.record.settings["sampling"] == "stratified":
             yield (
                 f"stratified test sets may lack the smallest classes, which have "
@@ -230,11 +229,10 @@ class Sentences:
 def reading(question: Question) -> str:
     """Say what was read and assumed."""
     source = question.source
-    counted = [f"{label!r:.60} ({rows:,})" for label, rows in question.classes.items()]
-    more = f" and {len(counted) - 10:,} more" if counted[10:] else ""
+    listed = words.counted_classes(question.classes, question.classes.values(), 10)
     of = f" of {source['label']!r:.60}" if source else ""
-    lines = [f"classes{of} (and rows): {', '.join(counted[:10])}{more}"]
-    if len(counted) == 2:
+    lines = [f"classes{of} (and rows): {listed}"]
+    if len(question.classes) == 2:
         lines[0] += f"; the rows of {question.rarest!r:.60} are called events"
     if question.groups:
         by = f", by {source['group']}" if source else ""

@@ -28,7 +28,6 @@ def find_copies(X: Any, groups: Indices | None) -> Copies:
     and a learner that never saw their like would look worse than it is.
     """
     import pandas as pd
-    from scipy.sparse import coo_array, csgraph
 
     if is_sparse(X) or len(shape_of(X)) > 2 or (isinstance(X, list) and np.ndim(X[0]) > 1):
         return Copies(0, None)
@@ -46,6 +45,8 @@ def find_copies(X: Any, groups: Indices | None) -> Copies:
         by_chance *= np.sum(column.value_counts(normalize=True, dropna=False) ** 2)
     if by_chance > _BY_CHANCE * (_pairs(alike) - _pairs(within)):
         return Copies(repeats, None)
+    from scipy.sparse import coo_array, csgraph
+
     links = coo_array((np.ones(rows), (own, rows + alike)), shape=(2 * rows, 2 * rows))
     joined = csgraph.connected_components(links, directed=False)[1][own]
     return Copies(repeats, np.unique(joined, return_inverse=True)[1])

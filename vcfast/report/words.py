@@ -34,6 +34,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def counted_classes(labels: Iterable[str], rows: Iterable[int], most: int) -> str:
+    """List the first of many classes, with their rows."""
+    pairs = list(zip(labels, rows, strict=True))
+    more = f" and {len(pairs) - most:,} more" if pairs[most:] else ""
+    return ", ".join(f"{label!r:.60} ({count:,})" for label, count in pairs[:most]) + more
+
+
 def times(ratio: float) -> str:
     """Write a ratio."""
     return "∞" if math.isinf(ratio) else f"{number(ratio, 3 if 1 <= ratio < 2 else 2)}×"

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, SupportsIndex
 
@@ -179,6 +180,14 @@ def resolve_metrics(metrics: Iterable[Metric | str] | Metric | str) -> list[Metr
             raise ValueError(f"metrics: the name {item.name!r} is taken")
         chosen[item.name] = item
     return list(chosen.values())
+
+
+def merged_metrics(*lists: Iterable[Metric | str]) -> list[Metric | str]:
+    """Join lists of metrics, with each name once."""
+    named: dict[str, Metric | str] = {}
+    for metric in chain(*lists):
+        named.setdefault(metric.name if isinstance(metric, Metric) else metric, metric)
+    return list(named.values())
 
 
 def _shortfalls(record: Record) -> Iterator[str]:

@@ -26,12 +26,7 @@ def default_sizes(
         vc_dim = max(theory.vc_dim or 0 for theory in theories)
     else:
         vc_dim = dimension(given_vc_dim)
-    if problem.max_size is not None:
-        largest = problem.max_size
-    elif isinstance(problem, Table):  # it draws with replacement
-        largest = len(problem.labels) - problem.test_rows
-    else:
-        largest = max(_LEAST_END, _FOR_EACH_WEIGHT * (vc_dim or problem.d + 1))
+    largest = largest_size(problem, vc_dim)
     smallest = min(10, max(1, largest // 8))
     past_peak = max(2 * vc_dim, smallest)
     if not smallest < past_peak < largest:
@@ -41,6 +36,15 @@ def default_sizes(
             np.geomspace(smallest, past_peak, 7), np.geomspace(past_peak, largest, 16)
         )
     return list(np.unique(sizes.round()).astype(int).tolist())
+
+
+def largest_size(problem: Problem, vc_dim: int = 0) -> int:
+    """Give the size at which a curve ends by default."""
+    if problem.max_size is not None:
+        return problem.max_size
+    if isinstance(problem, Table):  # it draws with replacement
+        return len(problem.labels) - problem.test_rows
+    return max(_LEAST_END, _FOR_EACH_WEIGHT * (vc_dim or problem.d + 1))
 
 
 def affordable_trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:

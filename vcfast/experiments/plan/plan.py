@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from typing import Any
 
 import vcfast
 from vcfast.experiments import learners
@@ -37,20 +38,23 @@ def plan(args: argparse.Namespace) -> Plan:
     table = design.keep_copies_together(table, question)
     print(reading(question), end="\n\n", flush=True)
 
-    given = {}
-    for name, (_, title, learner) in chosen.items():
-        if isinstance(learner, vcfast.Logistic) and args.ridge is None:
-            learner = replace(learner, ridge="auto")
-        learners.require_classes(as_learner(learner), title, table.n_classes)
-        given[name] = table, learner
+    given = {name: _tuned(one.learner, args) for name, one in chosen.items()}
+    built = {name: as_learner(learner) for name, learner in given.items()}
     sizes, curves = args.sizes or design.sizes(table), []
-    for name, part in design.sweeps(given, sizes[-1], question).items():
-        curve = Planned(
-            name, chosen[name].title, table, part.learner, sizes, part.trials, args.vc_dim
+    for name, (learner, trials, own) in design.entries(table, built, sizes[-1], question).items():
+        title = chosen[name].title
+        learners.require_classes(learner, title, table.n_classes)
+        metrics, is_slow = [question.metric, *own], learner.needs.own_rows
+        curves.append(
+            Planned(name, title, table, given[name], sizes, trials, args.vc_dim, metrics, is_slow)
         )
-        is_slow = as_learner(part.learner).needs.own_rows
-        curves.append(replace(curve, metrics=[question.metric, *part.metrics], is_slow=is_slow))
     return Plan(curves, {"sha256": data.notes["sha256"], "question": asdict(question)}, _FREE)
+
+
+def _tuned(learner: Any, args: argparse.Namespace) -> Any:
+    """Let a logistic model choose its ridge, unless one was given."""
+    chooses = isinstance(learner, vcfast.Logistic) and args.ridge is None
+    return replace(learner, ridge="auto") if chooses else learner
 
 
 def _goal(args: argparse.Namespace) -> tuple[str | None, float | None]:

@@ -11,12 +11,10 @@ import numpy as np
 from vcfast import extrapolation
 from vcfast.bounds import CATALOGUE, assumptions
 from vcfast.curve.record import Record
-from vcfast.experiments.table.data import counted_classes
 from vcfast.extrapolation import ExamplesNeeded, guessing
 from vcfast.extrapolation.extension import back_test, why_no_law
 from vcfast.extrapolation.measured import Measured
 from vcfast.extrapolation.needs import horizon
-from vcfast.extrapolation.scales import Band
 from vcfast.report import demands, style, words
 from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 from vcfast.report.run import Run
@@ -39,10 +37,8 @@ def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
 def _chapter(run: Run, name: str, notes: dict[str, Any]) -> Chapter:
     """Answer the question, test the extension, and set the bounds' demands beside the answer."""
     curve, table, target = run.curves[name], run.summaries[name], notes["target_error"]
-    measured, guess = (
-        Measured(curve, "error"),
-        guessing.baseline(curve, "error", notes["class_rows"]),
-    )
+    measured = Measured(curve, "error")
+    guess = guessing.baseline(curve, "error", notes["class_rows"])
     assert guess is not None
     is_asked = target is not None and target < guess
     needed = extrapolation.examples_needed(curve, target) if is_asked else None
@@ -84,10 +80,6 @@ def _ranged(band: Any, kind: str = "95% range") -> str:
     return f"{percent(band.mean)} ({kind}: {percent(band.low)} to {percent(band.high)})"
 
 
-def _now(measured: Measured) -> Band:
-    return Band(*(part[-1] for part in measured.band()))
-
-
 def _so_far(curve: Record) -> str:
     mean, n = curve.errors[:, -1].mean(), curve.sizes[-1]
     return f"the measured error is {percent(mean)} with {n:,} examples"
@@ -104,7 +96,7 @@ def _outlook(measured: Measured) -> str:
 def _on_guessing(measured: Measured, guess: float, target: float | None) -> str:
     """Add to an answer what a model without inputs would do, where that matters."""
     said = ""
-    if doubt := guessing.against_guessing(measured.scale, _now(measured), guess):
+    if doubt := guessing.against_guessing(measured, guess):
         said += f" The learner {doubt}."
     if target is not None and target >= guess:
         said += f" An error of {percent(target)} needs no examples, so set a stricter target."
@@ -135,7 +127,7 @@ def _answer(measured: Measured, target: float, needed: ExamplesNeeded) -> str:
 
 
 def _beats_guessing(measured: Measured, guess: float) -> Finding:
-    curve, now = measured.record, _now(measured)
+    curve, now = measured.record, measured.now
     return Finding(
         f"The learner does better than always guessing {_commonest(curve)}.",
         verdict(now.high < guess, now.low >= guess),
@@ -197,7 +189,7 @@ def _data(run: Run, notes: dict[str, Any]) -> Listing:
         return cells[0] if len(set(cells)) == 1 else "; ".join(named)
 
     if "classes" in notes:
-        classes = ["classes (and rows)", counted_classes(notes, 50)]
+        classes = ["classes (and rows)", words.counted_classes(notes["classes"], counts, 50)]
     else:
         positive = f"{', '.join(notes['positive'])} ({counts[1]:,} rows, against {counts[0]:,})"
         classes = ["positive class", positive]
@@ -229,7 +221,7 @@ def _draw(
     target: float | None,
     needed: ExamplesNeeded | None,
 ) -> None:
-    curve, sizes, band = measured.record, measured.sizes, measured.band()
+    curve, sizes, band = measured.record, measured.sizes, measured.band
     ax.plot(sizes, table["mean"], "o-", color=style.BLUE, markersize=3.5, label="mean test error")
     ax.fill_between(sizes, band.low, band.high, color=style.BLUE, alpha=0.15, linewidth=0)
     if not why_no_law(measured):

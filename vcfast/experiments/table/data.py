@@ -14,6 +14,7 @@ from vcfast.problems import Table
 from vcfast.reading import table
 from vcfast.reading.categories import typed
 from vcfast.reading.roles import Options
+from vcfast.report.words import counted_classes
 
 _LEFT_OUT = {"title": "above the table", "missing": "with a missing value", "comment": "of comment"}
 
@@ -55,7 +56,7 @@ def read(args: argparse.Namespace, kind: type[Options] = Options) -> Data:
     if not notes["positive"]:  # the reader has judged them to be classes
         notes["classes"], labels = levels, pd.Series(typed(about["labels"]), dtype="category")
     notes["negative"] = [level for level in levels if level not in notes["positive"]]
-    summary = _summary(data, notes, notes["negative"])
+    summary = _summary(data, notes)
     X = _with_indicators(data.X)
     return Data(X, data.y, labels, data.groups, notes, summary, about["assumed"])
 
@@ -92,14 +93,14 @@ def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(features)
 
 
-def _summary(data: table.Data, notes: dict[str, Any], negative: list[str]) -> str:
+def _summary(data: table.Data, notes: dict[str, Any]) -> str:
     left_out = [
         f"{len(rows):,} {_LEFT_OUT.get(reason, reason)}" for reason, rows in data.left_out.items()
     ]
     parts = {
         "columns": _checks.quoted(notes["columns"], 8),
         "categorical": _checks.quoted(notes["categorical"], 8),
-        "label": f"{notes['label']!r}; {_classes(notes, negative)}",
+        "label": f"{notes['label']!r}; {_classes(notes)}",
         "groups": "" if data.groups is None else f"{data.groups.max() + 1:,}, by {notes['group']}",
         "rows left out": ", ".join(left_out),
     }
@@ -107,18 +108,13 @@ def _summary(data: table.Data, notes: dict[str, Any], negative: list[str]) -> st
     return "\n".join([first, *(f"  {name}: {text}" for name, text in parts.items() if text)])
 
 
-def _classes(notes: dict[str, Any], negative: list[str]) -> str:
+def _classes(notes: dict[str, Any]) -> str:
     if "classes" in notes:
-        return f"{len(notes['classes']):,} classes: {counted_classes(notes, 10)}"
+        listed = counted_classes(notes["classes"], notes["class_rows"], 10)
+        return f"{len(notes['classes']):,} classes: {listed}"
+    sides = notes["negative"], notes["positive"]
     zero, one = (
         f"{_checks.quoted(labels, 5)} ({rows:,} rows)"
-        for labels, rows in zip((negative, notes["positive"]), notes["class_rows"], strict=True)
+        for labels, rows in zip(sides, notes["class_rows"], strict=True)
     )
     return f"class 1 is {one}, class 0 is {zero}"
-
-
-def counted_classes(notes: dict[str, Any], most: int) -> str:
-    """List the first of many classes, with their rows."""
-    pairs = list(zip(notes["classes"], notes["class_rows"], strict=True))
-    more = f" and {len(pairs) - most:,} more" if pairs[most:] else ""
-    return ", ".join(f"{label!r:.60} ({rows:,})" for label, rows in pairs[:most]) + more
