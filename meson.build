@@ -17,17 +17,30 @@ add_project_arguments(
   language: 'cython',
 )
 
-# The inner loops are compiled once for any processor and once for AVX2.
+if cc.get_id() not in ['gcc', 'clang', 'clang-cl', 'intel-llvm']
+  error('vcfast needs GCC or Clang, for their vector types: name one in the variable CC')
+endif
+
+# The inner loops are compiled once for each path, and src/simd/loops.h picks one at run time.
 loops = files(
   'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
   'src/simd/householder.c', 'src/simd/losses.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
+  'src/simd/scores.c',
 )
-variants = [static_library('portable', loops)]
+paths = {'baseline': ['-DPATH_LANES=2']}
 dispatch = []
 if host_machine.cpu_family() == 'x86_64' and cc.get_argument_syntax() == 'gcc'
-  variants += static_library('avx2', loops, c_args: ['-DBUILD_AVX2', '-mavx2', '-mfma'])
-  dispatch += '-DHAVE_AVX2'
+  avx2 = ['-mavx2', '-mfma', '-mbmi2']
+  paths += {
+    'avx2': ['-DPATH_LANES=4', avx2],
+    'avx512': ['-DPATH_LANES=8', avx2, '-mavx512dq', '-mavx512vl'],
+  }
+  dispatch += '-DHAVE_X86_PATHS'
 endif
+variants = []
+foreach path, flags : paths
+  variants += static_library(path, loops, c_args: ['-DPATH=' + path, flags])
+endforeach
 
 foreach kernel : [
   'svm', 'soft_margin', 'logistic', 'least_squares', 'span', 'gibbs', 'perceptron', 'draws',

@@ -4,7 +4,7 @@
 # and it keeps the digits of a column that lies far from 0.
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
-from loops cimport add_squares, combine, eliminate, sum_rows, times_rows, whole_lanes
+from loops cimport add_squares, combine, eliminate, sum_rows, times_rows, whole_fours
 from runtime cimport dot, prefetch, scratch, spend
 
 
@@ -28,10 +28,10 @@ ctypedef struct Design:
 cdef inline int open_design(
     Design* x, list memory, const double* matrix, Py_ssize_t d, Py_ssize_t most_rows
 ) except -1:
-    x.matrix, x.d, x.stride, x.work = matrix, d, whole_lanes(d + 1), 0
+    x.matrix, x.d, x.stride, x.work = matrix, d, whole_fours(d + 1), 0
     if x.stride % 64 == 0:  # such rows would compete for a few lines of the cache
         x.stride += 4
-    x.centre = <double*>scratch(memory, (1 + CHUNK + whole_lanes(most_rows)) * x.stride)
+    x.centre = <double*>scratch(memory, (1 + CHUNK + whole_fours(most_rows)) * x.stride)
     x.spare = x.centre + x.stride
     x.X = x.spare + CHUNK * x.stride
     return 0
@@ -66,7 +66,7 @@ cdef inline int pack_rows(Design* x, Py_ssize_t n) except -1 nogil:
             to[k + 1] = row[k] - centre[k]
         for k in range(d, x.width - 1, -1):
             if to[k] != 0:
-                x.width = whole_lanes(k + 1)
+                x.width = whole_fours(k + 1)
                 break
         spend(&x.work, 4 * d)
     x.n = n

@@ -1,14 +1,6 @@
 # SciPy's BLAS and LAPACK for row-major matrices. Fortran sees each one transposed.
-from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsv
+from scipy.linalg.cython_blas cimport dsyrk, dtrsv
 from scipy.linalg.cython_lapack cimport dgelsd, dgelss, dgemqrt, dgeqrt, dpotrf
-
-
-cdef inline void row_products(
-    double* A, int a_rows, double* B, int b_rows, int width, double* out
-) noexcept nogil:
-    """out = A B'."""
-    cdef double one = 1, zero = 0
-    dgemm("T", "N", &b_rows, &a_rows, &width, &one, B, &width, A, &width, &zero, out, &b_rows)
 
 
 cdef inline void add_gram(double* A, int rows, int width, int stride, double* G) noexcept nogil:

@@ -1,8 +1,8 @@
 """Minimum-norm least squares for every prefix of a trial.
 
 With fewer distinct rows than weights, one LQ factorization serves all prefixes. From there on,
-new rows update the triangle R of a QR factorization. A prefix whose least singular value may be
-near the pseudoinverse's cut-off goes to an SVD instead.
+new rows update the triangle R of a QR factorization. triangles.pxd solves a singular one. Only a
+prefix that may have a singular value near the pseudoinverse's cut-off goes to an SVD.
 
 A ridge adds rows to R in advance, and leaves one solution whatever the columns' scales. It needs
 the SVD only where rounding has swallowed the ridge.
@@ -16,8 +16,9 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
-from loops cimport absorb_rows, whole_lanes
+from loops cimport absorb_rows, whole_panels
 from runtime cimport add_scaled, dot, prefetch, scratch, spend
+from triangles cimport HEADROOM, Triangles, least_singular, solve_across_gap
 
 
 cdef enum:
@@ -36,7 +37,8 @@ cdef double OUTSIZED = 1e4
 
 @cython.final
 cdef class Solver:
-    cdef list memory, svd_memory
+    cdef list memory, room_memory
+    cdef Triangles t
     cdef Py_ssize_t width, stride  # a row is 1, the features, the label and padding
     cdef double ridge, work
     cdef double offset  # taken off each label: 0, or 1/2 for targets of either sign
@@ -61,9 +63,8 @@ cdef class Solver:
     cdef double* fingerprints
     cdef double* tau
     cdef Py_ssize_t* distinct_of  # by place in the trial
-    cdef double* svd_work
-    cdef int* svd_integers
-    cdef Py_ssize_t svd_size
+    cdef double* room  # for singular prefixes, made when the first is met
+    cdef Py_ssize_t room_size
 
     def __init__(self, Py_ssize_t n, Py_ssize_t width, double ridge):
         cdef Py_ssize_t k, height = width if ridge > 0 else min(n, width)
@@ -73,7 +74,7 @@ cdef class Solver:
         self.T = <double*>scratch(self.memory, (2 * height + 1) * self.stride)
         self.spare = self.T + height * self.stride
         self.new_rows = <double*>scratch(self.memory, min(n, GRAM_ROWS) * self.stride + 64 * height)
-        self.probe = <double*>scratch(self.memory, 9 * width + n)
+        self.probe = <double*>scratch(self.memory, 10 * width + n)
         self.x = self.probe + width
         self.squares = self.x + width
         self.scales = self.squares + width
@@ -82,7 +83,8 @@ cdef class Solver:
         self.fingerprints = self.label_sums + width
         self.tau = self.fingerprints + width
         self.first = <Py_ssize_t*>(self.tau + width)
-        self.distinct_of = self.first + width
+        self.distinct_of = self.first + 2 * width
+        self.t = Triangles(self.stride, self.probe, self.x, self.scales, self.first + width)
         for k in range(width):
             self.probe[k] = sin(1.0 + k * k)  # no pattern that data could share
 
@@ -94,20 +96,8 @@ cdef class Solver:
         to[0] = 1
         memcpy(to + 1, self.features(i), (self.width - 1) * sizeof(double))
         to[self.width] = self.labels[i] - self.offset
-        for k in range(self.width + 1, whole_lanes(self.width + 1)):
+        for k in range(self.width + 1, whole_panels(self.width + 1)):
             to[k] = 0
-
-    cdef double least_singular(self, double* T, Py_ssize_t size, bint upper) noexcept nogil:
-        """Estimate a triangle's least singular value by inverse iteration; 0 or NaN if singular."""
-        cdef Py_ssize_t step, k
-        cdef double shrink = 1
-        memcpy(self.x, self.probe, size * sizeof(double))
-        for step in range(6):
-            solve_triangle(T, size, self.stride, upper, step & 1, self.x)
-            shrink = 1 / sqrt(dot(self.x, self.x, size))
-            for k in range(size):
-                self.x[k] *= shrink
-        return shrink
 
     cdef inline double cutoff(self, Py_ssize_t n) noexcept nogil:
         return DBL_EPSILON * max(n, self.width)
@@ -129,7 +119,7 @@ cdef class Solver:
 
     cdef inline bint is_regular(self, double least, Py_ssize_t n) noexcept nogil:
         cdef double total = n + self.feature_squares() + self.ridge * (self.width - 1)
-        return least > 4 * self.cutoff(n) * sqrt(total)
+        return least > HEADROOM * self.cutoff(n) * sqrt(total)
 
     cdef void allow_for_ties(self, Py_ssize_t n, double* w) noexcept nogil:
         cdef Py_ssize_t k
@@ -141,6 +131,20 @@ cdef class Solver:
         terms = sqrt(dot(self.x, w, self.width) / n)
         w[0] += min(LARGEST_TIE, TIE * (labels + terms) + self.rounding * labels)
         self.rounding = 0
+
+    cdef double* make_room(self, Py_ssize_t cells) except NULL nogil:
+        if cells > self.room_size:
+            with gil:
+                self.room_memory, self.room_size = [], cells
+                self.room = <double*>scratch(self.room_memory, cells)
+        return self.room
+
+    cdef int use_gap(self, Py_ssize_t size, Py_ssize_t n, double* w) except -1 nogil:
+        """Solve the singular triangle in `spare`, or return False if that takes an SVD."""
+        cdef double* room = self.make_room(2 * size * self.stride)
+        self.rounding = solve_across_gap(&self.t, self.spare, size, self.cutoff(n), room, w)
+        spend(&self.work, 2.0 * size * size * size)
+        return self.rounding > 0
 
     cdef int use_svd(
         self, Py_ssize_t height, Py_ssize_t width, double cutoff, double* w
@@ -157,17 +161,12 @@ cdef class Solver:
         cdef int integers
         for attempt in range(2):
             solve_by_svd(self.spare, height, width, w, 0, self.x, &size, -1, &integers, attempt)
-            if cells + width + size > self.svd_size:
-                with gil:
-                    self.svd_memory = []
-                    self.svd_size = cells + width + <Py_ssize_t>size
-                    self.svd_work = <double*>scratch(self.svd_memory, self.svd_size)
-                    self.svd_integers = <int*>scratch(self.svd_memory, 128 * self.width)
-            A, b = self.svd_work, self.svd_work + cells
+            A = self.make_room(cells + 129 * width + <Py_ssize_t>size)
+            b = A + cells
             memcpy(A, self.spare, cells * sizeof(double))
             memcpy(b, w, width * sizeof(double))
             if not solve_by_svd(
-                A, height, width, b, cutoff, self.x, b + width, <int>size, self.svd_integers,
+                A, height, width, b, cutoff, self.x, b + 129 * width, <int>size, <int*>(b + width),
                 attempt,
             ) and not isnan(dot(b, b, width)):
                 memcpy(w, b, width * sizeof(double))
@@ -200,12 +199,45 @@ cdef class Solver:
             self.distinct_of[i] = j
         return n
 
+    cdef void reflect_back(self, Py_ssize_t m, double* w) noexcept nogil:
+        """Turn a solution for the first m rows of L into weights."""
+        cdef Py_ssize_t j, rest
+        cdef const double* vector
+        cdef double part
+        for j in range(m - 1, -1, -1):
+            vector, rest = self.T + j * self.stride + j + 1, self.width - j - 1
+            part = self.tau[j] * (w[j] + dot(vector, w + j + 1, rest))
+            w[j] -= part
+            add_scaled(w + j + 1, -part, vector, rest)
+
+    cdef int solve_dependent_rows(self, Py_ssize_t m, Py_ssize_t n, double* w) except -1 nogil:
+        """Fit m distinct rows to their mean labels in `w`. Each weighs as much as its copies."""
+        cdef Py_ssize_t j, k
+        cdef double part
+        cdef double* to
+        memset(self.spare, 0, m * self.stride * sizeof(double))
+        for j in range(m):  # backwards in both directions, L is an upper triangle
+            part, to = sqrt(self.copies[j]), self.spare + (m - 1 - j) * self.stride
+            to[m] = w[j] = part * w[j]
+            for k in range(j + 1):
+                to[m - 1 - k] = part * self.T[j * self.stride + k]
+        if self.use_gap(m, n, w):
+            for j in range(m // 2):
+                w[j], w[m - 1 - j] = w[m - 1 - j], w[j]
+            self.reflect_back(m, w)
+            return 0
+        for j in range(m):
+            self.spare[j] = part = sqrt(self.copies[j])
+            for k in range(1, self.width):
+                self.spare[k * m + j] = part * self.features(self.first[j])[k - 1]
+        return self.use_svd(m, self.width, self.cutoff(n), w)
+
     cdef Py_ssize_t solve_wide(
         self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
     ) except -1 nogil:
         """Solve the prefixes with fewer distinct rows than weights; return their number."""
         cdef Py_ssize_t limit = self.find_distinct(sizes[size_count - 1]), width = self.width
-        cdef Py_ssize_t s, i, j, k, m = 0, total = 0, wide = 0, done = 0
+        cdef Py_ssize_t s, i, j, m = 0, total = 0, wide = 0, done = 0
         cdef double part, least
         cdef double* w
         while wide < size_count and sizes[wide] <= limit:
@@ -217,7 +249,7 @@ cdef class Solver:
                 self.copy_row(i, self.T + total * self.stride)
                 total += 1
         factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
-        least = self.least_singular(self.T, total, False)  # no shorter prefix has a smaller one
+        least = least_singular(&self.t, self.T, total, False)  # no shorter prefix has a smaller one
         memset(self.squares, 0, width * sizeof(double))
         for s in range(wide):
             w = weights + s * width
@@ -231,22 +263,12 @@ cdef class Solver:
             for j in range(width):
                 w[j] = self.label_sums[j] / self.copies[j] if j < m else 0
             if self.is_regular(least, done) or self.is_regular(
-                self.least_singular(self.T, m, False), done
+                least_singular(&self.t, self.T, m, False), done
             ):
                 solve_triangle(self.T, m, self.stride, False, False, w)
-                for j in range(m - 1, -1, -1):
-                    k = j * self.stride + j + 1
-                    part = self.tau[j] * (w[j] + dot(self.T + k, w + j + 1, width - j - 1))
-                    w[j] -= part
-                    add_scaled(w + j + 1, -part, self.T + k, width - j - 1)
+                self.reflect_back(m, w)
             else:
-                for j in range(m):
-                    part = sqrt(self.copies[j])
-                    w[j] *= part
-                    self.spare[j] = part
-                    for k in range(1, width):
-                        self.spare[k * m + j] = part * self.features(self.first[j])[k - 1]
-                self.use_svd(m, width, self.cutoff(done), w)
+                self.solve_dependent_rows(m, done, w)
             part = dot(w, w, width) * (1 + self.feature_squares() / done)
             self.rounding += 8 * DBL_EPSILON * sqrt(part)
             w[0] -= 0.5 - self.offset
@@ -281,7 +303,7 @@ cdef class Solver:
             return False
         needed = sqrt(self.squared_norm(self.spare)) / GRAM_CONDITION
         if not self.least > needed:
-            least = self.least_singular(self.spare, width, True)
+            least = least_singular(&self.t, self.spare, width, True)
             if not least > needed:
                 return False
             self.least = least
@@ -301,7 +323,7 @@ cdef class Solver:
             for i in range(count):
                 self.copy_row(start + i, self.new_rows + i * self.stride)
                 self.add_squares(start + i)
-            absorb_rows(self.T, self.new_rows, count, self.width, self.stride)
+            absorb_rows(self.T, self.new_rows, count, self.width, self.stride, 0)
             spend(&self.work, 0.4 * count * self.width * (self.width + 50))
             start += count
         return 0
@@ -314,7 +336,8 @@ cdef class Solver:
         for j in range(width):
             for k in range(j, width):
                 self.spare[j * stride + k] = self.T[j * stride + k] * self.scales[k]
-        return self.least_singular(self.spare, width, True) > 4 * self.cutoff(n) * sqrt(width)
+        cdef double least = least_singular(&self.t, self.spare, width, True)
+        return least > HEADROOM * self.cutoff(n) * sqrt(width)
 
     cdef int ridge_by_svd(self, Py_ssize_t n, double* w) except -1 nogil:
         """Solve R w = w. Below its first row R is of the centred features, so the bias is free."""
@@ -334,10 +357,21 @@ cdef class Solver:
         w[0] = (w[0] - dot(self.T + 1, w + 1, inputs)) / self.T[0]
         return 0
 
+    cdef int solve_dependent_columns(self, Py_ssize_t n, double* w) except -1 nogil:
+        """Solve R w = w with the least norm."""
+        cdef Py_ssize_t j, k, width = self.width
+        memcpy(self.spare, self.T, width * self.stride * sizeof(double))
+        if self.use_gap(width, n, w):
+            return 0
+        for k in range(width):
+            for j in range(width):
+                self.spare[k * width + j] = self.T[j * self.stride + k]
+        return self.use_svd(width, width, self.cutoff(n), w)
+
     cdef int solve_tall(
         self, const Py_ssize_t* sizes, Py_ssize_t size_count, double* weights
     ) except -1 nogil:
-        cdef Py_ssize_t s, j, k, n, done = 0, ones = 0, width = self.width, stride = self.stride
+        cdef Py_ssize_t s, j, n, done = 0, ones = 0, width = self.width, stride = self.stride
         cdef bint many, regular, try_gram = True
         cdef double* w
         self.least = 0
@@ -355,7 +389,7 @@ cdef class Solver:
                 w[j] = self.T[j * stride + width]
             regular = self.is_regular(self.least, n)
             if not regular:
-                self.least = self.least_singular(self.T, width, True)
+                self.least = least_singular(&self.t, self.T, width, True)
                 regular = self.is_regular(self.least, n)
 
             if self.ridge > 0:
@@ -372,10 +406,7 @@ cdef class Solver:
                 if regular:
                     solve_triangle(self.T, width, stride, True, False, w)
                 else:
-                    for k in range(width):
-                        for j in range(width):
-                            self.spare[k * width + j] = self.T[j * stride + k]
-                    self.use_svd(width, width, self.cutoff(n), w)
+                    self.solve_dependent_columns(n, w)
                 w[0] -= 0.5 - self.offset
             self.allow_for_ties(n, w)
             done = n

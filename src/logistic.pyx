@@ -24,7 +24,7 @@ from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 from loops cimport (
     combine, inner, largest_magnitude, logistic_loss, softmax_loss, sum_rows, times_rows,
-    whole_lanes,
+    whole_fours, whole_panels,
 )
 from runtime cimport scratch, spend
 
@@ -79,7 +79,7 @@ cdef class Solver:
 
     def __init__(self, const double[:, ::1] matrix, Py_ssize_t n, Py_ssize_t classes):
         cdef Py_ssize_t outputs = 1 if classes == 2 else classes
-        self.memory, self.classes, self.room = [], classes, whole_lanes(n)
+        self.memory, self.classes, self.room = [], classes, whole_panels(n)
         open_design(&self.x, self.memory, &matrix[0, 0], matrix.shape[1], n)
         cdef Py_ssize_t length = outputs * self.x.stride
         self.slots = <Py_ssize_t*>scratch(self.memory, classes)
@@ -315,7 +315,7 @@ cdef class Solver:
                 memset(leverage, 0, sizeof(leverage))
                 for j in range(self.x.width):
                     times_rows(
-                        self.x.X + i * stride, count, whole_lanes(j + 1), stride,
+                        self.x.X + i * stride, count, whole_fours(j + 1), stride,
                         inverse_row(&self.x, T, j), part)
                     for k in range(count):
                         leverage[k] += part[k] * part[k]

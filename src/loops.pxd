@@ -27,11 +27,11 @@ cdef extern from "simd/loops.h" nogil:
     ctypedef struct Bend:
         double slope, curvature
 
-    bint use_avx2()
+    int chosen_path()
     double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
     void monomial_rows "FASTEST(monomial_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t inputs, const Run* runs, ptrdiff_t run_count,
-        ptrdiff_t width, double* out)
+        ptrdiff_t width, double* panel, double* out)
     void imq_rows "FASTEST(imq_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t inputs, const double* panels,
         ptrdiff_t centres, double* out)
@@ -45,8 +45,12 @@ cdef extern from "simd/loops.h" nogil:
     Outcome perceptron_passes "FASTEST(perceptron_passes)"(
         const double* panels, ptrdiff_t rows, ptrdiff_t width, double* w, const double* anchor,
         double radius, int64_t update_limit, Progress* progress)
-    void absorb_rows "FASTEST(absorb_rows)"(
-        double* R, double* added, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride)
+    void score_by_columns "FASTEST(score_by_columns)"(
+        const double** rows, ptrdiff_t count, ptrdiff_t inputs, const double* weights,
+        ptrdiff_t columns, ptrdiff_t stride, double* scores)
+    double absorb_rows "FASTEST(absorb_rows)"(
+        double* R, double* added, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+        double negligible)
     Lowest glide "FASTEST(glide)"(
         double* height, double* speed, const double* overlap, ptrdiff_t walls, double cosine,
         double sine, double kick)
@@ -79,11 +83,13 @@ cdef extern from "simd/loops.h" nogil:
         const double* values, ptrdiff_t count, const double* marks, ptrdiff_t mark_count)
 
 
-cdef inline Py_ssize_t whole_lanes(Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t whole_fours(Py_ssize_t count) noexcept nogil:
+    """A width that simd/dense.c takes."""
     return (count + 3) & -4
 
 
 cdef inline Py_ssize_t whole_panels(Py_ssize_t rows) noexcept nogil:
+    """Room for whole panels, and so for whole vectors on every path."""
     return (rows + PANEL - 1) & -PANEL
 
 

@@ -8,7 +8,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, NAN, fabs, log
 from libc.stdint cimport int64_t, uint16_t
 from libc.string cimport memset
-from loops cimport count_below, logistic_loss, whole_lanes
+from loops cimport count_below, logistic_loss, whole_panels
 from runtime cimport scratch, spend
 
 
@@ -129,7 +129,8 @@ def auc(
     const double[:, :, :, ::1] scores, double[:, :] out,
 ):
     """Average over the columns the chance that a row of its class outscores one of another."""
-    cdef Py_ssize_t t, s, c, i, ones, others, columns = scores.shape[2], room = labels.shape[1] + 4
+    cdef Py_ssize_t t, s, c, i, ones, others, columns = scores.shape[2]
+    cdef Py_ssize_t room = whole_panels(labels.shape[1] + 1)
     cdef list memory = []
     cdef double* inside = <double*>scratch(memory, 2 * room)
     cdef double* outside = inside + room
@@ -198,7 +199,7 @@ def calibration_slope(
     """Fit the labels to the log-odds. No slope is best unless the two classes' ranges overlap."""
     cdef Py_ssize_t t, s, i
     cdef list memory = []
-    cdef double* signs = <double*>scratch(memory, whole_lanes(labels.shape[1]))
+    cdef double* signs = <double*>scratch(memory, whole_panels(labels.shape[1]))
     cdef double[2] low, high
     cdef const double* z
     cdef double work = 0

@@ -4,11 +4,6 @@ from cpython.module cimport PyImport_ImportModule
 
 
 cdef extern from * nogil:
-    """
-    #ifndef __GNUC__
-    #define __builtin_prefetch(address)
-    #endif
-    """
     void __builtin_prefetch(const void* address)
 
 

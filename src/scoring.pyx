@@ -1,60 +1,79 @@
-"""Score rows of a matrix by linear classifiers, and count their errors."""
-from lapack cimport row_products
+"""Score rows of a matrix by linear classifiers, and count their errors.
+
+A trial's weights are laid out with a column for each classifier. One pass over a chunk of rows then
+scores it for all the sizes that reach it, and reads each row where it lies in the matrix.
+"""
+cimport cython
 from libc.stdint cimport uint16_t
-from libc.string cimport memcpy
-from loops cimport times_rows, whole_lanes
+from loops cimport PANEL, score_by_columns, whole_panels
 from runtime cimport prefetch, scratch, spend
 
 
 cdef enum:
-    CHUNK = 64  # rows in one matrix product
+    CHUNK = 32  # rows whose scores are held at a time
 
 
-cdef inline void vote_on(
-    const double* scores, Py_ssize_t voters, Py_ssize_t count, uint16_t* says
-) noexcept nogil:
-    cdef int[CHUNK] votes
-    cdef Py_ssize_t i, voter
-    if voters == 1:
-        for i in range(count):
-            says[i] = scores[i] >= 0
-        return
-    for i in range(count):
-        votes[i] = 0
-    for voter in range(voters):
-        for i in range(count):
-            votes[i] += scores[voter * count + i] >= 0
-    for i in range(count):
-        says[i] = 2 * votes[i] >= voters
+@cython.final
+cdef class Scorer:
+    cdef list memory
+    cdef const double* matrix
+    cdef Py_ssize_t inputs, columns, stride
+    cdef double* weights
+    cdef double* scores  # a row for each of the chunk's, and a column for each classifier
+    cdef double work
+
+    def __init__(self, const double[:, ::1] matrix, Py_ssize_t columns):
+        self.memory, self.matrix, self.inputs = [], &matrix[0, 0], matrix.shape[1]
+        self.columns, self.stride = columns, whole_panels(columns) | PANEL  # odd cache lines
+        self.scores = <double*>scratch(self.memory, (CHUNK + 1 + self.inputs) * self.stride)
+        self.weights = self.scores + CHUNK * self.stride
+
+    cdef void take_weights(self, const double* weights) noexcept nogil:
+        cdef Py_ssize_t c, k, width = self.inputs + 1, stride = self.stride
+        cdef double* to = self.weights
+        for c in range(self.columns):
+            for k in range(width):
+                to[k * stride + c] = weights[c * width + k]
+
+    cdef int score(self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t first) except -1 nogil:
+        """Score a chunk by the classifiers from the `first` on."""
+        cdef const double* places[CHUNK]
+        cdef Py_ssize_t i
+        for i in range(CHUNK):  # a short test set ends in -1s
+            places[i] = self.matrix + max(rows[min(i, count - 1)], 0) * self.inputs
+            prefetch(places[i], min(self.inputs, 16))
+        first &= -PANEL
+        score_by_columns(
+            places, count, self.inputs, self.weights + first, self.columns - first, self.stride,
+            self.scores + first)
+        return spend(&self.work, count * (0.2 * self.inputs + 2) * (self.columns - first + 20))
 
 
-cdef inline void pick_highest(
-    const double* scores, Py_ssize_t classes, Py_ssize_t count, uint16_t* says
-) noexcept nogil:
-    cdef double[CHUNK] top, best
-    cdef Py_ssize_t i, c
-    for i in range(count):
-        top[i], best[i] = scores[i], 0
-    for c in range(1, classes):
-        for i in range(count):
-            best[i] = c if scores[c * count + i] > top[i] else best[i]
-            top[i] = max(top[i], scores[c * count + i])
-    for i in range(count):
-        says[i] = <uint16_t>best[i]
+cdef inline int say(const double* scores, Py_ssize_t voters, bint vote) noexcept nogil:
+    cdef Py_ssize_t c, best = 0, votes = 0
+    cdef double top = scores[0]
+    if vote:
+        for c in range(voters):
+            votes += scores[c] >= 0
+        return 2 * votes >= voters
+    for c in range(1, voters):
+        best = c if scores[c] > top else best
+        top = max(top, scores[c])
+    return best
 
 
 cdef inline double tally(
-    const uint16_t* says, const uint16_t* labels, const double* mass, Py_ssize_t count
+    const double* scores, Py_ssize_t stride, Py_ssize_t voters, bint vote, const uint16_t* labels,
+    const double* mass, Py_ssize_t count,
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef int wrong = 0
+    cdef Py_ssize_t i, wrong = 0
     cdef double total = 0
     for i in range(count):
-        wrong += says[i] != labels[i]
+        wrong += say(scores + i * stride, voters, vote) != labels[i]
     if mass == NULL or wrong == 0:
         return wrong
     for i in range(count):
-        total += (says[i] != labels[i]) * mass[i]
+        total += (say(scores + i * stride, voters, vote) != labels[i]) * mass[i]
     return total
 
 
@@ -67,71 +86,51 @@ def count_errors(
 
     Its rows of weights either `vote` between two classes, or score a class each, and then the
     first of the highest wins. An error on the ith row counts `mass[i]`, or 1 without a mass.
-
-    One matrix product scores a chunk of rows for all the sizes that reach it.
     """
-    cdef Py_ssize_t fits = weights.shape[1], voters = weights.shape[2], width = weights.shape[3]
-    cdef list memory = []
-    cdef double* chunk = <double*>scratch(memory, CHUNK * (width + fits * voters))
-    cdef double* scores = chunk + CHUNK * width
+    cdef Py_ssize_t fits = weights.shape[1], voters = weights.shape[2]
+    cdef Scorer scorer = Scorer(matrix, fits * voters)
     cdef bint weighs = mass is not None
-    cdef uint16_t[CHUNK] says
-    cdef Py_ssize_t trial, s, i, first, start, count, longest
-    cdef double work = 0
+    cdef Py_ssize_t trial, s, first, start, count, longest, stride = scorer.stride
+    cdef const double* masses
+    cdef const uint16_t* truth
     with nogil:
         for trial in range(rows.shape[0]):
             longest = first = start = 0
             for s in range(fits):
                 longest = max(longest, limits[trial, s])
+            if longest:
+                scorer.take_weights(&weights[trial, 0, 0, 0])
             while start < longest:
-                count = min(CHUNK, longest - start)
                 while limits[trial, first] <= start:
                     first += 1
-                for i in range(count):
-                    prefetch(&matrix[rows[trial, min(start + i + 2, longest - 1)], 0], width - 1)
-                    chunk[i * width] = 1
-                    memcpy(chunk + i * width + 1, &matrix[rows[trial, start + i], 0], 8 * width - 8)
-                row_products(
-                    <double*>&weights[trial, first, 0, 0], (fits - first) * voters, chunk, count,
-                    width, scores)
+                scorer.score(&rows[trial, start], min(CHUNK, longest - start), first * voters)
+                truth, masses = &labels[trial, start], &mass[start] if weighs else NULL
                 for s in range(first, fits):
-                    (vote_on if vote else pick_highest)(
-                        scores + (s - first) * voters * count, voters, count, says)
-                    out[trial, s] += tally(
-                        says, &labels[trial, start], &mass[start] if weighs else NULL,
-                        min(count, limits[trial, s] - start))
-                spend(&work, count * (0.2 * width + 2) * ((fits - first) * voters + 20))
-                start += count
+                    count = min(CHUNK, limits[trial, s] - start)
+                    if voters == 1:  # lets the compiler drop the voting
+                        out[trial, s] += tally(
+                            scorer.scores + s, stride, 1, True, truth, masses, count)
+                    else:
+                        out[trial, s] += tally(
+                            scorer.scores + s * voters, stride, voters, vote, truth, masses, count)
+                start += CHUNK
 
 
 def score(
     const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const double[:, :, ::1] weights,
     double[:, :, ::1] out,
 ):
-    """Set `out[t, j, i]` to the score of trial t's row i by `weights[t, j]`.
-
-    BLAS would round a row by its place in the matrix, and so break the ties between equal rows.
-    """
-    cdef Py_ssize_t fits = weights.shape[1], width = weights.shape[2], stride = whole_lanes(width)
-    cdef list memory = []
-    cdef double* chunk = <double*>scratch(memory, (CHUNK + fits) * stride)
-    cdef double* padded = chunk + CHUNK * stride
-    cdef double[CHUNK] scores
+    """Set `out[t, j, i]` to the score of trial t's row i by `weights[t, j]`."""
+    cdef Scorer scorer = Scorer(matrix, weights.shape[1])
     cdef Py_ssize_t trial, j, i, start, count
-    cdef double work = 0
     with nogil:
         for trial in range(rows.shape[0]):
-            for j in range(fits):
-                memcpy(padded + j * stride, &weights[trial, j, 0], 8 * width)
+            scorer.take_weights(&weights[trial, 0, 0])
             start = 0
             while start < rows.shape[1]:
                 count = min(CHUNK, rows.shape[1] - start)
-                for i in range(count):
-                    chunk[i * stride] = 1
-                    j = max(rows[trial, start + i], 0)  # a short test set ends in -1s
-                    memcpy(chunk + i * stride + 1, &matrix[j, 0], 8 * width - 8)
-                for j in range(fits):
-                    times_rows(chunk, count, stride, stride, padded + j * stride, scores)
-                    memcpy(&out[trial, j, start], scores, 8 * count)
-                spend(&work, count * (0.3 * width + 2) * (fits + 20))
+                scorer.score(&rows[trial, start], count, 0)
+                for j in range(scorer.columns):
+                    for i in range(count):
+                        out[trial, j, start + i] = scorer.scores[i * scorer.stride + j]
                 start += count

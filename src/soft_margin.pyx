@@ -24,7 +24,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 from loops cimport (
-    Bend, clip_pulls, combine, hinge_bend, inner, largest_magnitude, sum_rows, whole_lanes,
+    Bend, clip_pulls, combine, hinge_bend, inner, largest_magnitude, sum_rows, whole_panels,
 )
 from runtime cimport dot, scratch
 
@@ -73,7 +73,7 @@ cdef class Solver:
     cdef bint any_free
 
     def __init__(self, const double[:, ::1] matrix, Py_ssize_t n, double C):
-        cdef Py_ssize_t room = whole_lanes(n)
+        cdef Py_ssize_t room = whole_panels(n)
         self.memory, self.C = [], C
         open_design(&self.x, self.memory, &matrix[0, 0], matrix.shape[1], n)
         cdef Py_ssize_t stride = self.x.stride
@@ -98,7 +98,7 @@ cdef class Solver:
 
     cdef int grow(self, const uint8_t* labels, Py_ssize_t n) except -1 nogil:
         cdef Py_ssize_t i
-        for i in range(self.x.n, whole_lanes(n)):
+        for i in range(self.x.n, whole_panels(n)):
             self.signs[i] = 2 * labels[i] - 1 if i < n else 0
             self.multipliers[i] = self.pulls[i] = self.free[i] = 0
             self.ones += self.signs[i] > 0
@@ -130,7 +130,7 @@ cdef class Solver:
         combine(self.step, -1, self.gradient, 0, self.gradient, self.x.width)
         divide(&self.x, self.T, self.step)
         score_rows(&self.x, self.step, self.moves)
-        for i in range(whole_lanes(self.x.n)):
+        for i in range(whole_panels(self.x.n)):
             self.moves[i] *= self.signs[i]
         return 0
 
@@ -184,7 +184,7 @@ cdef class Solver:
             steepest = min(steepest, slope)
             share = self.search_line(slope)
             combine(self.w, 1, self.w, share, self.step, self.x.width)
-            combine(self.pulls, 1, self.pulls, -share * self.stiffness, self.moves, whole_lanes(n))
+            combine(self.pulls, 1, self.pulls, -share * self.stiffness, self.moves, whole_panels(n))
             if not self.take_pulls() and share == 1 and self.any_free:
                 break  # a whole step within one quadratic piece ends at its minimum
             if share == 0 or slope >= 1e-24 * steepest:  # only rounding is left

@@ -1,5 +1,7 @@
 /* Linear algebra on the small matrices of a Newton step, where a call of BLAS would cost more than
- * the arithmetic. Matrices are row-major, and every width is a multiple of four. */
+ * the arithmetic. Matrices are row-major, and every width is a multiple of four: padding them to
+ * eight would add more work than it saves. */
+#define MOST_LANES 4
 #include "lanes.h"
 
 /* Added to a Hessian's diagonal, in proportion, so that rounding cannot make it indefinite. */
@@ -10,19 +12,19 @@
 double VARIANT(inner)(const double *a, const double *b, ptrdiff_t width) {
     lanes even = splat(0), odd = splat(0);
     ptrdiff_t k = 0;
-    for (; k + 8 <= width; k += 8) {
+    for (; k + 2 * LANES <= width; k += 2 * LANES) {
         even = fused(load(a + k), load(b + k), even);
-        odd = fused(load(a + k + 4), load(b + k + 4), odd);
+        odd = fused(load(a + k + LANES), load(b + k + LANES), odd);
     }
     if (k < width) even = fused(load(a + k), load(b + k), even);
-    return total(add(even, odd));
+    return total(even + odd);
 }
 
 /* out = p a + q b. It may be one of the two. */
 void VARIANT(combine)(double *out, double p, const double *a, double q, const double *b,
                       ptrdiff_t width) {
-    for (ptrdiff_t k = 0; k < width; k += 4)
-        store(out + k, fused(splat(p), load(a + k), mul(splat(q), load(b + k))));
+    for (ptrdiff_t k = 0; k < width; k += LANES)
+        store(out + k, fused(splat(p), load(a + k), q * load(b + k)));
 }
 
 /* out = X w, with the rows rounded up to four. Equal rows get equal bits, wherever they lie. */
@@ -30,29 +32,29 @@ void VARIANT(times_rows)(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdi
                          const double *w, double *out) {
     for (ptrdiff_t i = 0; i < rows; i += 4, X += 4 * stride) {
         lanes sums[4] = {splat(0), splat(0), splat(0), splat(0)};
-        for (ptrdiff_t k = 0; k < width; k += 4) {
+        for (ptrdiff_t k = 0; k < width; k += LANES) {
             lanes part = load(w + k);
             for (int r = 0; r < 4; r++) sums[r] = fused(load(X + r * stride + k), part, sums[r]);
         }
-        store(out + i, totals(sums[0], sums[1], sums[2], sums[3]));
+        for (int r = 0; r < 4; r += LANES) store(out + i + r, totals(sums + r));
     }
 }
 
 INLINE void sum_columns(const double *X, ptrdiff_t rows, int vectors, ptrdiff_t stride,
                         const double *factors, double *out) {
     lanes sums[8];
-    for (int v = 0; v < vectors; v++) sums[v] = load(out + 4 * v);
+    for (int v = 0; v < vectors; v++) sums[v] = load(out + LANES * v);
     for (ptrdiff_t i = 0; i < rows; i++, X += stride)
         for (int v = 0; v < vectors; v++)
-            sums[v] = fused(splat(factors[i]), load(X + 4 * v), sums[v]);
-    for (int v = 0; v < vectors; v++) store(out + 4 * v, sums[v]);
+            sums[v] = fused(splat(factors[i]), load(X + LANES * v), sums[v]);
+    for (int v = 0; v < vectors; v++) store(out + LANES * v, sums[v]);
 }
 
 /* out += X' factors. */
 void VARIANT(sum_rows)(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
                        const double *factors, double *out) {
-    for (ptrdiff_t k = 0, vectors; k < width; k += 4 * vectors) {
-        ptrdiff_t left = (width - k) / 4;
+    for (ptrdiff_t k = 0, vectors; k < width; k += LANES * vectors) {
+        ptrdiff_t left = (width - k) / LANES;
         vectors = left <= 8 ? left : left < 16 ? (left + 1) / 2 : 8; /* a short rest would stall */
 #define CASE(count) case count: sum_columns(X + k, rows, count, stride, factors, out + k); break
         switch (vectors) { CASE(1); CASE(2); CASE(3); CASE(4); CASE(5); CASE(6); CASE(7); CASE(8); }
@@ -67,19 +69,20 @@ INLINE void add_tile(const double *A, const double *B, ptrdiff_t rows, int vecto
     for (ptrdiff_t i = 0; i < rows; i++, A += stride, B += stride)
         for (int r = 0; r < 4; r++)
             for (int v = 0; v < vectors; v++)
-                sums[r][v] = fused(splat(A[r]), load(B + 4 * v), sums[r][v]);
+                sums[r][v] = fused(splat(A[r]), load(B + LANES * v), sums[r][v]);
     for (int r = 0; r < 4; r++, out += stride)
         for (int v = 0; v < vectors; v++)
-            store(out + 4 * v, fused(splat(sign), sums[r][v], load(out + 4 * v)));
+            store(out + LANES * v, fused(splat(sign), sums[r][v], load(out + LANES * v)));
 }
 
 /* To four rows of `out`, add `sign` times the products of X's first four columns with all. */
 static void add_strip(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
                       double sign, double *out) {
     ptrdiff_t k = 0;
-    for (; k + 12 <= width && k + 16 != width; k += 12)
+    for (; k + 3 * LANES <= width && k + 4 * LANES != width; k += 3 * LANES)
         add_tile(X, X + k, rows, 3, stride, sign, out + k);
-    for (; k + 8 <= width; k += 8) add_tile(X, X + k, rows, 2, stride, sign, out + k);
+    for (; k + 2 * LANES <= width; k += 2 * LANES)
+        add_tile(X, X + k, rows, 2, stride, sign, out + k);
     if (k < width) add_tile(X, X + k, rows, 1, stride, sign, out + k);
 }
 
@@ -101,8 +104,7 @@ void VARIANT(eliminate)(const double *H, ptrdiff_t width, ptrdiff_t stride, doub
     for (int r = 0; r < 4; r++) {
         const double *from = H + (j + r) * stride + j;
         double *row = block + r * step;
-        for (ptrdiff_t k = 0; k < width - j; k += 4)
-            store(row + k, mul(splat(scale), load(from + k)));
+        for (ptrdiff_t k = 0; k < width - j; k += LANES) store(row + k, scale * load(from + k));
         memset(row + width - j, 0, width * sizeof(double));
         row[r] = diagonal[r] = scale * from[r] * (1 + DAMPING) + (j + r ? ridge : 0);
         row[width + r] = 1;
@@ -123,12 +125,12 @@ void VARIANT(eliminate)(const double *H, ptrdiff_t width, ptrdiff_t stride, doub
         inverse[r] = 1 / sqrt(pivot);
         for (int c = r; c < 4; c++) corner[r][c] *= inverse[r];
     }
-    for (ptrdiff_t k = 4; k < length; k += 4) {
+    for (ptrdiff_t k = 4; k < length; k += LANES) {
         lanes rows[4];
         for (int r = 0; r < 4; r++) {
             rows[r] = load(block + r * step + k);
             for (int i = 0; i < r; i++) rows[r] = fused(splat(-corner[i][r]), rows[i], rows[r]);
-            rows[r] = mul(rows[r], splat(inverse[r]));
+            rows[r] *= inverse[r];
             store(block + r * step + k, rows[r]);
         }
     }

@@ -1,78 +1,106 @@
-/* Update a QR factorization's triangle with new rows, four Householder reflections at a time.
+/* Update a QR factorization's triangle with new rows, a block of Householder reflections at a time.
  * LAPACK's dtpqrt does the same, but is slow on the few rows between two sizes of a sweep. */
 #include "lanes.h"
 
+#define BLOCK (LANES < 4 ? 4 : LANES)
+#define SPAN (BLOCK / LANES) /* the vectors across a block */
+/* A column with fewer squares than this is nothing, beside the column of ones. */
+#define NOTHING 1e-100
+
 /* Reflection j is I + scale[j] u u', where u is head[j] in row j of R and column j of the new rows.
  * overlap[j][i] is the dot product of the vectors of reflections j and i. */
-typedef struct { double head[4], scale[4], overlap[4][4]; } Reflections;
+typedef struct { double head[BLOCK], scale[BLOCK], overlap[BLOCK][BLOCK]; } Reflections;
 
-/* Find the reflections that clear the first `count` of four columns, and leave their vectors
- * there. `corner` is where those columns meet R's diagonal. */
-INLINE void clear_columns(double *corner, double *columns, ptrdiff_t rows, ptrdiff_t stride,
-                          int count, Reflections *h) {
-    *h = (Reflections){0};
-    for (int j = 0; j < count; j++) {
-        double *top = corner + j * stride;
-        lanes dot = splat(0), odd = splat(0);
-        const double *row = columns;
-        for (ptrdiff_t i = 1; i < rows; i += 2, row += 2 * stride) {
-            dot = add(dot, mul(splat(row[j]), load(row)));
-            odd = add(odd, mul(splat(row[stride + j]), load(row + stride)));
+/* Add `factor` times column j to the block's columns, and give their products with column `next`. */
+INLINE void sweep_block(double *columns, ptrdiff_t rows, ptrdiff_t stride, int j,
+                        const lanes factor[SPAN], int next, lanes dot[SPAN]) {
+    lanes even[SPAN] = {0}, odd[SPAN] = {0};
+    for (ptrdiff_t i = 0; i < rows; i++, columns += stride) {
+        lanes cell[SPAN], own = splat(columns[j]);
+        for (int p = 0; p < SPAN; p++) cell[p] = fused(own, factor[p], load(columns + p * LANES));
+        for (int p = 0; p < SPAN; p++) store(columns + p * LANES, cell[p]);
+        for (int p = 0; p < SPAN; p++) {
+            lanes sum = fused(splat(cell[next / LANES][next % LANES]), cell[p], even[p]);
+            even[p] = odd[p], odd[p] = sum;
         }
-        if (rows & 1) dot = add(dot, mul(splat(row[j]), load(row)));
-        store(h->overlap[j], dot = add(dot, odd));
-        double squares = h->overlap[j][j];
-        if (squares < 1e-100) continue; /* nothing, beside the column of ones */
-        double diagonal = -copysign(sqrt(top[j] * top[j] + squares), top[j]);
-        h->head[j] = top[j] - diagonal;
-        h->scale[j] = 1 / (diagonal * h->head[j]);
-        dot = mul(add(dot, mul(splat(h->head[j]), load(top))), splat(h->scale[j]));
-        dot = if_less(splat(j), four(0, 1, 2, 3), dot, splat(0));
-        store(top, add(load(top), mul(splat(h->head[j]), dot)));
-        top[j] = diagonal;
-        for (double *cell = columns; cell < columns + rows * stride; cell += stride)
-            store(cell, add(load(cell), mul(splat(cell[j]), dot)));
     }
+    for (int p = 0; p < SPAN; p++) dot[p] = even[p] + odd[p];
 }
 
-/* Apply the reflections, whose vectors are in `v`, to 4 * count columns of (top; added). */
+/* Find the reflections that clear the first `count` columns of a block, and leave their vectors
+ * there. `corner` is where those columns meet R's diagonal. Returns the squares that it drops. */
+INLINE double clear_columns(double *corner, double *columns, ptrdiff_t rows, ptrdiff_t stride,
+                            ptrdiff_t count, double negligible, Reflections *h) {
+    lanes factor[SPAN] = {0}, dot[SPAN];
+    double dropped = 0;
+#pragma GCC unroll 8
+    for (int j = 0; j < BLOCK; j++) {
+        if (j == count) break;
+        double *top = corner + j * stride;
+        sweep_block(columns, rows, stride, j ? j - 1 : 0, factor, j, dot);
+        for (int p = 0; p < SPAN; p++) store(h->overlap[j] + p * LANES, dot[p]);
+        double squares = dot[j / LANES][j % LANES], pivot = top[j];
+        if (squares < NOTHING || (pivot == 0 && squares <= negligible)) {
+            dropped += squares;
+            h->head[j] = h->scale[j] = 0;
+            for (int p = 0; p < SPAN; p++) factor[p] = splat(0);
+            continue;
+        }
+        double diagonal = -copysign(sqrt(pivot * pivot + squares), pivot);
+        double head = h->head[j] = pivot - diagonal, scale = h->scale[j] = 1 / (diagonal * head);
+        for (int p = 0; p < SPAN; p++) {
+            lanes old = load(top + p * LANES);
+            factor[p] = fused(splat(head), old, dot[p]) * scale;
+            factor[p] = if_less(splat(j - p * LANES), counting(), factor[p], splat(0));
+            store(top + p * LANES, fused(splat(head), factor[p], old));
+        }
+        top[j] = diagonal;
+    }
+    return dropped;
+}
+
+/* Apply the reflections, whose vectors are in `v`, to `count` vectors of columns of (top; added). */
 INLINE void reflect(double *restrict top, double *restrict added, const double *restrict v,
                     ptrdiff_t rows, ptrdiff_t stride, const Reflections *h, int count) {
-    lanes dot[4][2];
-    for (int j = 0; j < 4; j++)
-        for (int c = 0; c < count; c++)
-            dot[j][c] = mul(splat(h->head[j]), load(top + j * stride + 4 * c));
+    lanes dot[BLOCK][3];
+#define EACH_SUM _Pragma("GCC unroll 8") for (int j = 0; j < BLOCK; j++) \
+                 _Pragma("GCC unroll 3") for (int c = 0; c < count; c++)
+    EACH_SUM dot[j][c] = h->head[j] * load(top + j * stride + c * LANES);
     for (ptrdiff_t i = 0; i < rows * stride; i += stride)
-        for (int j = 0; j < 4; j++)
-            for (int c = 0; c < count; c++)
-                dot[j][c] = add(dot[j][c], mul(splat(v[i + j]), load(added + i + 4 * c)));
-    for (int j = 0; j < 4; j++)
-        for (int c = 0; c < count; c++) {
-            double *cell = top + j * stride + 4 * c;
-            for (int i = 0; i < j; i++)
-                dot[j][c] = add(dot[j][c], mul(splat(h->overlap[j][i]), dot[i][c]));
-            dot[j][c] = mul(dot[j][c], splat(h->scale[j]));
-            store(cell, add(load(cell), mul(splat(h->head[j]), dot[j][c])));
-        }
-    for (ptrdiff_t i = 0; i < rows * stride; i += stride)
-        for (int c = 0; c < count; c++) {
-            lanes cell = load(added + i + 4 * c);
-            for (int j = 0; j < 4; j++) cell = add(cell, mul(splat(v[i + j]), dot[j][c]));
-            store(added + i + 4 * c, cell);
-        }
+        EACH_SUM dot[j][c] = fused(splat(v[i + j]), load(added + i + c * LANES), dot[j][c]);
+    EACH_SUM {
+        double *cell = top + j * stride + c * LANES;
+#pragma GCC unroll 8
+        for (int i = 0; i < j; i++) dot[j][c] = fused(splat(h->overlap[j][i]), dot[i][c], dot[j][c]);
+        dot[j][c] *= h->scale[j];
+        store(cell, fused(splat(h->head[j]), dot[j][c], load(cell)));
+    }
+    for (ptrdiff_t i = 0; i < rows * stride; i += stride) {
+        lanes cell[3];
+        for (int c = 0; c < count; c++) cell[c] = load(added + i + c * LANES);
+        EACH_SUM cell[c] = fused(splat(v[i + j]), dot[j][c], cell[c]);
+        for (int c = 0; c < count; c++) store(added + i + c * LANES, cell[c]);
+    }
 }
 
-/* Both matrices have `width` columns, then the right-hand side, then zeros up to a multiple of
- * four. `added` is destroyed. */
-void VARIANT(absorb_rows)(double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
-                          ptrdiff_t stride) {
-    const ptrdiff_t end = (width + 4) & -4;
-    for (ptrdiff_t j = 0; j < width; j += 4) {
+/* Both matrices have `width` columns, then the right-hand side, then zeros up to a whole panel.
+ * `added` is destroyed.
+ *
+ * Where R's diagonal is 0, a column whose squares left over are `negligible` counts as dependent on
+ * those before it, and that row of R stays as it is. Returns the sum of the squares so dropped. */
+double VARIANT(absorb_rows)(double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
+                            ptrdiff_t stride, double negligible) {
+    double dropped = 0;
+    for (ptrdiff_t j = 0; j < width; j += BLOCK) {
         double *top = R + j * stride;
         Reflections h;
-        clear_columns(top + j, added + j, rows, stride, width - j < 4 ? (int)(width - j) : 4, &h);
-        ptrdiff_t c = j + 4;
-        for (; c + 8 <= end; c += 8) reflect(top + c, added + c, added + j, rows, stride, &h, 2);
-        if (c < end) reflect(top + c, added + c, added + j, rows, stride, &h, 1);
+        dropped += clear_columns(top + j, added + j, rows, stride, width - j, negligible, &h);
+        for (ptrdiff_t c = j + BLOCK, count; c <= width; c += count * LANES) {
+            ptrdiff_t left = (width - c) / LANES + 1;
+            count = left == 4 ? 2 : left < 3 ? left : 3; /* a single vector would stall */
+#define CASE(n) case n: reflect(top + c, added + c, added + j, rows, stride, &h, n); break
+            switch (count) { CASE(1); CASE(2); CASE(3); }
+        }
     }
+    return dropped;
 }

@@ -1,111 +1,150 @@
-/* Four doubles at a time: AVX2 registers, or plain C that rounds in the same way.
+/* A vector of doubles, in the vector types of GCC and Clang: + - * / act on each lane.
  *
- * The one exception is `fused`, a * b + c, which rounds once with AVX2 and twice without. It is for
- * solvers that run to a tolerance, whose last bits mean nothing. */
+ * Every loop is compiled once for each path, with PATH its name and PATH_LANES its vectors' length.
+ * All operations round alike on every path, except `fused` and the sums across lanes. */
 #pragma once
 #include <math.h>
 #include <string.h>
 
 #include "loops.h"
 
-#ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
+#define JOIN(name, path) name##_##path
+#define ON_PATH(name, path) JOIN(name, path)
+#define VARIANT(name) ON_PATH(name, PATH)
+
+#if defined MOST_LANES && MOST_LANES < PATH_LANES
+#define LANES MOST_LANES
 #else
-#define INLINE static __forceinline
+#define LANES PATH_LANES
 #endif
 
-#ifdef BUILD_AVX2
-#include <immintrin.h>
-#define VARIANT(name) name##_avx2
+typedef double lanes __attribute__((vector_size(8 * LANES)));
+typedef int64_t words __attribute__((vector_size(8 * LANES)));
 
-typedef __m256d lanes;
-#define load _mm256_loadu_pd
-#define store _mm256_storeu_pd
-#define splat _mm256_set1_pd
-#define four _mm256_setr_pd
-#define add _mm256_add_pd
-#define sub _mm256_sub_pd
-#define mul _mm256_mul_pd
-#define fused _mm256_fmadd_pd
-#define divide _mm256_div_pd
-#define root _mm256_sqrt_pd
-#define smaller _mm256_min_pd
-#define larger _mm256_max_pd
+#define EACH(type, value) type out; for (int i = 0; i < LANES; i++) out[i] = (value); return out
 
-INLINE lanes if_less(lanes a, lanes b, lanes yes, lanes no) {
-    return _mm256_blendv_pd(no, yes, _mm256_cmp_pd(a, b, _CMP_LT_OQ));
-}
-INLINE unsigned bits_at_most(lanes a, lanes b) {
-    return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
-}
-INLINE lanes swap_pairs(lanes a) { return _mm256_permute_pd(a, 5); }
-INLINE lanes swap_halves(lanes a) { return _mm256_permute2f128_pd(a, a, 1); }
-INLINE double first(lanes a) { return _mm256_cvtsd_f64(a); }
-INLINE lanes totals(lanes a, lanes b, lanes c, lanes d) {
-    lanes ab = _mm256_hadd_pd(a, b), cd = _mm256_hadd_pd(c, d);
-    return add(_mm256_blend_pd(ab, cd, 12), _mm256_permute2f128_pd(ab, cd, 0x21));
-}
-INLINE lanes low_bits_as_exponent(lanes a) {
-    return _mm256_castsi256_pd(_mm256_slli_epi64(_mm256_castpd_si256(a), 52));
-}
-
-#else
-#define VARIANT(name) name##_portable
-
-typedef struct { double at[4]; } lanes;
-#define EACH(value) lanes out; for (int i = 0; i < 4; i++) out.at[i] = (value); return out
-INLINE lanes load(const double *from) { EACH(from[i]); }
-INLINE void store(double *to, lanes a) { for (int i = 0; i < 4; i++) to[i] = a.at[i]; }
-INLINE lanes splat(double x) { EACH(x); }
-INLINE lanes four(double a, double b, double c, double d) { return (lanes){{a, b, c, d}}; }
-INLINE lanes add(lanes a, lanes b) { EACH(a.at[i] + b.at[i]); }
-INLINE lanes sub(lanes a, lanes b) { EACH(a.at[i] - b.at[i]); }
-INLINE lanes mul(lanes a, lanes b) { EACH(a.at[i] * b.at[i]); }
-INLINE lanes fused(lanes a, lanes b, lanes c) { EACH(a.at[i] * b.at[i] + c.at[i]); }
-INLINE lanes divide(lanes a, lanes b) { EACH(a.at[i] / b.at[i]); }
-INLINE lanes root(lanes a) { EACH(sqrt(a.at[i])); }
-INLINE lanes smaller(lanes a, lanes b) { EACH(a.at[i] < b.at[i] ? a.at[i] : b.at[i]); }
-INLINE lanes larger(lanes a, lanes b) { EACH(a.at[i] > b.at[i] ? a.at[i] : b.at[i]); }
-INLINE lanes if_less(lanes a, lanes b, lanes yes, lanes no) {
-    EACH(a.at[i] < b.at[i] ? yes.at[i] : no.at[i]);
-}
-INLINE unsigned bits_at_most(lanes a, lanes b) {
-    unsigned bits = 0;
-    for (int i = 0; i < 4; i++) bits |= (unsigned)(a.at[i] <= b.at[i]) << i;
-    return bits;
-}
-INLINE lanes swap_pairs(lanes a) { EACH(a.at[i ^ 1]); }
-INLINE lanes swap_halves(lanes a) { EACH(a.at[i ^ 2]); }
-INLINE double first(lanes a) { return a.at[0]; }
-INLINE lanes totals(lanes a, lanes b, lanes c, lanes d) {
-    const lanes of[4] = {a, b, c, d};
-    EACH((of[i].at[0] + of[i].at[1]) + (of[i].at[2] + of[i].at[3]));
-}
-INLINE lanes low_bits_as_exponent(lanes a) {
-    uint64_t bits[4];
-    memcpy(bits, a.at, sizeof bits);
-    for (int i = 0; i < 4; i++) bits[i] <<= 52;
-    memcpy(a.at, bits, sizeof bits);
+INLINE lanes load(const double *from) {
+    lanes a;
+    memcpy(&a, from, sizeof a);
     return a;
 }
+INLINE void store(double *to, lanes a) {
+    typedef lanes unaligned __attribute__((aligned(8)));
+    *(unaligned *)to = a;
+}
+INLINE lanes splat(double x) { return x - (lanes){0}; }
+INLINE words places(void) { EACH(words, i); }
+INLINE lanes counting(void) { EACH(lanes, i); }
+
+/* Lane i of the result is lane index[i] of a and b, laid end to end. */
+INLINE lanes shuffle(lanes a, lanes b, words index) {
+#ifdef __clang__
+    EACH(lanes, index[i] < LANES ? a[index[i] % LANES] : b[index[i] % LANES]);
+#else
+    return __builtin_shuffle(a, b, index);
+#endif
+}
+
+INLINE lanes if_less(lanes a, lanes b, lanes yes, lanes no) {
+    words less = a < b;
+    return (lanes)((less & (words)yes) | (~less & (words)no));
+}
+
+/* The few operations that have no operator. GCC does not find x86's instructions for them. */
+#ifdef __x86_64__
+#include <immintrin.h>
+#if LANES == 8
+#define X86(name) _mm512_##name##_pd
+#elif LANES == 4
+#define X86(name) _mm256_##name##_pd
+#else
+#define X86(name) _mm_##name##_pd
+#endif
+#define root X86(sqrt)
+#define smaller X86(min)
+#define larger X86(max)
+#else
+INLINE lanes root(lanes a) { EACH(lanes, sqrt(a[i])); }
+INLINE lanes smaller(lanes a, lanes b) { return if_less(a, b, a, b); }
+INLINE lanes larger(lanes a, lanes b) { return if_less(b, a, a, b); }
 #endif
 
-INLINE double total(lanes a) {
-    a = add(a, swap_pairs(a));
-    return first(add(a, swap_halves(a)));
+/* a * b + c, which rounds once where the processor can. */
+INLINE lanes fused(lanes a, lanes b, lanes c) {
+#if defined __FMA__
+    return X86(fmadd)(a, b, c);
+#elif defined __aarch64__
+    EACH(lanes, fma(a[i], b[i], c[i]));
+#else
+    return a * b + c;
+#endif
 }
+
+/* Bit i says whether a[i] <= b[i]. */
+INLINE unsigned bits_at_most(lanes a, lanes b) {
+#if LANES == 8
+    return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#elif defined __x86_64__
+    return X86(movemask)((lanes)(a <= b));
+#else
+    words bits = (a <= b) & (1 << places());
+    return bits[0] | bits[1];
+#endif
+}
+
+INLINE lanes magnitude(lanes a) { return (lanes)((words)a & INT64_MAX); }
 
 /* `a` in the lanes that hold one of the `left` values still to come, and `other` beyond them. */
 INLINE lanes within(ptrdiff_t left, lanes a, lanes other) {
-    return left >= 4 ? a : if_less(four(0, 1, 2, 3), splat((double)left), a, other);
+    return left >= LANES ? a : if_less(counting(), splat((double)left), a, other);
 }
 
-INLINE lanes magnitude(lanes a) { return larger(a, sub(splat(0), a)); }
+/* Store the `left` values still to come, or a whole vector of them. */
+INLINE void store_within(ptrdiff_t left, double *to, lanes a) {
+    if (left >= LANES) store(to, a);
+    else for (int i = 0; i < LANES - 1; i++) if (i < left) to[i] = a[i];
+}
 
-/* The least of the four values, in every lane. */
+/* Each lane's partner, whose place differs in the bit `apart`. */
+INLINE lanes partners(lanes a, int apart) { return shuffle(a, a, places() ^ apart); }
+
+#define EACH_BIT(bit) _Pragma("GCC unroll 3") for (int bit = 1; bit < LANES; bit *= 2)
+
+INLINE double total(lanes a) {
+    EACH_BIT(apart) a += partners(a, apart);
+    return a[0];
+}
+
+/* The least of the values, in every lane. */
 INLINE lanes least(lanes a) {
-    a = smaller(a, swap_pairs(a));
-    return smaller(a, swap_halves(a));
+    EACH_BIT(apart) a = smaller(a, partners(a, apart));
+    return a;
+}
+
+/* Swap a's lanes whose place has the bit `apart` with b's lanes whose place has not. */
+INLINE void exchange(lanes *a, lanes *b, int apart) {
+    words upper = (places() & apart) != 0;
+    lanes low = shuffle(*a, *b, places() + (upper & (LANES - apart)));
+    *b = shuffle(*a, *b, places() + (upper & LANES) + (~upper & apart));
+    *a = low;
+}
+
+INLINE void transpose(lanes rows[LANES]) {
+    EACH_BIT(apart)
+        for (int r = 0; r < LANES; r++)
+            if (!(r & apart)) exchange(rows + r, rows + r + apart, apart);
+}
+
+/* Lane r is the total of rows[r]. The rows are destroyed. */
+INLINE lanes totals(lanes rows[LANES]) {
+    EACH_BIT(apart)
+        for (int r = 0; r < LANES; r++)
+            if (r % (2 * apart) == 0) {
+                exchange(rows + r, rows + r + apart, apart);
+                rows[r] += rows[r + apart];
+            }
+    return rows[0];
 }
 
 /* A running minimum, with the place where each lane met its own. */
@@ -115,18 +154,19 @@ INLINE Minimum no_minimum(void) { return (Minimum){splat(INFINITY), splat(0)}; }
 INLINE Minimum lower(Minimum m, lanes value, lanes place) {
     return (Minimum){smaller(value, m.value), if_less(value, m.value, place, m.place)};
 }
+/* The least value, and its first place. */
 INLINE Lowest settle(Minimum m) {
     lanes value = least(m.value);
     lanes place = least(if_less(value, m.value, splat(INFINITY), m.place));
-    return (Lowest){first(value), (ptrdiff_t)first(place)};
+    return (Lowest){value[0], (ptrdiff_t)place[0]};
 }
 
+/* The vectors that span a panel's rows. */
+#define PIECES (PANEL / LANES)
+
 /* w . row for the rows of one panel, summed from left to right as a plain loop does. */
-INLINE void panel_dot(const double *panel, ptrdiff_t width, const double *w, lanes out[2]) {
-    out[0] = mul(splat(w[0]), load(panel));
-    out[1] = mul(splat(w[0]), load(panel + 4));
-    for (ptrdiff_t k = 1; k < width; k++) {
-        out[0] = add(out[0], mul(splat(w[k]), load(panel + k * PANEL)));
-        out[1] = add(out[1], mul(splat(w[k]), load(panel + k * PANEL + 4)));
-    }
+INLINE void panel_dot(const double *panel, ptrdiff_t width, const double *w, lanes out[PIECES]) {
+    for (int p = 0; p < PIECES; p++) out[p] = w[0] * load(panel + p * LANES);
+    for (ptrdiff_t k = 1; k < width; k++)
+        for (int p = 0; p < PIECES; p++) out[p] += w[k] * load(panel + k * PANEL + p * LANES);
 }

@@ -1,8 +1,9 @@
-/* The vector loops. Each exists twice; FASTEST(name) picks at run time. */
+/* The vector loops. Each is compiled for every path, and FASTEST(name) picks one at run time. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A panel holds PANEL rows column by column, so that one vector spans several rows. */
 #define PANEL 8
@@ -21,11 +22,12 @@ typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 /* The slope and the curvature of a function along a line. */
 typedef struct { double slope, curvature; } Bend;
 
-#define LOOP(type, name, ...) type name##_portable(__VA_ARGS__); type name##_avx2(__VA_ARGS__)
+#define LOOP(type, name, ...) \
+    type name##_baseline(__VA_ARGS__), name##_avx2(__VA_ARGS__), name##_avx512(__VA_ARGS__)
 
 LOOP(double, largest_magnitude, const double *values, ptrdiff_t count);
 LOOP(void, monomial_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const Run *runs,
-     ptrdiff_t run_count, ptrdiff_t width, double *out);
+     ptrdiff_t run_count, ptrdiff_t width, double *panel, double *out);
 LOOP(void, imq_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const double *panels,
      ptrdiff_t centres, double *out);
 LOOP(void, error_areas, const double *weights, ptrdiff_t count, const Edge *edges,
@@ -35,8 +37,10 @@ LOOP(Lowest, score_panels, const double *panels, ptrdiff_t start, ptrdiff_t stop
 LOOP(ptrdiff_t, count_at_most, const double *scores, ptrdiff_t count, double limit);
 LOOP(Outcome, perceptron_passes, const double *panels, ptrdiff_t rows, ptrdiff_t width,
      double *w, const double *anchor, double radius, int64_t update_limit, Progress *progress);
-LOOP(void, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
-     ptrdiff_t stride);
+LOOP(void, score_by_columns, const double *const *rows, ptrdiff_t count, ptrdiff_t inputs,
+     const double *weights, ptrdiff_t columns, ptrdiff_t stride, double *scores);
+LOOP(double, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
+     ptrdiff_t stride, double negligible);
 LOOP(Lowest, glide, double *height, double *speed, const double *overlap, ptrdiff_t walls,
      double cosine, double sine, double kick);
 
@@ -62,16 +66,29 @@ LOOP(Bend, hinge_bend, const double *pulls, const double *moves, ptrdiff_t count
 LOOP(int64_t, count_below, const double *values, ptrdiff_t count, const double *marks,
      ptrdiff_t mark_count);
 
-#ifdef HAVE_AVX2
-static int use_avx2(void) {
-    static _Atomic int answer = -1;
-    if (answer < 0)
-        answer = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                 !getenv("VCFAST_PORTABLE");
-    return answer;
+typedef enum { BASELINE, AVX2, AVX512 } Path;
+
+#ifdef HAVE_X86_PATHS
+/* The widest path that the processor has, and that VCFAST_LOOPS allows. */
+static Path find_path(void) {
+    const char *limit = getenv("VCFAST_PORTABLE") ? "baseline" : getenv("VCFAST_LOOPS");
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2") || (limit && !strcmp(limit, "baseline")))
+        return BASELINE;
+    if (!__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl") ||
+        (limit && !strcmp(limit, "avx2")))
+        return AVX2;
+    return AVX512;
 }
-#define FASTEST(name) (use_avx2() ? name##_avx2 : name##_portable)
+
+static inline Path chosen_path(void) {
+    static _Atomic int path = -1;
+    if (path < 0) path = find_path();
+    return path;
+}
+#define FASTEST(name) \
+    (chosen_path() == AVX512 ? name##_avx512 : chosen_path() == AVX2 ? name##_avx2 : name##_baseline)
 #else
-#define use_avx2() 0
-#define FASTEST(name) name##_portable
+#define chosen_path() BASELINE
+#define FASTEST(name) name##_baseline
 #endif

@@ -5,14 +5,14 @@ INLINE Lowest score(const double *panels, ptrdiff_t start, ptrdiff_t stop, ptrdi
                     const double *restrict w, double *restrict scores) {
     Minimum minimum = no_minimum();
     start &= -PANEL;
-    lanes place = add(splat((double)start), four(0, 1, 2, 3)), end = splat((double)stop);
+    lanes place = (double)start + counting(), end = splat((double)stop);
     for (ptrdiff_t row = start; row < stop; row += PANEL) {
-        lanes dots[2];
+        lanes dots[PIECES];
         panel_dot(panels + row * width, width, w, dots);
-        for (int i = 0; i < 2; i++, place = add(place, splat(4))) {
-            dots[i] = if_less(place, end, dots[i], splat(INFINITY));
-            store(scores + row + 4 * i, dots[i]);
-            minimum = lower(minimum, dots[i], place);
+        for (int p = 0; p < PIECES; p++, place += LANES) {
+            dots[p] = if_less(place, end, dots[p], splat(INFINITY));
+            store(scores + row + p * LANES, dots[p]);
+            minimum = lower(minimum, dots[p], place);
         }
     }
     return settle(minimum);
@@ -27,10 +27,9 @@ Lowest VARIANT(score_panels)(const double *panels, ptrdiff_t start, ptrdiff_t st
 
 /* How many of the scores that score_panels wrote are at most `limit`. */
 ptrdiff_t VARIANT(count_at_most)(const double *scores, ptrdiff_t count, double limit) {
-    static const char ones[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-    ptrdiff_t total = 0;
-    for (ptrdiff_t i = 0; i < count; i += PANEL)
-        total += ones[bits_at_most(load(scores + i), splat(limit))] +
-                 ones[bits_at_most(load(scores + i + 4), splat(limit))];
-    return total;
+    words found = {0}; /* a true comparison is -1 */
+    for (ptrdiff_t i = 0; i < count; i += LANES) found -= load(scores + i) <= limit;
+    ptrdiff_t sum = 0;
+    for (int i = 0; i < LANES; i++) sum += found[i];
+    return sum;
 }

@@ -3,9 +3,11 @@
 
 /* A bit for each row of the panel that w gets wrong. */
 INLINE unsigned mistakes(const double *panel, ptrdiff_t width, const double *w) {
-    lanes dots[2];
+    lanes dots[PIECES];
+    unsigned wrong = 0;
     panel_dot(panel, width, w, dots);
-    return bits_at_most(dots[0], splat(0)) | bits_at_most(dots[1], splat(0)) << 4;
+    for (int p = 0; p < PIECES; p++) wrong |= bits_at_most(dots[p], splat(0)) << p * LANES;
+    return wrong;
 }
 
 INLINE int strayed(const double *w, const double *anchor, ptrdiff_t width, double radius) {

@@ -101,7 +101,7 @@ def fit_least_squares(
 
 def least_squares_cells(n: int, width: int, ridge: float) -> int:
     """Count the numbers that the solver holds while it works."""
-    return 3 * width * (width if ridge else min(n, width))
+    return 4 * width * (width if ridge else min(n, width))
 
 
 def scale_warning(examples: Examples, n: int) -> str | None:
