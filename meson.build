@@ -25,7 +25,7 @@ endif
 loops = files(
   'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
   'src/simd/householder.c', 'src/simd/losses.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
-  'src/simd/scores.c',
+  'src/simd/rows.c', 'src/simd/scores.c', 'src/simd/uniform.c',
 )
 paths = {'baseline': ['-DPATH_LANES=2']}
 dispatch = []

@@ -1,6 +1,7 @@
 """Random numbers for a batch of trials, each from its own stream, and labels for them."""
 from libc.stdint cimport uint8_t, uint64_t
-from philox cimport Stream, fill_normal, fill_uniform, open_stream
+from loops cimport fill_uniform
+from philox cimport Stream, fill_normal, open_stream
 from runtime cimport spend
 
 
@@ -9,7 +10,7 @@ def uniform(const uint64_t[::1] address, double[:, ::1] out):
     cdef Py_ssize_t trial
     with nogil:
         for trial in range(out.shape[0]):
-            fill_uniform(open_stream(&address[0], trial), &out[trial, 0], out.shape[1])
+            fill_uniform(&address[0], trial, &out[trial, 0], out.shape[1])
 
 
 def normal(const uint64_t[::1] address, double[:, ::1] out):

@@ -25,8 +25,7 @@ def polynomial(const double[:, ::1] X, Py_ssize_t degree, double[:, ::1] out):
     """Fill `out` with monomials by rising degree, each an earlier one times an input."""
     cdef Py_ssize_t inputs = X.shape[1], width = out.shape[1], run_count = (degree - 1) * inputs
     cdef list memory = []
-    cdef double* panel = <double*>scratch(memory, PANEL * whole_panels(width) + 4 * run_count)
-    cdef Run* runs = <Run*>(panel + PANEL * whole_panels(width))
+    cdef Run* runs = <Run*>scratch(memory, 4 * run_count)
     cdef Py_ssize_t r, source, stop = inputs, column = inputs, row = 0, count
     cdef double work = 0
     with nogil:
@@ -38,8 +37,8 @@ def polynomial(const double[:, ::1] X, Py_ssize_t degree, double[:, ::1] out):
             runs[r] = Run(column, source, r % inputs, stop - source)
             column += stop - source
         while row < X.shape[0]:
-            count = min(whole_panels(1 + 1000000 // width), X.shape[0] - row)
-            monomial_rows(&X[row, 0], count, inputs, runs, run_count, width, panel, &out[row, 0])
+            count = min(1 + 1000000 // width, X.shape[0] - row)
+            monomial_rows(&X[row, 0], count, inputs, runs, run_count, width, &out[row, 0])
             spend(&work, 4 * count * width)
             row += count
 

@@ -16,7 +16,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
-from loops cimport absorb_rows, whole_panels
+from loops cimport absorb_rows, back_substitute, copy_and_square, whole_panels
 from runtime cimport add_scaled, dot, prefetch, scratch, spend
 from triangles cimport HEADROOM, Triangles, least_singular, solve_across_gap
 
@@ -91,24 +91,18 @@ cdef class Solver:
     cdef inline const double* features(self, Py_ssize_t i) noexcept nogil:
         return self.matrix + self.rows[i] * (self.width - 1)
 
-    cdef inline void copy_row(self, Py_ssize_t i, double* to) noexcept nogil:
+    cdef inline void copy_row(self, Py_ssize_t i, double* to, double* squares) noexcept nogil:
+        """Copy a row with its 1 and its label, and add to each column's `squares`."""
         cdef Py_ssize_t k
         to[0] = 1
-        memcpy(to + 1, self.features(i), (self.width - 1) * sizeof(double))
+        squares[0] += 1
+        copy_and_square(self.features(i), self.width - 1, to + 1, squares + 1)
         to[self.width] = self.labels[i] - self.offset
         for k in range(self.width + 1, whole_panels(self.width + 1)):
             to[k] = 0
 
     cdef inline double cutoff(self, Py_ssize_t n) noexcept nogil:
         return DBL_EPSILON * max(n, self.width)
-
-    cdef inline void add_squares(self, Py_ssize_t i) noexcept nogil:
-        cdef const double* row = self.features(i)
-        cdef double* squares = self.squares
-        cdef Py_ssize_t k
-        squares[0] += 1
-        for k in range(self.width - 1):
-            squares[k + 1] += row[k] * row[k]
 
     cdef inline double feature_squares(self) noexcept nogil:
         cdef Py_ssize_t k
@@ -246,7 +240,7 @@ cdef class Solver:
             return 0
         for i in range(sizes[wide - 1]):
             if self.distinct_of[i] == total:
-                self.copy_row(i, self.T + total * self.stride)
+                self.copy_row(i, self.T + total * self.stride, self.squares)
                 total += 1
         factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
         least = least_singular(&self.t, self.T, total, False)  # no shorter prefix has a smaller one
@@ -258,7 +252,7 @@ cdef class Solver:
                 m = max(m, j + 1)
                 self.copies[j] += 1
                 self.label_sums[j] += self.labels[i] - self.offset
-                self.add_squares(i)
+                self.copy_row(i, self.spare, self.squares)
             done = sizes[s]
             for j in range(width):
                 w[j] = self.label_sums[j] / self.copies[j] if j < m else 0
@@ -288,16 +282,15 @@ cdef class Solver:
         cdef Py_ssize_t i, count, width = self.width, stride = self.stride
         cdef double least, needed
         memset(self.spare, 0, (width + 1) * stride * sizeof(double))
+        memset(self.scales, 0, width * sizeof(double))  # the new rows' squares
         while start < stop:
             count = min(GRAM_ROWS, stop - start)
             for i in range(count):
                 prefetch(self.features(min(start + i + 2, stop - 1)), width - 1)
-                self.copy_row(start + i, self.new_rows + i * stride)
+                self.copy_row(start + i, self.new_rows + i * stride, self.scales)
             add_gram(self.new_rows, count, width + 1, stride, self.spare)
             spend(&self.work, 0.2 * count * width * (width + 50))
             start += count
-        for i in range(width):
-            self.scales[i] = self.spare[i * (stride + 1)]  # the new rows' squares
         add_gram(self.T, width, width + 1, stride, self.spare)
         if not cholesky(self.spare, width, stride):
             return False
@@ -321,8 +314,7 @@ cdef class Solver:
         while start < stop:
             count = (stop - start) // ((stop - start + QR_ROWS - 1) // QR_ROWS)
             for i in range(count):
-                self.copy_row(start + i, self.new_rows + i * self.stride)
-                self.add_squares(start + i)
+                self.copy_row(start + i, self.new_rows + i * self.stride, self.squares)
             absorb_rows(self.T, self.new_rows, count, self.width, self.stride, 0)
             spend(&self.work, 0.4 * count * self.width * (self.width + 50))
             start += count
@@ -399,12 +391,12 @@ cdef class Solver:
                     ones += self.labels[j]
                 w[0] = self.T[0] * (ones - 0.5 * n) / n
                 if regular or self.is_regular_once_scaled(n):
-                    solve_triangle(self.T, width, stride, True, False, w)
+                    back_substitute(self.T, width, stride, w)
                 else:
                     self.ridge_by_svd(n, w)
             else:
                 if regular:
-                    solve_triangle(self.T, width, stride, True, False, w)
+                    back_substitute(self.T, width, stride, w)
                 else:
                     self.solve_dependent_columns(n, w)
                 w[0] -= 0.5 - self.offset

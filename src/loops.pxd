@@ -1,6 +1,6 @@
 # The vector loops of simd/, and the panels in which they read rows.
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 
 cdef extern from "simd/loops.h" nogil:
@@ -28,10 +28,11 @@ cdef extern from "simd/loops.h" nogil:
         double slope, curvature
 
     int chosen_path()
+    int team_size()
     double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
     void monomial_rows "FASTEST(monomial_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t inputs, const Run* runs, ptrdiff_t run_count,
-        ptrdiff_t width, double* panel, double* out)
+        ptrdiff_t width, double* out)
     void imq_rows "FASTEST(imq_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t inputs, const double* panels,
         ptrdiff_t centres, double* out)
@@ -45,6 +46,14 @@ cdef extern from "simd/loops.h" nogil:
     Outcome perceptron_passes "FASTEST(perceptron_passes)"(
         const double* panels, ptrdiff_t rows, ptrdiff_t width, double* w, const double* anchor,
         double radius, int64_t update_limit, Progress* progress)
+    void team_pass "FASTEST(team_pass)"(
+        const double* rows, ptrdiff_t count, double* w, int64_t* mistakes)
+    void fill_uniform "FASTEST(fill_uniform)"(
+        const uint64_t* address, uint64_t trial, double* out, ptrdiff_t count)
+    void copy_and_square "FASTEST(copy_and_square)"(
+        const double* row, ptrdiff_t count, double* to, double* squares)
+    void back_substitute "FASTEST(back_substitute)"(
+        const double* R, ptrdiff_t size, ptrdiff_t stride, double* x)
     void score_by_columns "FASTEST(score_by_columns)"(
         const double** rows, ptrdiff_t count, ptrdiff_t inputs, const double* weights,
         ptrdiff_t columns, ptrdiff_t stride, double* scores)

@@ -5,16 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef _MSC_VER
-#include <intrin.h>
-#define multiply _umul128
-#else
 static inline uint64_t multiply(uint64_t a, uint64_t b, uint64_t *high) {
     unsigned __int128 product = (unsigned __int128)a * b;
     *high = (uint64_t)(product >> 64);
     return (uint64_t)product;
 }
-#endif
 
 typedef struct {
     uint64_t key[2], counter[4], words[4];
@@ -27,20 +22,24 @@ static inline Stream open_stream(const uint64_t *address, uint64_t trial) {
                     {0, address[2] + trial, address[3], address[4]}, {0}, 4};
 }
 
-static inline void refill(Stream *s) {
+/* Write the next `count` blocks of four words. */
+static inline void next_blocks(Stream *s, int count, uint64_t *out) {
     const uint64_t m0 = 0xD2E7470EE14C6C93u, m1 = 0xCA5A826395121157u;
-    uint64_t a = ++s->counter[0], b = s->counter[1], c = s->counter[2], d = s->counter[3];
     uint64_t k0 = s->key[0], k1 = s->key[1];
+    for (uint64_t *x = out; x < out + 4 * count; x += 4)
+        x[0] = ++s->counter[0], x[1] = s->counter[1], x[2] = s->counter[2], x[3] = s->counter[3];
+#pragma GCC unroll 10
     for (int round = 0; round < 10; round++) {
-        uint64_t high0, high1, low0 = multiply(m0, a, &high0), low1 = multiply(m1, c, &high1);
-        a = high1 ^ b ^ k0, b = low1, c = high0 ^ d ^ k1, d = low0;
+        for (uint64_t *x = out; x < out + 4 * count; x += 4) {
+            uint64_t high0, high1, low0 = multiply(m0, x[0], &high0), low1 = multiply(m1, x[2], &high1);
+            x[0] = high1 ^ x[1] ^ k0, x[1] = low1, x[2] = high0 ^ x[3] ^ k1, x[3] = low0;
+        }
         k0 += 0x9E3779B97F4A7C15u, k1 += 0xBB67AE8584CAA73Bu;
     }
-    s->words[0] = a, s->words[1] = b, s->words[2] = c, s->words[3] = d;
 }
 
 static inline uint64_t next_word(Stream *s) {
-    if (s->used == 4) refill(s), s->used = 0;
+    if (s->used == 4) next_blocks(s, 1, s->words), s->used = 0;
     return s->words[s->used++];
 }
 
@@ -52,16 +51,6 @@ static inline ptrdiff_t next_below(Stream *s, ptrdiff_t count) {
     uint64_t high;
     multiply(next_word(s), (uint64_t)count, &high);
     return (ptrdiff_t)high;
-}
-
-/* The first `count` uniform numbers of a stream that was just opened. */
-static inline void fill_uniform(Stream s, double *out, ptrdiff_t count) {
-    ptrdiff_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        refill(&s);
-        for (int k = 0; k < 4; k++) out[i + k] = to_unit(s.words[k]);
-    }
-    for (; i < count; i++) out[i] = next_uniform(&s);
 }
 
 /* Marsaglia's polar method. */

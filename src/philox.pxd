@@ -8,5 +8,4 @@ cdef extern from "philox.h" nogil:
     Stream open_stream(const uint64_t* address, uint64_t trial)
     double next_uniform(Stream* stream)
     Py_ssize_t next_below(Stream* stream, Py_ssize_t count)
-    void fill_uniform(Stream stream, double* out, Py_ssize_t count)
     void fill_normal(Stream* stream, double* out, Py_ssize_t count)

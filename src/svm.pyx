@@ -143,7 +143,35 @@ cdef inline bint improve(ActiveSet* a, Py_ssize_t d, double violation) noexcept 
     if not admit(a, d, violation):
         return False
     solve_slopes(a, d)
-    return a.reach * DBL_EPSILON < 0.01  # a thinner margin is lost in rounding
+    return True
+
+
+cdef inline bint improve_in_plane(ActiveSet* a) noexcept nogil:
+    """The same step in closed form, which needs neither Q nor R.
+
+    The optimum lies on the candidate c's line, v . c = 2: at the foot of the normal, or where the
+    old pair that pushes it farthest from there allows. If another old pair forbids that point,
+    the constraints contradict each other.
+    """
+    cdef double cx = a.N[2 * a.count], cy = a.N[2 * a.count + 1], vx = cx, vy = cy
+    cdef double x, y, push, turn, hardest = 0, its_turn = 1, scale
+    cdef Py_ssize_t j, partner = -1
+    for j in range(pairs(a, 2)):
+        x, y = a.N[2 * j] - cx, a.N[2 * j + 1] - cy
+        push, turn = -(cx * x + cy * y), fabs(cx * y - cy * x)
+        if push > 0 and push * its_turn > hardest * turn:
+            hardest, its_turn, partner, vx, vy = push, turn, j, y, -x
+    scale = 2 / (vx * cx + vy * cy)
+    a.v[0] = vx = vx * scale
+    a.v[1] = vy = vy * scale
+    a.reach = fabs(vx * cx) + fabs(vy * cy)
+    a.count = partner >= 0
+    if a.count:
+        a.N[0], a.N[1] = a.N[2 * partner], a.N[2 * partner + 1]
+        a.reach = max(a.reach, fabs(vx * a.N[0]) + fabs(vy * a.N[1]))
+    a.N[2 * a.count], a.N[2 * a.count + 1] = cx, cy
+    a.count += 1
+    return True
 
 
 @cython.final
@@ -245,10 +273,10 @@ cdef class Solver:
                 ).value <= self.lowest[label].value + self.slack()
         return reached
 
-    cdef int solve(self) except -1 nogil:
+    cdef inline int solve(self, Py_ssize_t d) except -1 nogil:
         """Reach the optimum for the rows taken in, or return False if there is none."""
         cdef ActiveSet* a = &self.active
-        cdef Py_ssize_t label, k, d = self.d
+        cdef Py_ssize_t label, k
         cdef double tolerance = 8 * DBL_EPSILON, violation, offset, before
         cdef const double* p
         cdef const double* q
@@ -266,7 +294,9 @@ cdef class Solver:
                 offset += fabs(a.v[k] * (p[k] - self.centre[k]))
             if violation > tolerance * a.reach:
                 before = dot(a.v, a.v, d)
-                if not (improve(a, 2, violation) if d == 2 else improve(a, d, violation)):
+                if not (improve_in_plane(a) if d == 2 else improve(a, d, violation)):
+                    return False
+                if not a.reach * DBL_EPSILON < 0.01:  # a thinner margin is lost in rounding
                     return False
                 if dot(a.v, a.v, d) <= before:  # only rounding is left: do not cycle on it
                     tolerance *= 2
@@ -322,7 +352,7 @@ def train(
                 elif not changed:
                     memcpy(&weights[trial, s, 0], &weights[trial, s - 1, 0], 8 * (d + 1))
                     support[trial, s] = support[trial, s - 1]
-                elif solver.solve():
+                elif solver.solve(2) if d == 2 else solver.solve(d):
                     support[trial, s] = solver.write(&weights[trial, s, 0])
                 else:
                     with gil:

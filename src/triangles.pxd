@@ -9,7 +9,7 @@ from lapack cimport solve_triangle
 from libc.float cimport DBL_EPSILON
 from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy, memset
-from loops cimport absorb_rows, whole_panels
+from loops cimport absorb_rows, back_substitute, whole_panels
 from runtime cimport add_scaled, dot
 
 
@@ -120,7 +120,7 @@ cdef inline double solve_across_gap(
             j = t.order[i]
             t.x[i] = R[j * stride + size] - dot(R + j * (stride + 1), w + j, size - j)
         solve_triangle(room, rank, stride, True, True, t.x)
-        solve_triangle(room, rank, stride, True, False, t.x)
+        back_substitute(room, rank, stride, t.x)
         for i in range(rank):
             j = t.order[i]
             add_scaled(w + j, t.x[i], R + j * (stride + 1), size - j)

@@ -46,10 +46,11 @@ INLINE lanes shuffle(lanes a, lanes b, words index) {
 #endif
 }
 
-INLINE lanes if_less(lanes a, lanes b, lanes yes, lanes no) {
-    words less = a < b;
-    return (lanes)((less & (words)yes) | (~less & (words)no));
+/* `test` comes from a comparison, whose true lanes are -1. */
+INLINE lanes choose(words test, lanes yes, lanes no) {
+    return (lanes)((test & (words)yes) | (~test & (words)no));
 }
+INLINE lanes if_less(lanes a, lanes b, lanes yes, lanes no) { return choose(a < b, yes, no); }
 
 /* The few operations that have no operator. GCC does not find x86's instructions for them. */
 #ifdef __x86_64__

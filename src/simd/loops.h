@@ -19,6 +19,9 @@ typedef struct { double x0, y0, x1, y1; int label; } Edge;
 typedef enum { SEPARATED, PAUSED, STRAYED } Outcome;
 typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 
+/* The vectors across a team of perceptrons, which has one in each lane. */
+#define TEAM_VECTORS 3
+
 /* The slope and the curvature of a function along a line. */
 typedef struct { double slope, curvature; } Bend;
 
@@ -27,7 +30,7 @@ typedef struct { double slope, curvature; } Bend;
 
 LOOP(double, largest_magnitude, const double *values, ptrdiff_t count);
 LOOP(void, monomial_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const Run *runs,
-     ptrdiff_t run_count, ptrdiff_t width, double *panel, double *out);
+     ptrdiff_t run_count, ptrdiff_t width, double *out);
 LOOP(void, imq_rows, const double *X, ptrdiff_t rows, ptrdiff_t inputs, const double *panels,
      ptrdiff_t centres, double *out);
 LOOP(void, error_areas, const double *weights, ptrdiff_t count, const Edge *edges,
@@ -37,6 +40,10 @@ LOOP(Lowest, score_panels, const double *panels, ptrdiff_t start, ptrdiff_t stop
 LOOP(ptrdiff_t, count_at_most, const double *scores, ptrdiff_t count, double limit);
 LOOP(Outcome, perceptron_passes, const double *panels, ptrdiff_t rows, ptrdiff_t width,
      double *w, const double *anchor, double radius, int64_t update_limit, Progress *progress);
+LOOP(void, team_pass, const double *rows, ptrdiff_t count, double *w, int64_t *mistakes);
+LOOP(void, fill_uniform, const uint64_t *address, uint64_t trial, double *out, ptrdiff_t count);
+LOOP(void, copy_and_square, const double *row, ptrdiff_t count, double *to, double *squares);
+LOOP(void, back_substitute, const double *R, ptrdiff_t size, ptrdiff_t stride, double *x);
 LOOP(void, score_by_columns, const double *const *rows, ptrdiff_t count, ptrdiff_t inputs,
      const double *weights, ptrdiff_t columns, ptrdiff_t stride, double *scores);
 LOOP(double, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
@@ -92,3 +99,5 @@ static inline Path chosen_path(void) {
 #define chosen_path() BASELINE
 #define FASTEST(name) name##_baseline
 #endif
+
+#define team_size() (TEAM_VECTORS * 2 << chosen_path())

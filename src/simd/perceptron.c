@@ -1,4 +1,5 @@
-/* The perceptron's passes over signed rows s * (1, x). */
+/* The perceptron's passes over signed rows s * (1, x). On every path they make the textbook loop's
+ * sums, in its order. */
 #include "lanes.h"
 
 /* A bit for each row of the panel that w gets wrong. */
@@ -58,4 +59,22 @@ Outcome VARIANT(perceptron_passes)(const double *panels, ptrdiff_t rows, ptrdiff
                              : passes(panels, rows, 3, held, NULL, 0, update_limit, progress);
     for (int k = 0; k < 3; k++) w[k] = held[k];
     return outcome;
+}
+
+/* One pass of a team of perceptrons in the plane, each over its own rows. A row's three columns
+ * and the three weights each span the team. Rows of NaN are never wrong. */
+void VARIANT(team_pass)(const double *rows, ptrdiff_t count, double *w, int64_t *mistakes) {
+    lanes held[3][TEAM_VECTORS];
+    words made[TEAM_VECTORS] = {0};
+    memcpy(held, w, sizeof held);
+    const lanes (*z)[TEAM_VECTORS] = (const lanes (*)[TEAM_VECTORS])rows;
+    for (ptrdiff_t i = 0; i < count; i++, z += 3)
+#pragma GCC unroll 3
+        for (int v = 0; v < TEAM_VECTORS; v++) {
+            words wrong = held[0][v] * z[0][v] + held[1][v] * z[1][v] + held[2][v] * z[2][v] <= 0;
+            for (int k = 0; k < 3; k++) held[k][v] = choose(wrong, held[k][v] + z[k][v], held[k][v]);
+            made[v] -= wrong;
+        }
+    memcpy(w, held, sizeof held);
+    memcpy(mistakes, made, sizeof made);
 }
