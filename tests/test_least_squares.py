@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import RidgeClassifier
 
 import vcfast
-from vcfast._kernels.features import uses_avx2
+from vcfast._kernels import features
 from vcfast.sklearn import LeastSquaresClassifier
 
 
@@ -157,7 +157,7 @@ for trial, errors in enumerate(curve.errors):
 
 def test_a_category_of_500_values_gives_numpys_errors(tmp_path):
     # LAPACK's divide and conquer fails on one of these fits, with OpenBLAS's AVX2 kernels.
-    kernels = {"OPENBLAS_CORETYPE": "Haswell"} if uses_avx2() else {}
+    kernels = {} if features.path() == "baseline" else {"OPENBLAS_CORETYPE": "Haswell"}
     variables = os.environ | kernels | {"OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run([sys.executable, "-c", MANY_CATEGORIES], env=variables, cwd=tmp_path)
     assert done.returncode == 0

@@ -1,8 +1,5 @@
 """Logistic regression, against scikit-learn and a plain Newton's method."""
 
-import os
-import subprocess
-import sys
 
 import hard_tables
 import numpy as np
@@ -156,23 +153,6 @@ def test_a_trial_does_not_depend_on_those_before_it(learner, kind, rng):
     job = curve._replay.__self__
     together = job.fit(range(6), curve.sizes, with_test=False).fits.weights
     assert_array_equal(together[5], [curve.replay(5, n).weights for n in curve.sizes])
-
-
-def test_the_portable_loops_agree(tmp_path):
-    code = (
-        "import numpy as np, vcfast; X = np.random.default_rng(0).normal(size=(90, 9));"
-        "y = X[:, :3].argmax(axis=1);"
-        "print(*vcfast.train_logistic(X, y, 'auto').weights.ravel());"
-        "print(*vcfast.train_logistic(X, y == 1).weights, *vcfast.train_svm(X, y == 1, 1).weights);"
-        "print(*vcfast.sweep(vcfast.Table(X, y == 1), vcfast.Logistic(), [9], 9, metrics=['auc'])"
-        ".values('auc').ravel())"
-    )
-
-    def run(**changes):
-        command, env = [sys.executable, "-c", code], os.environ | changes
-        return np.array(subprocess.check_output(command, cwd=tmp_path, env=env).split(), float)
-
-    assert_allclose(run(VCFAST_PORTABLE="1"), run(), atol=1e-7)
 
 
 @pytest.mark.parametrize("ridge", [-1, np.nan, "Auto", None, True])

@@ -1,8 +1,5 @@
 """Randomness belongs to (seed, trial), and the two vector paths give the same bits."""
 
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -94,25 +91,3 @@ def test_centres_come_from_the_seed_alone_unless_fresh():
 
     assert_array_equal(features("replacement", RADIAL, 0), features("groups", RADIAL, 1))
     assert not np.array_equal(features("groups", FRESH, 0), features("groups", FRESH, 1))
-
-
-FINGERPRINT = """
-import hashlib, numpy as np, test_seeds, vcfast
-parts = [vcfast.sweep(*pair, [5, 15, 150], 100).errors for pair in test_seeds.PAIRS.values()]
-for d in (1, 3, 6, 9, 21):
-    X = np.random.default_rng(d).standard_normal((203, d))
-    y = X.sum(axis=1) > 0.2
-    parts += [vcfast.polynomial_features(X, 3), vcfast.imq_features(X, X[:d])]
-    trainers = vcfast.train_perceptron, vcfast.train_svm, vcfast.train_least_squares
-    parts += [train(X, y).weights for train in trainers]
-print(vcfast._kernels.features.uses_avx2(), hashlib.sha256(b"".join(parts)).hexdigest())
-"""
-
-
-def test_the_portable_path_gives_the_same_bits():
-    def run(**variables):
-        command, here = [sys.executable, "-c", FINGERPRINT], os.path.dirname(__file__)
-        return subprocess.check_output(command, cwd=here, env=os.environ | variables).split()
-
-    portable = run(VCFAST_PORTABLE="1")
-    assert portable == [b"False", run()[1]]

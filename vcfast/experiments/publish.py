@@ -1,6 +1,8 @@
 """Turn a run's curves into its report."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -23,7 +25,7 @@ def publish(
     figure_format: str,
     jobs: int = -1,
 ) -> None:
-    """Write the report's files in place of any earlier ones, and show its summary."""
+    """Show the report's summary, and write its files in place of any earlier ones."""
     from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
 
     curves, command = dict(zip(manifest["titles"], records, strict=True)), manifest["command"]
@@ -40,15 +42,21 @@ def publish(
         answer = opening(run, chapters)
         contents = files.render(run, chapters, about, figure_format, worker_count(jobs), answer)
         show = partial(terminal.show_report, run, chapters, answer)
+    with suppress(BrokenPipeError, SystemExit):  # a closed pipe, on which rich exits
+        show()  # before the figures, which are drawn as `contents` is read
+        sys.stdout.flush()
+    _write(folder, manifest | {"format": figure_format}, contents)
+    print(printable(f"\nReport: {folder.path / 'report.html'}"))
+
+
+def _write(folder: Folder, manifest: dict[str, Any], contents: Iterable[tuple[str, bytes]]) -> None:
     written = [f"curves/{name}.npz" for name in manifest["titles"]]
     for name, content in contents:
         folder.write(name, content)
         written.append(name)
     folder.remove(set(manifest["files"]) - set(written))
     folder.remove_checkpoints()
-    folder.describe(manifest | {"files": written, "format": figure_format})
-    show()
-    print(printable(f"\nReport: {folder.path / 'report.html'}"))
+    folder.describe(manifest | {"files": written})
 
 
 def _chapters(run: Run, command: str, notes: dict[str, Any]) -> list[Chapter]:

@@ -1,5 +1,6 @@
 """Turn pictures into files. This is the slowest part of a short run, so the cores share it."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -46,6 +47,7 @@ def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> lis
 def _inherit(tasks: list[tuple[Picture, str]], parent: int) -> None:
     _machine.follow(parent)
     _inherited[:] = tasks
+    gc.freeze()  # or each collection would walk, and so copy, the parent's objects
 
 
 def _draw_inherited(index: int) -> dict[str, bytes]:
@@ -53,7 +55,9 @@ def _draw_inherited(index: int) -> dict[str, bytes]:
 
 
 def _draw(picture: Picture, figure_format: str) -> dict[str, bytes]:
-    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse the default Type 3
+    # Journals refuse the default Type 3 fonts. Hinting takes an eighth of the time, for nothing
+    # that shows at this resolution.
+    with matplotlib.rc_context({"pdf.fonttype": 42, "text.hinting": "no_hinting"}):
         figure = Figure(dpi=150)
         ax = figure.add_axes((0, 0, 1, 1))
         picture.draw(ax)

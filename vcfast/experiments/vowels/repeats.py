@@ -7,7 +7,8 @@ one worst of 40 show its own. A verdict therefore rests on independent repeats o
 import argparse
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from vcfast.experiments.plans import Planned
 from vcfast.experiments.vowels.networks import by_network
 from vcfast.experiments.vowels.options import MORE_REPEATS, REPEATS
 from vcfast.report.run import Run
+from vcfast.sweeps.workers import worker_count
 
 #: The seeds that may be tried, of which a learner that must separate the rows passes some over.
 _MOST_SEEDS = 20_000
@@ -70,12 +72,22 @@ def _add(
     seeds: Iterable[int],
     options: Mapping[str, Any],
 ) -> None:
-    with warnings.catch_warnings(action="ignore"):  # the curves themselves have given them
-        for seed in seeds:
-            for planned in network.curves:
-                what = planned.problem, planned.learner, own[planned.name].sizes
-                again = vcfast.sweep(*what, claims.PAPER_TRIALS, seed=seed, **options)
-                found[planned.name].append(_kept(again.errors))
+    """Run two sweeps at a time, since one of 40 trials keeps the cores waiting at either end."""
+    cores = worker_count(options["n_jobs"])
+    together = min(2, cores) if options["executor"] is None else 1
+
+    def again(seed: int, planned: Planned) -> tuple[str, Floats]:
+        what = planned.problem, planned.learner, own[planned.name].sizes, claims.PAPER_TRIALS
+        curve = vcfast.sweep(*what, seed=seed, **{**options, "n_jobs": cores // together})
+        return planned.name, _kept(curve.errors)
+
+    pool = ThreadPoolExecutor(together)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the curves themselves have given them
+            for name, kept in pool.map(lambda pair: again(*pair), product(seeds, network.curves)):
+                found[name].append(kept)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _kept(errors: Floats) -> Floats:
