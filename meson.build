@@ -42,6 +42,13 @@ foreach path, flags : paths
   variants += static_library(path, loops, c_args: ['-DPATH=' + path, flags])
 endforeach
 
+# Cython's code for memory views is built once. In each kernel, it would double the time to build.
+views = custom_target(
+  output: '_views.c',
+  command: [meson.get_compiler('cython').cmd_array(), '-3', '--generate-shared=@OUTPUT@'],
+)
+py.extension_module('_views', views, subdir: 'vcfast/_kernels', install: true)
+
 foreach kernel : [
   'svm', 'soft_margin', 'logistic', 'least_squares', 'span', 'gibbs', 'perceptron', 'draws',
   'sampling', 'scoring', 'metrics', 'features', 'area', 'volume', 'boxes', 'margins',
@@ -49,6 +56,7 @@ foreach kernel : [
 ]
   py.extension_module(
     kernel, 'src' / kernel + '.pyx',
+    cython_args: '--shared=vcfast._kernels._views',
     c_args: dispatch,
     link_with: variants,
     include_directories: 'src',

@@ -1,3 +1,4 @@
+import os
 import shlex
 import signal
 
@@ -17,6 +18,11 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_pyfunc_call():
+    # Worker processes take seconds to start, and are kept only in an unchanged environment.
+    os.environ.pop("PYTEST_CURRENT_TEST", None)
 
 
 @pytest.fixture

@@ -12,8 +12,6 @@ import vcfast
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-#: Its commands take minutes at their full length.
-SHORTENED = {"findings.md": " --trials 3"}
 
 
 def read(name):
@@ -33,9 +31,9 @@ def test_the_examples_run(page, cli):
         elif kind == "console":
             line, shown = text.removeprefix("$ vcfast ").split("\n", 1)
             assert " ".join(shown.split()) in " ".join(cli(line).split())
-        elif kind == "sh":
+        elif kind == "sh" and page.name != "findings.md":  # benchmarks.findings runs those
             for line in re.findall(r"^(?:uv run )?vcfast (.*)", text, re.MULTILINE):
-                assert cli(line + SHORTENED.get(page.name, ""))
+                assert cli(line)
 
 
 def test_the_docstrings_examples_run():

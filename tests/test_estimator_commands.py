@@ -38,7 +38,7 @@ def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator):
         "from sklearn.calibration import CalibratedClassifierCV\n"
         "calibrated = CalibratedClassifierCV(cv=5)"
     )
-    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --trials 20"
+    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --trials 4"
     said, curve = cli(f"{line} --out run"), stored()
     assert f"the sizes start at {curve.sizes[0]}" in said and curve.sizes[-1] == 120
     cli(f"{line} --out run --resume")

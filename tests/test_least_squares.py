@@ -10,10 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import RidgeClassifier
+from threadpoolctl import threadpool_limits
 
 import vcfast
 from vcfast._kernels import features
 from vcfast.sklearn import LeastSquaresClassifier
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_thread():
+    """NumPy's small solves are far slower on threads that share their cores with other tests."""
+    with threadpool_limits(1):
+        yield
 
 
 @given(
@@ -138,6 +146,28 @@ def test_ties_do_not_depend_on_the_other_sizes(rng, learner, categories, scale):
     alone = [vcfast.sweep(table, learner, [n], 60) for n in sizes]
     assert np.array_equal(np.hstack([c.errors for c in alone]), together.errors)
     assert np.array_equal(np.hstack([c.train_errors for c in alone]), together.train_errors)
+
+
+@pytest.mark.parametrize("scale", ["standard", "none"])
+@pytest.mark.parametrize("sampling", ["shuffle", "replacement"])
+def test_singular_prefixes_of_skewed_categories_get_the_shortest_solution(rng, scale, sampling):
+    skewed = [np.eye(k)[rng.zipf(1.5, 900) % k] for k in (40, 30, 10)]
+    X = np.hstack([rng.standard_normal((900, 10)), *skewed])
+    table = vcfast.Table(X, rng.integers(0, 2, 900), scale=scale, sampling=sampling)
+    curve = vcfast.sweep(table, vcfast.LeastSquares(), [5, 30, 60, 75, 89, 91, 120, 300, 675], 4)
+    for trial, s in np.ndindex(curve.errors.shape):
+        fit = curve.replay(trial, curve.sizes[s])
+        expected = oracles.least_squares(fit.features(fit.X), fit.y)
+        np.testing.assert_allclose(fit.weights, expected, atol=1e-8 * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("spread", [1e-9, 1e-11, 1e-12, 1e-15, 1e-17])
+def test_a_singular_value_on_either_side_of_the_cut_off_is_treated_as_numpy_does(rng, spread):
+    X, y = rng.standard_normal((300, 12)), rng.integers(0, 2, 300)
+    X[:, 3], X[:, 7] = X[:, 0] + X[:, 1], X[:, 2] + spread * X[:, 7]
+    expected = oracles.least_squares(X, y)
+    error = np.abs(vcfast.train_least_squares(X, y).weights - expected).max()
+    assert error < (1e-14 / spread if spread > 1e-13 else 1e-10) * np.abs(expected).max()
 
 
 MANY_CATEGORIES = """

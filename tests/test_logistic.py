@@ -1,6 +1,5 @@
 """Logistic regression, against scikit-learn and a plain Newton's method."""
 
-
 import hard_tables
 import numpy as np
 import oracles

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vcfast
+from vcfast.learners.perceptron import fit_perceptrons
+from vcfast.samples import Examples
 
 pytestmark = pytest.mark.filterwarnings("ignore:the perceptron reached")
 
@@ -35,6 +37,18 @@ def test_long_runs_that_skip_rows_make_the_same_updates(n, d):
         X = np.random.default_rng(seed).random((n, d))
         updates += assert_textbook(X, X.sum(axis=1) > 0.45 * d, max_updates=8000).updates
     assert updates > 3000
+
+
+@pytest.mark.parametrize(("flips", "cap"), [(0, 10**6), (0.03, 401), (0.03, 3000)])
+def test_a_teams_weights_and_updates_equal_the_textbook_loops(rng, flips, cap):
+    X = rng.random((9, 130, 2))
+    X[:3] = np.round(4 * X[:3])  # with ties
+    y = (X[..., 0] > X[..., 1]) ^ (rng.random((9, 130)) < flips)
+    sizes, starts = np.array([1, 2, 7, 20, 60, 130]), rng.integers(-1, 2, (9, 1, 3))
+    fits = fit_perceptrons(Examples.stacked(X, y.view(np.uint8)), sizes, starts, cap)
+    for t, s in np.ndindex(fits.unfinished.shape):
+        found = fits.weights[t, s].tolist(), not fits.unfinished[t, s], fits.compression[t, s]
+        assert found == oracles.perceptron(X[t, : sizes[s]], y[t, : sizes[s]], starts[t, 0], cap)
 
 
 def test_the_cap_warns_only_if_it_cut_training_short():

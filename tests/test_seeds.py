@@ -1,5 +1,4 @@
-"""Randomness belongs to (seed, trial), and the two vector paths give the same bits."""
-
+"""Randomness belongs to (seed, trial)."""
 
 import numpy as np
 import pytest

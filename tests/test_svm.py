@@ -47,6 +47,19 @@ def test_weights_meet_the_kkt_conditions_in_exact_fractions(n, d, seed, kind):
     assert_close(fit.weights, expected)
 
 
+@given(st.integers(2, 60), seeds, st.integers(-40, 40), st.integers(0, 6))
+def test_the_planes_closed_form_is_optimal_at_any_scales_and_thin_margins(n, seed, scale, thin):
+    X, y = oracles.separable(np.random.default_rng(seed), n, 2)
+    assume(0 < y.sum() < n)
+    w = vcfast.train_svm(X, y).weights
+    X -= np.outer((1 - 10.0**-thin) * (w[0] + X @ w[1:]), w[1:] / (w[1:] @ w[1:]))
+    X[:, 0] *= 10.0**scale
+    fit = vcfast.train_svm(X, y)
+    expected = oracles.svm(X, y, fit.support)
+    assert expected is not None
+    np.testing.assert_allclose(fit.weights, expected, rtol=1e-6)
+
+
 @given(st.integers(2, 40), st.integers(1, 5), seeds, st.sampled_from([0, 0.1]))
 def test_lattices_are_separable_just_when_a_linear_program_says_so(n, d, seed, flips):
     rng = np.random.default_rng(seed)
