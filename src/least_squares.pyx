@@ -16,7 +16,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
-from loops cimport absorb_rows, back_substitute, copy_and_square, whole_panels
+from loops cimport absorb_rows, back_substitute, copy_and_square, factor_few_rows, whole_panels
 from runtime cimport add_scaled, dot, prefetch, scratch, spend
 from triangles cimport HEADROOM, Triangles, least_singular, solve_across_gap
 
@@ -24,6 +24,7 @@ from triangles cimport HEADROOM, Triangles, least_singular, solve_across_gap
 cdef enum:
     QR_ROWS = 32  # at a time, so that they stay in the nearest cache
     GRAM_ROWS = 256
+    CACHED_CELLS = 60000  # beyond which LAPACK's blocks repay their calls
 
 # The normal equations square the condition number; below this one they keep nine digits or more.
 cdef double GRAM_CONDITION = 2e3
@@ -242,7 +243,10 @@ cdef class Solver:
             if self.distinct_of[i] == total:
                 self.copy_row(i, self.T + total * self.stride, self.squares)
                 total += 1
-        factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
+        if total * width <= CACHED_CELLS:
+            factor_few_rows(self.T, total, width, self.stride, self.tau, self.new_rows)
+        else:
+            factor_lq(self.T, total, width, self.stride, self.tau, self.new_rows)
         least = least_singular(&self.t, self.T, total, False)  # no shorter prefix has a smaller one
         memset(self.squares, 0, width * sizeof(double))
         for s in range(wide):

@@ -60,6 +60,8 @@ cdef extern from "simd/loops.h" nogil:
     double absorb_rows "FASTEST(absorb_rows)"(
         double* R, double* added, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
         double negligible)
+    void factor_few_rows "FASTEST(factor_few_rows)"(
+        double* A, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double* tau, double* v)
     Lowest glide "FASTEST(glide)"(
         double* height, double* speed, const double* overlap, ptrdiff_t walls, double cosine,
         double sine, double kick)

@@ -1,5 +1,5 @@
-/* Update a QR factorization's triangle with new rows, a block of Householder reflections at a time.
- * LAPACK's dtpqrt does the same, but is slow on the few rows between two sizes of a sweep. */
+/* Householder reflections, for shapes on which LAPACK spends more on calls than on arithmetic.
+ * Most of this is its dtpqrt: new rows update a QR factorization's triangle, a block at a time. */
 #include "lanes.h"
 
 #define BLOCK (LANES < 4 ? 4 : LANES)
@@ -103,4 +103,42 @@ double VARIANT(absorb_rows)(double *R, double *added, ptrdiff_t rows, ptrdiff_t 
         }
     }
     return dropped;
+}
+
+/* Take `tau` times each row's part along v from it, within the columns [start, stop). */
+INLINE void reflect_rows(double *restrict rows, int count, ptrdiff_t stride,
+                         const double *restrict v, double tau, ptrdiff_t start, ptrdiff_t stop) {
+    lanes part[4] = {0};
+    for (ptrdiff_t k = start; k < stop; k += LANES)
+        for (int r = 0; r < count; r++)
+            part[r] = fused(load(rows + r * stride + k), load(v + k), part[r]);
+    for (int r = 0; r < count; r++) part[r] = splat(-tau * total(part[r]));
+    for (ptrdiff_t k = start; k < stop; k += LANES)
+        for (int r = 0; r < count; r++)
+            store(rows + r * stride + k, fused(part[r], load(v + k), load(rows + r * stride + k)));
+}
+
+/* A = L Q as LAPACK's dgelq2 leaves it, for rows that fit the cache. Each is finite up to a whole
+ * panel, and `v` has room for one. */
+void VARIANT(factor_few_rows)(double *A, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+                              double *tau, double *v) {
+    for (ptrdiff_t j = 0; j < rows; j++) {
+        double *row = A + j * stride, pivot = row[j];
+        const ptrdiff_t start = j & -LANES;
+        lanes sum = splat(0);
+        for (ptrdiff_t k = start; k < width; k += LANES) {
+            lanes x = if_less(splat(j - k), counting(), load(row + k), splat(0));
+            x = within(width - k, x, splat(0));
+            store(v + k, x), sum = fused(x, x, sum);
+        }
+        tau[j] = 0;
+        if (total(sum) < NOTHING) continue;
+        row[j] = -copysign(sqrt(pivot * pivot + total(sum)), pivot);
+        tau[j] = 1 - pivot / row[j], v[j] = 1;
+        const double scale = 1 / (pivot - row[j]);
+        for (ptrdiff_t k = j + 1; k < width; k++) row[k] = v[k] *= scale;
+        ptrdiff_t i = j + 1;
+        for (; i + 4 <= rows; i += 4) reflect_rows(A + i * stride, 4, stride, v, tau[j], start, width);
+        for (; i < rows; i++) reflect_rows(A + i * stride, 1, stride, v, tau[j], start, width);
+    }
 }

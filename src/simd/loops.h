@@ -48,6 +48,8 @@ LOOP(void, score_by_columns, const double *const *rows, ptrdiff_t count, ptrdiff
      const double *weights, ptrdiff_t columns, ptrdiff_t stride, double *scores);
 LOOP(double, absorb_rows, double *R, double *added, ptrdiff_t rows, ptrdiff_t width,
      ptrdiff_t stride, double negligible);
+LOOP(void, factor_few_rows, double *A, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+     double *tau, double *v);
 LOOP(Lowest, glide, double *height, double *speed, const double *overlap, ptrdiff_t walls,
      double cosine, double sine, double kick);
 
