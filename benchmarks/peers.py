@@ -6,6 +6,8 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
+from vcfast._kernels import features
+
 from .races import GROUPS
 
 
@@ -46,6 +48,7 @@ def main():
     def scale(count):
         return count // 20 if args.quick else count
 
+    print(f"Vector loops: {features.path()}\n")
     print("| work | peer | vcfast | peer | ratio |\n|---|---|--:|--:|--:|")
     with threadpool_limits(1):
         for group in GROUPS:

@@ -24,7 +24,7 @@ import vcfast
 
 from . import learner_races, rivals, workloads
 from .race import Race
-from .workloads import SQUARE_SIZES, VOWEL_SIZES, largest_samples, normal, square_sweep
+from .workloads import SQUARE_SIZES, largest_samples, normal, square_sweep
 
 
 def _ones(X):
@@ -39,24 +39,37 @@ def _near(tolerance):
     return partial(assert_allclose, rtol=0, atol=tolerance)
 
 
-def vowels(scale):
-    trials = scale(40)
+def _beside_gelsy(name, sweeps):
+    curves = sweeps()
     samples = [
         (_ones(fit.features(fit.X)), 1.0 * fit.y, _ones(fit.features(fit.X_test)), fit.y_test)
-        for curve in workloads.vowel_sweeps(trials)
+        for curve in curves
         for fit in largest_samples(curve)
     ]
+    sizes, test_rows = curves[0].sizes, len(samples[0][3])
 
     def check(ours, theirs):
-        rows_off = np.abs(ours - theirs) * 350
+        rows_off = np.abs(ours - theirs) * test_rows
         assert np.mean(rows_off > 0.5) <= 0.001 and rows_off.max() < 2.5
 
-    yield Race(
-        f"twelve vowel sweeps, {len(samples) * len(VOWEL_SIZES):,} fits",
+    return Race(
+        f"{name}, {len(samples) * len(sizes):,} fits",
         "SciPy gelsy loop",
-        lambda: np.vstack([curve.errors for curve in workloads.vowel_sweeps(trials)]),
-        lambda: [rivals.gelsy_errors(*sample, VOWEL_SIZES) for sample in samples],
+        lambda: np.vstack([curve.errors for curve in sweeps()]),
+        lambda: [rivals.gelsy_errors(*sample, sizes) for sample in samples],
         check,
+    )
+
+
+def vowels(scale):
+    yield _beside_gelsy("twelve vowel sweeps", partial(workloads.vowel_sweeps, scale(40)))
+
+
+def one_hot(scale):
+    table, sizes = workloads.one_hot_table(), np.geomspace(20, 1500, 20).astype(int)
+    yield _beside_gelsy(
+        "least squares on 10 numbers and 80 indicators",
+        lambda: [vcfast.sweep(table, vcfast.LeastSquares(), sizes, scale(40), n_jobs=1)],
     )
 
 
@@ -322,10 +335,16 @@ def starting(scale):
     numpy = partial(python, "import numpy")
     yield Race("import vcfast", "import numpy", partial(python, "import vcfast"), numpy)
     yield Race("vcfast --help", "import numpy", partial(_status, script, "--help"), numpy)
+    libraries = partial(
+        python, "import numpy, scipy.linalg, scipy.special, pandas, matplotlib.figure"
+    )
+    peer = "importing NumPy, SciPy, pandas and Matplotlib"
+    yield Race("vcfast, on all cores", peer, partial(_status, script), libraries)
 
 
 GROUPS = (
     vowels,
+    one_hot,
     square,
     populations_and_boxes,
     features,

@@ -41,6 +41,16 @@ def noisy_table(rows, inputs):
     return vcfast.Table(X, X[:, :5].sum(axis=1) + normal(rows, seed=1) > 0, scale="none")
 
 
+def one_hot_table(rows=2000):
+    """Make 10 numbers, and indicators of 40, 30 and 10 values whose shares fall as 1 / rank."""
+    rng, parts = np.random.default_rng(2), [normal(rows, 10)]
+    for count in (40, 30, 10):
+        shares = 1 / np.arange(1, count + 1)
+        parts.append(np.eye(count)[rng.choice(count, rows, p=shares / shares.sum())])
+    X = np.hstack(parts)
+    return vcfast.Table(X, X @ normal(90, seed=1) + rng.standard_normal(rows) > 0)
+
+
 def learner_table(name, scale=lambda count: count):
     """Give z-scored rows, their labels, the table and 20 sizes. A name like 50 × 5 is made up."""
     from sklearn import datasets

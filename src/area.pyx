@@ -1,4 +1,8 @@
-"""The exact area of the unit square on which two lines disagree."""
+"""The exact area of the unit square on which two lines disagree.
+
+The target cuts the square into two polygons, and simd/area.c sums over their edges, without a
+tolerance.
+"""
 from libc.math cimport fabs, frexp, ldexp
 from loops cimport Edge, error_areas
 from runtime cimport spend

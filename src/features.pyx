@@ -1,4 +1,8 @@
-"""Polynomial and inverse-multiquadric expansions."""
+"""Polynomial and inverse-multiquadric expansions.
+
+Each monomial is one multiplication, so the stores set the pace. Each multiquadric is a root and a
+division, which share a slow unit; approximations would change the bits that a seed gives.
+"""
 from loops cimport (
     PANEL, Run, chosen_path, imq_rows, largest_magnitude, monomial_rows, panel_row, whole_panels,
 )

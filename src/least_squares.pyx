@@ -2,7 +2,8 @@
 
 With fewer distinct rows than weights, one LQ factorization serves all prefixes. From there on,
 new rows update the triangle R of a QR factorization. triangles.pxd solves a singular one. Only a
-prefix that may have a singular value near the pseudoinverse's cut-off goes to an SVD.
+prefix that may have a singular value near the pseudoinverse's cut-off goes to an SVD. That cut-off
+is NumPy's, eps * max(rows, weights) of the largest: the rounding of a factorization.
 
 A ridge adds rows to R in advance, and leaves one solution whatever the columns' scales. It needs
 the SVD only where rounding has swallowed the ridge.

@@ -9,6 +9,9 @@ L-BFGS, which corrects it from the gradients. A new size starts from the last on
 adds just its new rows to the Hessian; that is computed afresh when the steps shrink slowly. With
 many classes it is cut down to one block for each, and L-BFGS learns how they interact.
 
+The tolerance on a step keeps the weights within 1e-6 of the best at the usual ridges. Changes of
+the loss under 1e-14 of it are the rounding of its sum, so there a step is judged by its slope.
+
 To choose the ridge, each candidate is scored by its log-loss under leave-one-out. One Newton step
 predicts that: without row x, its score z becomes z + r h / (1 - h p (1 - p)), where r = p - y and
 h = x' H^-1 x (Rad and Maleki, "A scalable estimate of the out-of-sample prediction error via

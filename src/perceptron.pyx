@@ -2,7 +2,8 @@
 
 While the weights stay within `radius` of an anchor, a row whose score at the anchor exceeds
 `radius` times its length is classified correctly. Long runs therefore go round a short list of
-the other rows, and make the same updates in the same order.
+the other rows, and make the same updates in the same order. The one tolerance widens that list by
+45 roundings for each weight, so it can cost time but never change an update.
 
 Each update waits for the one before, and a young fit's mistakes cannot be foreseen. So in the plane
 the fits begin as a team, one in each lane, without a branch. The few long ones go on alone.
@@ -55,7 +56,6 @@ cdef class Trainer:
         cdef Py_ssize_t i, k, count = 0, width = self.width
         cdef double* source
         cdef double* to
-        # The second term is far more than the rounding of any score or distance.
         cdef double reach = radius + 1e-14 * width * (radius + sqrt(dot(w, w, width)))
         memcpy(self.anchor, w, width * sizeof(double))
         score_panels(self.panels, 0, n, width, w, self.scores)

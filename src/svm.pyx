@@ -2,7 +2,13 @@
 
 The slopes v minimize |v|^2 subject to v . (p - q) >= 2 for every p of class 1 and q of class 0.
 Each step adds the most violated pair and drops pairs whose multiplier reaches zero. The solution
-is unique, so each prefix of a trial starts from the one before.
+is unique, so each prefix of a trial starts from the one before. In the plane a step has a closed
+form, which saves a fifth of a sweep.
+
+The tolerances follow `reach`, the size of a score's terms, since eps times that is its rounding. A
+pair is violated beyond 8 such roundings, and more once steps stop lengthening v. A row is on the
+margin within 64 of them, plus 1e-9 for inputs that were rounded themselves. A margin under 100
+roundings counts as none.
 """
 cimport cython
 from libc.float cimport DBL_EPSILON
@@ -296,7 +302,7 @@ cdef class Solver:
                 before = dot(a.v, a.v, d)
                 if not (improve_in_plane(a) if d == 2 else improve(a, d, violation)):
                     return False
-                if not a.reach * DBL_EPSILON < 0.01:  # a thinner margin is lost in rounding
+                if not a.reach * DBL_EPSILON < 0.01:
                     return False
                 if dot(a.v, a.v, d) <= before:  # only rounding is left: do not cycle on it
                     tolerance *= 2
