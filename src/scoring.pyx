@@ -35,7 +35,9 @@ cdef class Scorer:
             for k in range(width):
                 to[k * stride + c] = weights[c * width + k]
 
-    cdef int score(self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t first) except -1 nogil:
+    cdef int score(
+        self, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t first
+    ) except -1 nogil:
         """Score a chunk by the classifiers from the `first` on."""
         cdef const double* places[CHUNK]
         cdef Py_ssize_t i
