@@ -31,7 +31,8 @@ static inline void next_blocks(Stream *s, int count, uint64_t *out) {
 #pragma GCC unroll 10
     for (int round = 0; round < 10; round++) {
         for (uint64_t *x = out; x < out + 4 * count; x += 4) {
-            uint64_t high0, high1, low0 = multiply(m0, x[0], &high0), low1 = multiply(m1, x[2], &high1);
+            uint64_t high0, low0 = multiply(m0, x[0], &high0);
+            uint64_t high1, low1 = multiply(m1, x[2], &high1);
             x[0] = high1 ^ x[1] ^ k0, x[1] = low1, x[2] = high0 ^ x[3] ^ k1, x[3] = low0;
         }
         k0 += 0x9E3779B97F4A7C15u, k1 += 0xBB67AE8584CAA73Bu;

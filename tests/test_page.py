@@ -294,6 +294,12 @@ def test_only_the_marks_in_use_are_explained(name, note):
     assert said[:7] == note and "\n" not in said
 
 
+def test_an_unproved_bound_below_the_error_is_not_called_the_tightest():
+    curves = {"proved": made_up(2 * BAYES_MEAN), "unproved": made_up(2 * BAYES_MEAN, facts=())}
+    rows = looseness.overview(run_of(curves))[0].rows
+    assert [row[3:] for row in rows] == [["Bayes bound", "0.5×"], ["none", ""]]
+
+
 def printed(capsys, opening=None):
     terminal.show_report(run_of(CURVES), CHAPTERS, opening)
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]

@@ -20,7 +20,8 @@ double VARIANT(largest_magnitude)(const double *values, ptrdiff_t count) {
 void VARIANT(monomial_rows)(const double *X, ptrdiff_t rows, ptrdiff_t inputs, const Run *runs,
                             ptrdiff_t run_count, ptrdiff_t width, double *out) {
     for (ptrdiff_t done = 0; done < rows; done += 8) {
-        double *begin = out + done * width, *end = out + (done + 8 < rows ? done + 8 : rows) * width;
+        double *begin = out + done * width;
+        double *end = out + (done + 8 < rows ? done + 8 : rows) * width;
         for (double *row = begin; row < end; row += width)
             for (ptrdiff_t k = 0; k < inputs; k++) row[k] = *X++;
         for (const Run *r = runs; r < runs + run_count; r++) {

@@ -11,7 +11,7 @@
  * overlap[j][i] is the dot product of the vectors of reflections j and i. */
 typedef struct { double head[BLOCK], scale[BLOCK], overlap[BLOCK][BLOCK]; } Reflections;
 
-/* Add `factor` times column j to the block's columns, and give their products with column `next`. */
+/* Add `factor` times column j to the block's columns, and give their products with the `next`. */
 INLINE void sweep_block(double *columns, ptrdiff_t rows, ptrdiff_t stride, int j,
                         const lanes factor[SPAN], int next, lanes dot[SPAN]) {
     lanes even[SPAN] = {0}, odd[SPAN] = {0};
@@ -59,7 +59,7 @@ INLINE double clear_columns(double *corner, double *columns, ptrdiff_t rows, ptr
     return dropped;
 }
 
-/* Apply the reflections, whose vectors are in `v`, to `count` vectors of columns of (top; added). */
+/* Apply the reflections, whose vectors are in `v`, to `count` vectors across (top; added). */
 INLINE void reflect(double *restrict top, double *restrict added, const double *restrict v,
                     ptrdiff_t rows, ptrdiff_t stride, const Reflections *h, int count) {
     lanes dot[BLOCK][3];
@@ -71,7 +71,8 @@ INLINE void reflect(double *restrict top, double *restrict added, const double *
     EACH_SUM {
         double *cell = top + j * stride + c * LANES;
 #pragma GCC unroll 8
-        for (int i = 0; i < j; i++) dot[j][c] = fused(splat(h->overlap[j][i]), dot[i][c], dot[j][c]);
+        for (int i = 0; i < j; i++)
+            dot[j][c] = fused(splat(h->overlap[j][i]), dot[i][c], dot[j][c]);
         dot[j][c] *= h->scale[j];
         store(cell, fused(splat(h->head[j]), dot[j][c], load(cell)));
     }
@@ -138,7 +139,8 @@ void VARIANT(factor_few_rows)(double *A, ptrdiff_t rows, ptrdiff_t width, ptrdif
         const double scale = 1 / (pivot - row[j]);
         for (ptrdiff_t k = j + 1; k < width; k++) row[k] = v[k] *= scale;
         ptrdiff_t i = j + 1;
-        for (; i + 4 <= rows; i += 4) reflect_rows(A + i * stride, 4, stride, v, tau[j], start, width);
+        for (; i + 4 <= rows; i += 4)
+            reflect_rows(A + i * stride, 4, stride, v, tau[j], start, width);
         for (; i < rows; i++) reflect_rows(A + i * stride, 1, stride, v, tau[j], start, width);
     }
 }

@@ -96,7 +96,8 @@ static inline Path chosen_path(void) {
     return path;
 }
 #define FASTEST(name) \
-    (chosen_path() == AVX512 ? name##_avx512 : chosen_path() == AVX2 ? name##_avx2 : name##_baseline)
+    (chosen_path() == AVX512 ? name##_avx512 \
+     : chosen_path() == AVX2 ? name##_avx2 : name##_baseline)
 #else
 #define chosen_path() BASELINE
 #define FASTEST(name) name##_baseline

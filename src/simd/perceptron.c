@@ -72,7 +72,8 @@ void VARIANT(team_pass)(const double *rows, ptrdiff_t count, double *w, int64_t 
 #pragma GCC unroll 3
         for (int v = 0; v < TEAM_VECTORS; v++) {
             words wrong = held[0][v] * z[0][v] + held[1][v] * z[1][v] + held[2][v] * z[2][v] <= 0;
-            for (int k = 0; k < 3; k++) held[k][v] = choose(wrong, held[k][v] + z[k][v], held[k][v]);
+            for (int k = 0; k < 3; k++)
+                held[k][v] = choose(wrong, held[k][v] + z[k][v], held[k][v]);
             made[v] -= wrong;
         }
     memcpy(w, held, sizeof held);

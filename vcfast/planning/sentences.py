@@ -152,7 +152,7 @@ class Sentences:
                 continue
             sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
             by = metric.difference(lead, "95% range: ")
-            yield f"It is {sure} {against}: on the same samples its lead is {by}."
+            yield f"It is {sure} {against}: on the samples that both had, its lead is {by}."
 
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric

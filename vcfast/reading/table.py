@@ -123,7 +123,7 @@ def _read_columns(
 ) -> tuple[dict[str, Any], dict[str, Any], Any, bool]:
     """Give the features, the label and groups, the rows' numbers, and `Roles.has_classes`."""
     if not path.is_file():
-        raise ValueError("it is not a file")
+        raise ValueError("it is not a file" if path.exists() else "there is no such file")
     sheets.check_size(size=path.stat().st_size)
     is_typed = path.suffix.lower() in sheets.TYPED
     found = sheets.load(path) if is_typed else list(text.readings(path, options.encoding))

@@ -120,7 +120,8 @@ def overview(run: Run) -> list[Listing]:
             last, gaps = run.summaries[name].iloc[-1], run.gaps[name]
             gap = gaps.last.get(gaps.tightest.get(statistic, fallback))
             row = [run.titles[name], f"{int(last['n']):,}", words.number(last[statistic])]
-            if gap is None or gap["verdict"] == "vacuous":
+            is_unproved = statistic not in gaps.tightest
+            if gap is None or gap["verdict"] == "vacuous" or (is_unproved and gap["ratio"] < 1):
                 rows.append([*row, "none", ""])
                 continue
             mark = "" if not gap["caveat"] else "*" if assumptions.suits(gap["caveat"]) else "†"

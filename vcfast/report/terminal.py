@@ -48,7 +48,7 @@ def show_report(run: Run, chapters: Sequence[Chapter], opening: Opening | None =
             print()
         print(printable(chapter.title + (f" ({chapter.study.authors})" if chapter.study else "")))
         if chapter.answers:
-            print(printable(chapter.findings[0].evidence))
+            _show_wrapped(chapter.findings[0].evidence)
             continue
         for finding in chapter.findings:
             _show_wrapped(finding.claim, f"  {finding.verdict:<13} ")

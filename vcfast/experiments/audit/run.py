@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
         ]
         for row in found.table.to_dict("records")
     ]
-    header = ("case", "h", "n", "trials", "bound", "measured/bound", "confirmed")
+    header = ("case", "h", "n", "trials", "bound", "measured/bound", "run again")
     terminal.show_listing(Listing("Each case at its nearest size", "", header, rows))
     print("\n" + textwrap.fill(printable(str(found)), 100))
     call = [args.name.partition(":")[2] or repr(args.name), f"seed={args.seed}"]

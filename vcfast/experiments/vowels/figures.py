@@ -33,6 +33,8 @@ def draw_exceptions(ax: Axes, shares: Mapping[str, Floats]) -> None:
     """Draw each network's shares of sizes at which the worst trial is above the halved bound."""
     dots = [Dots((), x) if net == networks.EXCEPTED else Dots(x) for net, x in shares.items()]
     dot_rows.draw_rows(ax, list(map(networks.row_label, shares)), {"a repeat": dots})
+    if networks.EXCEPTED in shares:
+        ax.plot([], [], "o", color=style.BLUE, mfc="white", ms=5, label="the authors' exception")
     ax.axvline(claims.VERY_FEW, color="black", linewidth=1, label="very few: up to 5%")
     style.finish(ax, "sizes at which the worst trial is above it", "")
     ax.set_xlim(-0.02, 1.02)
