@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import signal
@@ -9,15 +10,22 @@ import pytest
 
 import vcfast
 from vcfast.experiments import main
+from vcfast.report import figures
 from vcfast.sweeps.job import Job
 
 # A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 matplotlib.use("agg")
+# In each process that the tests start, idle BLAS threads would spin on the other tests' cores.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection walks the libraries again
 
 
 def pytest_pyfunc_call():
@@ -42,6 +50,12 @@ def cli(tmp_path, monkeypatch, capsys):
         return err if status else out + err
 
     return run
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Leave the figures empty. They are most of a small command's time."""
+    monkeypatch.setattr(figures, "draw_all", lambda pictures, *_: [{"png": b""}] * len(pictures))
 
 
 @pytest.fixture

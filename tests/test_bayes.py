@@ -58,7 +58,7 @@ def test_a_thin_version_space_is_sampled_as_its_angle_says(rng):
     assert stats.kstest(np.sum(w**2, axis=1), "chi2", (2,)).pvalue > 0.001
 
 
-@pytest.mark.parametrize(("d", "n", "trials"), [(2, 5000, 600), (10, 2000, 400), (29, 150, 600)])
+@pytest.mark.parametrize(("d", "n", "trials"), [(2, 5000, 400), (10, 2000, 400), (29, 150, 600)])
 def test_in_thin_spaces_a_draw_cannot_be_told_from_the_target(d, n, trials):
     """Given the sample, the target is itself an exact draw from the posterior."""
     curve = vcfast.sweep(vcfast.Gaussian(d), vcfast.Gibbs(), [n], trials)

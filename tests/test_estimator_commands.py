@@ -14,6 +14,7 @@ import vcfast
 
 QDA = "sklearn.discriminant_analysis:QuadraticDiscriminantAnalysis"
 CALIBRATION = "my_estimators:calibrated"
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 @pytest.fixture

@@ -65,12 +65,18 @@ def test_starting_loads_no_numerical_library(tmp_path, code):
     assert "vcfast" in loaded and not {"numpy", "scipy", "rich"} & loaded
 
 
-@pytest.mark.parametrize("part", ORDER)
-def test_any_part_can_be_imported_first(tmp_path, part):
-    assert (
-        subprocess.run([sys.executable, "-c", f"import vcfast.{part}"], cwd=tmp_path).returncode
-        == 0
-    )
+EACH_FIRST = """
+import importlib, sys
+for part in sys.argv[1:]:
+    for name in [name for name in sys.modules if name.startswith("vcfast")]:
+        if not name.startswith("vcfast._kernels."):  # compiled modules load only once
+            del sys.modules[name]
+    importlib.import_module(f"vcfast.{part}")
+"""
+
+
+def test_any_part_can_be_imported_first(tmp_path):
+    assert subprocess.call([sys.executable, "-c", EACH_FIRST, *ORDER], cwd=tmp_path) == 0
 
 
 def test_a_star_gives_the_public_names_and_no_other_module():

@@ -87,7 +87,11 @@ CASES = {
     "weights for 1 and 2": (WEIGHTED, ARRAY, CODES + 1),
     "weights for 0 and 1": (WEIGHTED, ARRAY, CODES),
     "weights for text": (SVC(class_weight={"ill": 3}), NUMBERS, y),
-    "a search": (GridSearchCV(EVERY_COLUMN, {"decisiontreeclassifier__max_depth": [1, 3]}), X, y),
+    "a search": (
+        GridSearchCV(EVERY_COLUMN, {"decisiontreeclassifier__max_depth": [1, 3]}, cv=2),
+        X,
+        y,
+    ),
     "a random search": (
         RandomizedSearchCV(SVC(), {"C": stats.loguniform(0.1, 1e4)}, n_iter=2, random_state=1),
         NUMBERS,

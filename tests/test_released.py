@@ -105,7 +105,7 @@ def test_a_stored_run_is_redrawn_without_a_fit(cli, runs, ran, name):
 
 
 @pytest.mark.parametrize("name", released.RUNS)
-def test_an_unfinished_run_resumes_and_a_finished_one_grows(cli, runs, ran, name):
+def test_an_unfinished_run_resumes_and_a_finished_one_grows(cli, runs, ran, undrawn, name):
     line = f"{released.RUNS[name]} --jobs 1 --resume --out"
     cli(line, f"{name}-unfinished")
     if name not in ("papers", "square", "capacity"):  # whose plans make fits of their own

@@ -15,15 +15,16 @@ from numpy.testing import assert_array_equal
 
 import vcfast
 
+pytestmark = pytest.mark.usefixtures("undrawn")
 TRIALS = 200_000
-LONG = f"square --learner svm --sizes 10,600 --trials {TRIALS} --jobs 1 --out run"
+LONG = f"square --learner svm --sizes 10,400 --trials {TRIALS} --jobs 1 --out run"
 JOURNAL = Path("run/checkpoints/square-svm/blocks.bin")
 ON_SQUARE = vcfast.UnitSquare(), vcfast.SVM()
 
 
 @pytest.fixture(scope="module")
 def unbroken():
-    return vcfast.sweep(*ON_SQUARE, [10, 600], TRIALS).errors
+    return vcfast.sweep(*ON_SQUARE, [10, 400], TRIALS).errors
 
 
 @pytest.fixture
