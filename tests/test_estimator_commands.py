@@ -33,13 +33,14 @@ def stored():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # an older QDA warns of small classes
-@pytest.mark.parametrize("estimator", [QDA, CALIBRATION])
-def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator):
+@pytest.mark.parametrize(("estimator", "trials"), [(QDA, 20), (CALIBRATION, 4)])
+def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator, trials):
     Path("my_estimators.py").write_text(
         "from sklearn.calibration import CalibratedClassifierCV\n"
         "calibrated = CalibratedClassifierCV(cv=5)"
     )
-    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --trials 4"
+    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1"
+    line += f" --trials {trials}"
     said, curve = cli(f"{line} --out run"), stored()
     assert f"the sizes start at {curve.sizes[0]}" in said and curve.sizes[-1] == 120
     cli(f"{line} --out run --resume")

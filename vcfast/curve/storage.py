@@ -43,16 +43,16 @@ def write(record: Record, path: Path) -> None:
     if more:
         about["columns"] = [{"name": name, "higher_is_better": up} for name, up in more.items()]
     arrays: dict[str, Any] = {
-        array: record.columns[name] for name, array in _array_names(more).items()
+        "format_version": 2 if more else 1,
+        "about": json.dumps(about),
+        "sizes": record.sizes.astype(np.int64),
+        **{array: record.columns[name] for name, array in _array_names(more).items()},
     }
-    with _files.replacing(path) as file:
-        np.savez(
-            file,
-            format_version=2 if more else 1,
-            about=json.dumps(about),
-            sizes=record.sizes.astype(np.int64),
-            **arrays,
-        )
+    # An older np.savez leaves its archive open on a full disk, and prints a traceback at exit.
+    with _files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def read(path: Path) -> Record:
