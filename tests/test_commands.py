@@ -1,6 +1,9 @@
 """The commands, their folders and their reports."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -176,3 +179,23 @@ def test_the_calculator_has_the_textbooks_bounds(cli):
     printed = cli("bounds --vc-dim 10 --error 0.05")
     assert re.search(r"vapnik_chervonenkis .*452,957", printed) and "finite_class" not in printed
     assert "--class-size" in cli("bounds --n 100", status=2)
+
+
+def test_the_findings_come_before_the_figures(cli, monkeypatch):
+    def draw_all(pictures, *_):
+        print("drawing")
+        return [{"png": b""}] * len(pictures)
+
+    monkeypatch.setattr("vcfast.report.figures.draw_all", draw_all)
+    before, after = cli("square --trials 3").split("drawing")
+    assert "Blumer" in before and after.strip().startswith("Report:")
+
+
+def test_a_closed_pipe_does_not_cost_the_report(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "vcfast.experiments", "capacity", "--dim", "2"]
+    done = subprocess.run(command, cwd=tmp_path, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert b"Traceback" not in done.stderr
+    assert (tmp_path / "results/capacity/report.html").exists()

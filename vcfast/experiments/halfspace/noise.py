@@ -59,8 +59,7 @@ class Noise:
                 verdict(not undecided, any(tolerant)),
                 f"{sum(map(bool, tolerant)) or 'None'} of the {len(tolerant)} pairs of such a "
                 "bound and a noisy curve fail. They count each trial's own training errors."
-                + " More trials are needed to show that all of them hold."
-                * undecided,
+                + (" More trials are needed to show that they hold." if undecided else ""),
                 self._picture("noise-allowed", "The bounds that allow noise", _TOLERANT),
             ),
         ]
