@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 
 cdef extern from "simd/loops.h" nogil:
-    enum: PANEL
+    enum: PANEL, LARGEST_TEAM
 
     ctypedef struct Lowest:
         double value

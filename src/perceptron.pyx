@@ -13,8 +13,8 @@ from libc.math cimport NAN, sqrt
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 from loops cimport (
-    PANEL, SEPARATED, STRAYED, Outcome, Progress, panel_row, perceptron_passes, score_panels,
-    team_pass, team_size, whole_panels,
+    LARGEST_TEAM, PANEL, SEPARATED, STRAYED, Outcome, Progress, panel_row, perceptron_passes,
+    score_panels, team_pass, team_size, whole_panels,
 )
 from runtime cimport dot, scratch, spend
 
@@ -117,7 +117,6 @@ cdef class Trainer:
 
 
 cdef enum:
-    LARGEST_TEAM = 24
     # The rows that a fit reads in the team, after which short lists serve it better. The team takes
     # the sizes that this lets pass over their rows often enough to repay their packing.
     TEAM_READS = 40000

@@ -32,11 +32,6 @@ ctypedef struct ActiveSet:
     double reach  # the largest sum of |v_k N_jk|, which sets the rounding of a score
 
 
-cdef inline Py_ssize_t pairs(ActiveSet* a, Py_ssize_t d) noexcept nogil:
-    """The count. Saying that it is at most d lets the compiler unroll the plane's loops."""
-    return min(a.count, d)
-
-
 cdef inline double orthogonalize(ActiveSet* a, Py_ssize_t d) noexcept nogil:
     """Split the candidate, row `count` of N, over Q; return the squared length of the rest."""
     cdef double* rest = a.Q + a.count * d
@@ -45,11 +40,11 @@ cdef inline double orthogonalize(ActiveSet* a, Py_ssize_t d) noexcept nogil:
     cdef double part, before, after
     for j in range(d):
         rest[j] = a.N[a.count * d + j]
-    for j in range(pairs(a, d)):
+    for j in range(a.count):
         column[j] = 0
     after = dot(rest, rest, d)
     for _ in range(6):  # columns on very different scales can need more than two rounds
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             part = dot(a.Q + j * d, rest, d)
             column[j] += part
             add_scaled(rest, -part, a.Q + j * d, d)
@@ -70,16 +65,16 @@ cdef inline void drop(ActiveSet* a, Py_ssize_t d, Py_ssize_t gone) noexcept nogi
     cdef Py_ssize_t j, k
     cdef double* column
     cdef double cosine, sine
-    for j in range(gone, pairs(a, d)):
+    for j in range(gone, a.count):
         a.multipliers[j] = a.multipliers[j + 1]
         for k in range(d):
             a.N[j * d + k] = a.N[(j + 1) * d + k]
     a.count -= 1
-    for j in range(gone, pairs(a, d)):
+    for j in range(gone, a.count):
         column = a.R + (j + 1) * a.capacity
         a.inverses[j] = 1 / sqrt(column[j] * column[j] + column[j + 1] * column[j + 1])
         cosine, sine = column[j] * a.inverses[j], column[j + 1] * a.inverses[j]
-        for k in range(pairs(a, d) - j):
+        for k in range(a.count - j):
             rotate(column + k * a.capacity + j, column + k * a.capacity + j + 1, cosine, sine)
         for k in range(d):
             rotate(a.Q + j * d + k, a.Q + (j + 1) * d + k, cosine, sine)
@@ -94,19 +89,19 @@ cdef inline bint admit(ActiveSet* a, Py_ssize_t d, double violation) noexcept no
     a.multipliers[a.count] = 0
     while True:
         rest = orthogonalize(a, d)
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             a.shift[j] = a.R[a.count * a.capacity + j]
-        for j in range(pairs(a, d) - 1, -1, -1):
+        for j in range(a.count - 1, -1, -1):
             a.shift[j] *= a.inverses[j]
             add_scaled(a.shift, -a.shift[j], a.R + j * a.capacity, j)
         step = violation / rest if rest > 0 else INFINITY
         blocking = -1
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             if a.shift[j] > 0 and a.multipliers[j] < step * a.shift[j]:
                 step, blocking = a.multipliers[j] / a.shift[j], j
         if step == INFINITY:
             return False
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             a.multipliers[j] = max(a.multipliers[j] - step * a.shift[j], 0.0)
         a.multipliers[a.count] += step
         if blocking < 0:
@@ -128,14 +123,14 @@ cdef inline void solve_slopes(ActiveSet* a, Py_ssize_t d) noexcept nogil:
     cdef double reach, worst
     for k in range(d):
         a.v[k] = 0
-    for j in range(pairs(a, d)):
+    for j in range(a.count):
         a.shift[j] = 2
     for _ in range(3):
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             a.shift[j] = (a.shift[j] - dot(a.R + j * a.capacity, a.shift, j)) * a.inverses[j]
             add_scaled(a.v, a.shift[j], a.Q + j * d, d)
         a.reach = worst = 0
-        for j in range(pairs(a, d)):
+        for j in range(a.count):
             a.shift[j] = 2 - dot(a.N + j * d, a.v, d)
             reach = 0
             for k in range(d):
@@ -145,24 +140,17 @@ cdef inline void solve_slopes(ActiveSet* a, Py_ssize_t d) noexcept nogil:
             break
 
 
-cdef inline bint improve(ActiveSet* a, Py_ssize_t d, double violation) noexcept nogil:
-    if not admit(a, d, violation):
-        return False
-    solve_slopes(a, d)
-    return True
-
-
-cdef inline bint improve_in_plane(ActiveSet* a) noexcept nogil:
-    """The same step in closed form, which needs neither Q nor R.
+cdef inline void step_in_plane(ActiveSet* a) noexcept nogil:
+    """Do as `admit` and `solve_slopes` do, in a closed form that needs neither Q nor R.
 
     The optimum lies on the candidate c's line, v . c = 2: at the foot of the normal, or where the
     old pair that pushes it farthest from there allows. If another old pair forbids that point,
-    the constraints contradict each other.
+    the constraints contradict each other, and a violation remains that no later step removes.
     """
     cdef double cx = a.N[2 * a.count], cy = a.N[2 * a.count + 1], vx = cx, vy = cy
     cdef double x, y, push, turn, hardest = 0, its_turn = 1, scale
     cdef Py_ssize_t j, partner = -1
-    for j in range(pairs(a, 2)):
+    for j in range(min(a.count, 2)):  # it is never more, and saying so unrolls the loop
         x, y = a.N[2 * j] - cx, a.N[2 * j + 1] - cy
         push, turn = -(cx * x + cy * y), fabs(cx * y - cy * x)
         if push > 0 and push * its_turn > hardest * turn:
@@ -177,7 +165,6 @@ cdef inline bint improve_in_plane(ActiveSet* a) noexcept nogil:
         a.reach = max(a.reach, fabs(vx * a.N[0]) + fabs(vy * a.N[1]))
     a.N[2 * a.count], a.N[2 * a.count + 1] = cx, cy
     a.count += 1
-    return True
 
 
 @cython.final
@@ -300,7 +287,11 @@ cdef class Solver:
                 offset += fabs(a.v[k] * (p[k] - self.centre[k]))
             if violation > tolerance * a.reach:
                 before = dot(a.v, a.v, d)
-                if not (improve_in_plane(a) if d == 2 else improve(a, d, violation)):
+                if d == 2:
+                    step_in_plane(a)
+                elif admit(a, d, violation):
+                    solve_slopes(a, d)
+                else:
                     return False
                 if not a.reach * DBL_EPSILON < 0.01:
                     return False

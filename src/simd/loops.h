@@ -21,6 +21,7 @@ typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 
 /* The vectors across a team of perceptrons, which has one in each lane. */
 #define TEAM_VECTORS 3
+#define LARGEST_TEAM (TEAM_VECTORS * PANEL) /* no vector is longer than a panel */
 
 /* The slope and the curvature of a function along a line. */
 typedef struct { double slope, curvature; } Bend;
