@@ -24,8 +24,9 @@ endif
 # The inner loops are compiled once for each path, and src/simd/loops.h picks one at run time.
 loops = files(
   'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
-  'src/simd/householder.c', 'src/simd/losses.c', 'src/simd/panels.c', 'src/simd/perceptron.c',
-  'src/simd/rows.c', 'src/simd/scores.c', 'src/simd/uniform.c',
+  'src/simd/forest.c', 'src/simd/histograms.c', 'src/simd/householder.c', 'src/simd/losses.c',
+  'src/simd/panels.c', 'src/simd/perceptron.c', 'src/simd/rows.c', 'src/simd/scores.c',
+  'src/simd/uniform.c',
 )
 paths = {'baseline': ['-DPATH_LANES=2']}
 dispatch = []
@@ -52,7 +53,7 @@ py.extension_module('_views', views, subdir: 'vcfast/_kernels', install: true)
 foreach kernel : [
   'svm', 'soft_margin', 'logistic', 'least_squares', 'span', 'gibbs', 'perceptron', 'draws',
   'sampling', 'scoring', 'metrics', 'features', 'area', 'volume', 'boxes', 'margins',
-  'one_inclusion', 'lifeline',
+  'one_inclusion', 'ranks', 'forest', 'boosting', 'lifeline',
 ]
   py.extension_module(
     kernel, 'src' / kernel + '.pyx',

@@ -43,6 +43,8 @@ from .learners.perceptron import Perceptron as Perceptron
 from .learners.rule import LearningRule as LearningRule
 from .learners.svm import SVM as SVM
 from .learners.svm import NotSeparableError as NotSeparableError
+from .learners.trees import Boosting as Boosting
+from .learners.trees import Forest as Forest
 from .metrics import Metric as Metric
 from .planning import plan as plan
 from .problems.box import UnitBox as UnitBox

@@ -161,6 +161,14 @@ class Fits:
         """Give scores of shape (trials, sizes, columns, rows), if all else follows from them."""
         return None
 
+    def labels_from(self, scores: Floats) -> Flags | Indices:
+        """Label rows by the scores of `score_together`, in one column."""
+        return scores >= 0 if scores.shape[2] == 1 else scores.argmax(axis=2, keepdims=True)
+
+    def probabilities_from(self, scores: Floats) -> Floats | None:
+        """Give the probabilities that go with the scores of `score_together`, if it has any."""
+        return chances(scores, axis=2) if self.gives_log_odds else None
+
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
         """Give each row's probability of class 1 by one fit; None if it has none."""
         return None

@@ -36,6 +36,8 @@ class Needs:
         It knows a `Finite` problem's rows by their positions, and its class must hold their labels.
     one_at_a_time : bool
         A fit may spoil the one before, so each is measured before the next is made.
+    keeps_scores : bool
+        Each fit holds its scores of all the test and training rows.
     """
 
     numbers_only: bool = True
@@ -46,6 +48,7 @@ class Needs:
     two_classes: bool = True
     population: bool = False
     one_at_a_time: bool = False
+    keeps_scores: bool = False
 
 
 #: The needs of a model that is written in Python, and prepares its own inputs.

@@ -10,7 +10,7 @@ from scipy import special
 
 from vcfast._kernels import interrupts
 from vcfast._types import Floats
-from vcfast.samples import Examples, Fits, chances
+from vcfast.samples import Examples, Fits
 
 _EPSILON = np.finfo(float).eps
 
@@ -27,33 +27,31 @@ class Outputs:
         self.sizes = range(fits.unfinished.shape[1])[sizes]
         self.y = test.labels[trials].astype(np.uint16)
         self.counts = np.count_nonzero(test.rows[trials] >= 0, axis=1)
-        self._linear = fits.score_together(test, trials, sizes)
+        self._together = fits.score_together(test, trials, sizes)
 
     @cached_property
     def labels(self) -> NDArray[np.uint16]:
         """Class codes, in one column."""
         said: Any
-        if self._linear is None:
+        if self._together is None:
             counts = dict(zip(self.trials, self.counts.tolist(), strict=True))
             said = self._ask(lambda t, s, _: self._fits.labels_of(self._test, t, s, counts[t]), 1)
-        elif self._test.n_classes == 2:
-            said = self._linear >= 0
         else:
-            said = self._linear.argmax(axis=2, keepdims=True)
+            said = self._fits.labels_from(self._together)
         return np.asarray(said, dtype=np.uint16)
 
     @cached_property
     def scores(self) -> Floats | None:
         """Numbers that rise towards a class."""
-        if self._linear is not None:
-            return self._linear
+        if self._together is not None:
+            return self._together
         return self._ask(self._fits.scores, self._test.outputs)
 
     @cached_property
     def probabilities(self) -> Floats | None:
         """Of a class."""
-        if self._linear is not None:
-            return chances(self._linear, axis=2) if self._fits.gives_log_odds else None
+        if self._together is not None:
+            return self._fits.probabilities_from(self._together)
         return self._ask(self._fits.probabilities, self._test.outputs)
 
     @cached_property
@@ -68,8 +66,8 @@ class Outputs:
     @cached_property
     def log_odds(self) -> Floats | None:
         """Of class 1. Probabilities stay an epsilon from 0 and 1, as for the log-loss."""
-        if self._linear is not None and self._fits.gives_log_odds:
-            return self._linear
+        if self._together is not None and self._fits.gives_log_odds:
+            return self._together
         if self.probabilities is None:
             return None
         return np.asarray(special.logit(np.clip(self.probabilities, _EPSILON, 1 - _EPSILON)))

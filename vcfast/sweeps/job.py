@@ -33,6 +33,8 @@ from vcfast.sweeps.replaying import Batch
 from vcfast.theory import Fact, Theory
 
 BATCH_BYTES = 2**22
+#: Fits that keep their scores are made a few sizes at a time, once a trial would have this many.
+_KEPT_SCORES = 2**22
 #: Enough examples to show a learner the scale of its features.
 _GLIMPSE = 1000
 
@@ -53,7 +55,8 @@ def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metri
     if problem.n_classes > 2 and learner.needs.two_classes:
         raise ValueError(
             f"{type(learner).__name__} takes two classes, and there are {problem.n_classes:,}: use "
-            "Logistic, LeastSquares or an estimator, or say which labels are class 1 with positive"
+            "Logistic, LeastSquares, Forest, Boosting or an estimator, or say which labels are "
+            "class 1 with positive"
         )
     if learner.needs.population and not isinstance(problem, Finite):
         raise ValueError(f"{type(learner).__name__} takes only a Finite problem")
@@ -139,6 +142,11 @@ class Job:
         rows = n + (problem.test_rows if self.with_test else 0)
         count, outputs = self.features.count, score_columns(problem.n_classes)
         fits = learner.cells(count, sizes) * (1 if self.needs.own_rows else outputs)
+        #: How many sizes are fitted together.
+        self.batch_sizes = len(sizes) if nested and not self.needs.one_at_a_time else 1
+        if self.needs.keeps_scores:
+            self.batch_sizes = max(1, min(self.batch_sizes, _KEPT_SCORES // (rows * outputs)))
+            fits += self.batch_sizes * rows * outputs
         cells = rows * self.features.cells_for_each_row + fits
         cells += len(sizes) * (len(STANDARD) + len(self.columns))
         self.batch_trials = 1 if self.needs.one_at_a_time else max(1, BATCH_BYTES // (8 * cells))
@@ -224,8 +232,8 @@ class Job:
 
     def _run(self, block: range) -> Results:
         out = Results(blank_columns(len(block), self.sizes, self.columns), Counter())
-        together = self.nested and not self.needs.one_at_a_time
-        parts = [slice(None)] if together else [slice(s, s + 1) for s in range(len(self.sizes))]
+        step = self.batch_sizes
+        parts = [slice(s, s + step) for s in range(0, len(self.sizes), step)]
         for start in range(0, len(block), self.batch_trials):
             rows = slice(start, start + self.batch_trials)
             trials, samples = block[rows], None

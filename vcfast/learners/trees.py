@@ -1,0 +1,220 @@
+"""A random forest and gradient boosting, with scikit-learn's defaults."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vcfast import _checks
+from vcfast._kernels import boosting, forest
+from vcfast._types import Counts, Flags, Floats, Indices, Labels, Settings
+from vcfast.learners.base import Learner, Needs
+from vcfast.learners.ranks import LastRanked, Ranked, rank
+from vcfast.samples import Examples, Fits, as_codes
+from vcfast.streams import Streams, Use
+from vcfast.theory import Theory
+
+#: A forest packs a row's number, its class and its weight into 32 bits.
+_MOST_VOTES = 2**30
+_MOST_TREES = 10**6
+
+
+class Trees(Learner):
+    """A learner that scores rows as it grows its trees, and keeps none of them."""
+
+    needs = Needs(scaling=False, all_sizes=False, two_classes=False, keeps_scores=True)
+
+    _rank_table: Callable[[Floats], Ranked] = staticmethod(rank)
+
+    @abstractmethod
+    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
+        """Call the kernel, with its arguments up to the number of classes."""
+
+    def for_sweep(
+        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
+    ) -> Learner:
+        """Give a copy that remembers the table's ranks."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "_rank_table", LastRanked())
+        return twin
+
+    def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
+        """Give fits that grow their trees when they meet the rows to score."""
+        return TreeFits(self, train, sizes, streams)
+
+    def theory(self, n_features: int) -> Theory:
+        """Claim nothing."""
+        return Theory()
+
+    def lacks(self, output: str) -> bool:
+        """Its probabilities serve as scores too."""
+        return False
+
+    def cells(self, features: int, sizes: Indices) -> int:
+        """It keeps no tree."""
+        return 0
+
+    def scratch_cells(self, features: int, n: int) -> int:
+        """Count a trial's ranks, and the lists of its rows."""
+        return n * (features + 20)
+
+    def _probabilities(
+        self, train: Examples, sizes: Indices, streams: Streams, test: Examples
+    ) -> Floats:
+        """Grow every fit. Give (trials, sizes, columns, the test rows and then the training rows)."""
+        n, classes = int(sizes[-1]), train.n_classes
+        rows = np.hstack([np.maximum(test.rows, 0), train.rows[:, :n]])
+        if test.matrix is train.matrix:
+            ranked = self._rank_table(train.matrix)
+        else:
+            parts = test.matrix[rows[:, :-n]], train.matrix[rows[:, -n:]]
+            ranked = rank(np.concatenate(parts, axis=1).reshape(rows.size, -1))
+            rows = np.arange(rows.size).reshape(rows.shape)
+        most = max(rows.shape[1], ranked.ranks.shape[1])
+        if most * classes > _MOST_VOTES:
+            raise ValueError(
+                f"{type(self).__name__} takes rows times classes up to {_MOST_VOTES:,}, and there "
+                f"are {most:,} rows of {classes:,} classes"
+            )
+        labels = np.ascontiguousarray(train.labels[:, :n], dtype=np.uint32)
+        out = np.zeros((len(rows), len(sizes), train.outputs, rows.shape[1]))
+        self._vote(*ranked, rows, labels, sizes, classes, streams=streams, out=out)
+        return out
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forest(Trees):
+    """A random forest, as scikit-learn's ``RandomForestClassifier`` grows it by default.
+
+    Each tree is grown on a bootstrap sample until its leaves are pure. Each split is the best by
+    Gini impurity among the square root of the number of columns. A row's probabilities are the mean
+    of its leaves' shares of the classes. It claims no theorem.
+
+    Parameters
+    ----------
+    trees : int, default 100
+    basis : Polynomial or InverseMultiquadric, optional
+
+    Examples
+    --------
+    >>> import vcfast
+    >>> curve = vcfast.sweep(vcfast.Table(*vcfast.load_vowels()), vcfast.Forest(), [50, 400], 40)
+    >>> bool(curve.errors[:, 1].mean() < curve.errors[:, 0].mean())
+    True
+    """
+
+    trees: int = 100
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "trees", _checks.whole("trees", self.trees, 1, _MOST_TREES))
+
+    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
+        partial(forest.vote, *sample)(self.trees, streams.address(Use.LEARNER), out)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Boosting(Trees):
+    """Gradient boosting, as ``HistGradientBoostingClassifier(early_stopping=False)`` does it.
+
+    It minimizes the log-loss at a learning rate of 0.1, on columns of up to 255 bins. Each tree has
+    up to 31 leaves of 20 rows or more, so on fewer than 40 examples it predicts the commonest class.
+    It draws nothing at random, and claims no theorem.
+
+    Parameters
+    ----------
+    rounds : int, default 100
+        Each adds a tree, or with more than two classes a tree for each.
+    basis : Polynomial or InverseMultiquadric, optional
+    """
+
+    rounds: int = 100
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "rounds", _checks.whole("rounds", self.rounds, 1, _MOST_TREES))
+
+    def scratch_cells(self, features: int, n: int) -> int:
+        """Count also the histograms: 12 bytes for each bin of each column in each leaf."""
+        return super().scratch_cells(features, n) + 2 * min(32, 2 + n // 20) * min(255, n) * features
+
+    def class_cells(self, features: int, n: int) -> int:
+        """Count the scores and the probabilities."""
+        return 3 * n
+
+    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
+        partial(boosting.vote, *sample)(self.rounds, out)
+
+
+class TreeFits(Fits):
+    """Fits that are grown anew, and alike, for each set of rows that they score.
+
+    The scores are the probabilities. Of classes that tie, the first wins, as in scikit-learn.
+    """
+
+    def __init__(self, learner: Trees, train: Examples, sizes: Indices, streams: Streams) -> None:
+        self.unfinished = np.zeros((len(train.rows), len(sizes)), dtype=bool)
+        self._learner, self._train, self._sizes, self._streams = learner, train, sizes, streams
+        #: The last examples that were scored, and their probabilities beside the training rows'.
+        self._last: tuple[Examples, Floats] | None = None
+
+    def _grown_for(self, test: Examples) -> Floats:
+        if self._last is None or self._last[0] is not test:
+            said = self._learner._probabilities(self._train, self._sizes, self._streams, test)
+            self._last = test, said
+        return self._last[1]
+
+    def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats:
+        """Give the probabilities, from one growth of the whole batch."""
+        said = self._grown_for(examples)[trials, sizes, :, : examples.rows.shape[1]]
+        return np.ascontiguousarray(said)
+
+    def labels_from(self, scores: Floats) -> Flags | Indices:
+        """Give the likeliest class."""
+        return scores > 0.5 if scores.shape[2] == 1 else super().labels_from(scores)
+
+    def probabilities_from(self, scores: Floats) -> Floats:
+        """They are the same."""
+        return scores
+
+    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        said = self._grown_for(examples)[..., : examples.rows.shape[1]]
+        wrong = self._wrong(said, examples.labels, limits)
+        return np.asarray(wrong.sum(axis=2) if mass is None else (wrong * mass).sum(axis=2), float)
+
+    def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
+        """Every growth scores the training rows too, so the last one serves."""
+        n = sizes[-1]
+        said = self._grown_for(train if self._last is None else self._last[0])[..., -n:]
+        return np.asarray(self._wrong(said, train.labels[:, :n], sizes).sum(axis=2), np.int64)
+
+    def _wrong(self, said: Floats, labels: Labels, limits: Indices) -> Flags:
+        """Mark, for each trial and size, the errors among the first `limits` rows."""
+        within = np.arange(labels.shape[1]) < limits[..., None]
+        return np.asarray((self.labels_from(said)[:, :, 0] != labels[:, None]) & within)
+
+    def _of_rows(self, trial: int, size: int, features: Floats) -> Floats:
+        """Grow one fit again, and give probabilities of shape (1, 1, columns, rows)."""
+        one, train, streams = slice(trial, trial + 1), self._train, self._streams
+        train = replace(train, rows=train.rows[one], labels=train.labels[one])
+        streams = replace(streams, trials=streams.trials[one])
+        rows = np.arange(len(features))[None]
+        test = Examples(np.asarray(features, float), rows, np.zeros(rows.shape, np.uint8))
+        said = self._learner._probabilities(train, self._sizes[size : size + 1], streams, test)
+        return said[..., : len(features)]
+
+    def probabilities(self, trial: int, size: int, features: Floats) -> Floats:
+        """Give each row's probability of class 1, or of each of more than two classes."""
+        said = self._of_rows(trial, size, features)[0, 0]
+        return said[0] if len(said) == 1 else said.T
+
+    scores = probabilities
+
+    def predict(self, trial: int, size: int, features: Floats) -> Labels:
+        """Label rows by one fit."""
+        said = self.labels_from(self._of_rows(trial, size, features))
+        return as_codes(said.ravel(), self._train.n_classes)
