@@ -57,6 +57,15 @@ class Learners(workloads._Measured):
         self.run = lambda: vcfast.sweep(table, learner, sizes, self.cases[work], **options)
 
 
+class Trees(workloads._Measured):
+    params = (tuple(workloads.TREE_SWEEPS),)
+    param_names = ("work",)
+
+    def setup(self, work):
+        sweep = workloads.tree_sweep(work)
+        self.run = lambda: vcfast.sweep(*sweep, n_jobs=1)
+
+
 class Metrics(workloads._Measured):
     params = ((2000, 20_000),)
     param_names = ("trials",)

@@ -12,6 +12,15 @@ NETWORKS = (
     *(vcfast.Polynomial(degree) for degree in (2, 4, 5)),
     *(vcfast.InverseMultiquadric(m) for m in (14, 69, 125)),
 )
+#: The learner, the number of sizes and the trials of each sweep of trees.
+TREE_SWEEPS = {
+    "forest, 1,000 × 30": (vcfast.Forest(), 9, 40),
+    "forest, digits": (vcfast.Forest(), 5, 40),
+    "forest, 200 × 5,000": (vcfast.Forest(), 3, 40),
+    "forest, 5,000 × 50 with indicators": (vcfast.Forest(), 5, 10),
+    "forest of 10 trees, 50,000 × 20": (vcfast.Forest(trees=10), 3, 10),
+    "boosting, 1,000 × 30": (vcfast.Boosting(), 9, 20),
+}
 
 
 class _Measured:
@@ -64,6 +73,25 @@ def learner_table(name, scale=lambda count: count):
     X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-300)
     table = vcfast.Table(X, y, scale="none")
     return X, y, table, np.geomspace(20, table.max_size, 20).round().astype(int)
+
+
+def tree_sweep(work, scale=lambda count: count):
+    """Give the table, the learner, the sizes and the trials of one of `TREE_SWEEPS`."""
+    from sklearn import datasets
+
+    learner, count, trials = TREE_SWEEPS[work]
+    name = work.split(", ")[1]
+    if name == "digits":
+        X, y = datasets.load_digits(return_X_y=True)
+    else:
+        rows, columns = (int(part.replace(",", "")) for part in name.split()[:3:2])
+        rows = max(scale(rows), 200)
+        X, y = datasets.make_classification(rows, columns, n_informative=10, random_state=0)
+    if name.endswith("indicators"):  # half the columns, each 1 in about an eighth of the rows
+        X[:, ::2] = X[:, ::2] > np.quantile(X[:, ::2], 7 / 8, axis=0)
+    table = vcfast.Table(X, y)
+    sizes = np.geomspace(table.max_size / 16, table.max_size, count).round().astype(int)
+    return table, learner, sizes, max(1, scale(trials))
 
 
 def square_sweep(learner, trials, n_jobs=1, **options):

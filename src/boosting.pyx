@@ -16,8 +16,9 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 from runtime cimport scratch, spend
 from trees cimport (
-    BLOCK, HALF_BLOCK, Bin, Pair, Ranked, Search, divide_rows, fill_histogram, midway, new_list,
-    room_for_trial, search_histogram, search_sorted, take_rows,
+    ADDING, ADDING_PAIRS, BLOCK, HALF_BLOCK, REMOVING, Bin, Filling, Pair, Ranked, Search,
+    divide_rows, fill_histogram, midway, new_list, room_for_trial, search_histogram, search_sorted,
+    subtract_histogram, take_rows,
 )
 
 # The defaults of scikit-learn's HistGradientBoostingClassifier.
@@ -36,7 +37,14 @@ ctypedef struct Leaf:
     uint32_t* rows
     uint32_t* tests
     Py_ssize_t test_count
-    Bin* histograms  # NULL for a small leaf
+    Bin* histograms  # a small leaf has no use for them
+
+
+cdef inline bint can_split(const Leaf* leaf) noexcept nogil:
+    return (
+        leaf.search.count >= 2 * FEWEST_ROWS
+        and leaf.search.total.hessian // 2 >= leaf.search.least_hessian
+    )
 
 
 @cython.final
@@ -54,8 +62,7 @@ cdef class Booster:
     cdef uint32_t* starts
     cdef Py_ssize_t small  # a leaf of up to this many rows is sorted, and has no histograms
     cdef Bin* pool  # the root's counts, and then room for every leaf's histograms
-    cdef Bin* unused[MOST_LEAVES]
-    cdef int unused_count
+    cdef Bin* next_free
     cdef Leaf leaves[MOST_LEAVES]
     cdef double* scores  # (a tree of the round, rows)
     cdef double* chances  # (a tree of the round, training rows)
@@ -122,9 +129,9 @@ cdef class Booster:
 
     cdef int bin_table(self) except -1 nogil:
         """Bin every column, and count the root's histograms, which is the same for every tree."""
-        cdef Py_ssize_t half, column, i
+        cdef Py_ssize_t half, column
         cdef int most
-        self.list_rows()
+        cdef Leaf* root = self.plant()
         memset(self.gathered, 0, self.n * sizeof(Pair))
         for half in range(self.halves):
             most = 1
@@ -132,30 +139,46 @@ cdef class Booster:
                 most = max(most, self.bin_column(column))
                 spend(&self.work, 20.0 * self.n + 4.0 * self.table.counts[column])
             self.starts[half + 1] = self.starts[half] + most
-            self.count_half(half, self.pool, self.lists + self.tests, self.n)
-        # Searching a bin costs about as much as sorting half a row. That stays within MOST_SORTED.
-        self.small = self.starts[self.halves] // self.halves // 2
+            self.fill(self.pool, half, root, ADDING)
+        # Searching a bin costs about as much as sorting 3/4 of a row. That stays within MOST_SORTED.
+        self.small = self.starts[self.halves] // self.halves * 3 // 4
         return 0
 
-    cdef void list_rows(self) noexcept nogil:
+    cdef Leaf* plant(self) noexcept nogil:
+        """Put all the rows in the first leaf."""
+        cdef Leaf* root = self.leaves
         cdef Py_ssize_t i
         cdef uint32_t* lists = self.lists
         for i in range(self.tests + self.n):
             lists[i] = i
+        root.rows, root.search.count = lists + self.tests, self.n
+        root.tests, root.test_count = lists, self.tests
+        root.search.gain, root.search.fewest_rows = 0, FEWEST_ROWS
+        return root
 
-    cdef inline void count_half(
-        self, Py_ssize_t half, Bin* histograms, const uint32_t* rows, Py_ssize_t count
-    ) noexcept nogil:
+    cdef inline int bins_in(self, Py_ssize_t half) noexcept nogil:
+        return self.starts[half + 1] - self.starts[half]
+
+    cdef inline int fill(
+        self, Bin* histograms, Py_ssize_t half, const Leaf* leaf, Filling how
+    ) except -1 nogil:
+        """Change half a block's histograms by a leaf, whose pairs are in `gathered`."""
         cdef Bin* bins = histograms + self.starts[half]
-        memset(bins, 0, (self.starts[half + 1] - self.starts[half]) * sizeof(Bin))
-        fill_histogram(bins, self.bins_of(half * HALF_BLOCK), rows, self.gathered, count, True)
-
-    cdef inline void search_half(self, Py_ssize_t half, Leaf* leaf, const Bin* less) noexcept nogil:
-        cdef Py_ssize_t start = self.starts[half]
-        search_histogram(
-            &leaf.search, leaf.histograms + start, less + start if less else NULL,
-            self.starts[half + 1] - start, half * HALF_BLOCK,
+        if how == ADDING:
+            memset(bins, 0, self.bins_in(half) * sizeof(Bin))
+        elif how == ADDING_PAIRS:
+            memcpy(bins, self.pool + self.starts[half], self.bins_in(half) * sizeof(Bin))
+        fill_histogram(
+            bins, self.bins_of(half * HALF_BLOCK), leaf.rows, self.gathered, leaf.search.count, how
         )
+        return spend(&self.work, 40.0 * (leaf.search.count + self.bins_in(half)))
+
+    cdef inline void search_half(self, Py_ssize_t half, Leaf* leaf) noexcept nogil:
+        if can_split(leaf):
+            search_histogram(
+                &leaf.search, leaf.histograms + self.starts[half], self.bins_in(half),
+                half * HALF_BLOCK,
+            )
 
     cdef Pair gather(self, const Leaf* leaf) noexcept nogil:
         """Put a leaf's pairs in `gathered`, and sum them."""
@@ -173,7 +196,7 @@ cdef class Booster:
     cdef int search_small(self, Leaf* leaf) except -1 nogil:
         """Find the split of a leaf whose pairs are in `gathered`, without histograms."""
         cdef Py_ssize_t block
-        if leaf.search.count >= 2 * FEWEST_ROWS:
+        if can_split(leaf):
             for block in range((self.halves + 1) // 2):
                 search_sorted(
                     &leaf.search, self.bins_of(block * BLOCK), leaf.rows, self.gathered,
@@ -183,56 +206,45 @@ cdef class Booster:
         return 0
 
     cdef int search_root(self, Leaf* root) except -1 nogil:
-        cdef Py_ssize_t half, start, size = self.starts[self.halves]
+        cdef Py_ssize_t half
         root.search.total = self.gather(root)
         if self.n <= self.small:
             return self.search_small(root)
-        self.unused_count = most_leaves(self.n) - 1
-        for half in range(self.unused_count):
-            self.unused[half] = self.pool + (1 + self.unused_count - half) * size
-        root.histograms = self.pool + size
+        self.next_free = self.pool + self.starts[self.halves]
+        root.histograms = self.take_room()
         for half in range(self.halves):
-            start = self.starts[half]
-            size = (self.starts[half + 1] - start) * sizeof(Bin)
-            memcpy(root.histograms + start, self.pool + start, size)
-            fill_histogram(
-                root.histograms + start, self.bins_of(half * HALF_BLOCK), root.rows, self.gathered,
-                self.n, False,
-            )
-            self.search_half(half, root, NULL)
-            spend(&self.work, 30.0 * self.n + size)
+            self.fill(root.histograms, half, root, ADDING_PAIRS)
+            self.search_half(half, root)
         return 0
 
     cdef int search_children(self, Leaf* lesser, Leaf* greater) except -1 nogil:
         """Find two new leaves' splits. Both still have their parent's total and histograms."""
-        cdef Py_ssize_t half, count = lesser.search.count
+        cdef Py_ssize_t half, start
         lesser.search.total = self.gather(lesser)
         greater.search.total.both -= lesser.search.total.both
-        lesser.histograms = NULL
-        if greater.search.count > max(self.small, 2 * FEWEST_ROWS - 1):
-            self.unused_count -= 1
-            lesser.histograms = self.unused[self.unused_count]
+        if lesser.search.count > self.small:
+            lesser.histograms = self.take_room()
             for half in range(self.halves):
-                self.count_half(half, lesser.histograms, lesser.rows, count)
-                self.search_half(half, greater, lesser.histograms)
-                if count > self.small // 2 and count >= 2 * FEWEST_ROWS:
-                    self.search_half(half, lesser, NULL)
-                spend(&self.work, 40.0 * count + 100.0 * (self.small + 1))
-            if count <= self.small // 2:
-                self.search_small(lesser)
-            if count <= self.small:
-                self.release(lesser)
-        else:
-            self.release(greater)
-            self.search_small(lesser)
-            self.gather(greater)
-            self.search_small(greater)
-        return 0
+                start = self.starts[half]
+                self.fill(lesser.histograms, half, lesser, ADDING)
+                self.search_half(half, lesser)
+                subtract_histogram(
+                    greater.histograms + start, lesser.histograms + start, self.bins_in(half)
+                )
+                self.search_half(half, greater)
+            return 0
+        self.search_small(lesser)
+        if greater.search.count > self.small:
+            for half in range(self.halves):
+                self.fill(greater.histograms, half, lesser, REMOVING)
+                self.search_half(half, greater)
+            return 0
+        self.gather(greater)
+        return self.search_small(greater)
 
-    cdef inline void release(self, Leaf* leaf) noexcept nogil:
-        if leaf.histograms:
-            self.unused[self.unused_count], leaf.histograms = leaf.histograms, NULL
-            self.unused_count += 1
+    cdef inline Bin* take_room(self) noexcept nogil:
+        self.next_free += self.starts[self.halves]
+        return self.next_free - self.starts[self.halves]
 
     cdef void split(self, Leaf* left, Leaf* right) noexcept nogil:
         """Make a leaf its own left child."""
@@ -250,15 +262,11 @@ cdef class Booster:
 
     cdef int grow_tree(self, int32_t least_hessian) except -1 nogil:
         """Grow a tree on `pairs`, and count its leaves."""
-        cdef Leaf* leaves = self.leaves
+        cdef Leaf* leaves = self.plant()
         cdef Leaf* best
         cdef int count, i
         cdef double gain, most
-        self.list_rows()
-        memset(leaves, 0, sizeof(Leaf))
-        leaves.rows, leaves.search.count = self.lists + self.tests, self.n
-        leaves.tests, leaves.test_count = self.lists, self.tests
-        leaves.search.fewest_rows, leaves.search.least_hessian = FEWEST_ROWS, least_hessian
+        leaves.search.least_hessian = least_hessian
         self.search_root(leaves)
         for count in range(1, MOST_LEAVES):
             best, most = NULL, 0

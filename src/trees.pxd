@@ -43,6 +43,9 @@ cdef extern from "simd/trees.h" nogil:
     ctypedef struct Bin:
         pass
 
+    ctypedef enum Filling:
+        ADDING, ADDING_PAIRS, REMOVING
+
     ctypedef struct Search:
         Pair total
         int32_t count, fewest_rows, least_hessian, column, bin
@@ -54,9 +57,10 @@ cdef extern from "simd/trees.h" nogil:
         uint32_t* rows, ptrdiff_t count, const uint32_t* ranks, uint32_t cut, uint32_t* spare)
     void fill_histogram "FASTEST(fill_histogram)"(
         Bin* bins, const uint8_t* block, const uint32_t* rows, const Pair* pairs, ptrdiff_t count,
-        bint counting)
+        Filling how)
+    void subtract_histogram "FASTEST(subtract_histogram)"(Bin* bins, const Bin* less, int count)
     void search_histogram "FASTEST(search_histogram)"(
-        Search* search, Bin* bins, const Bin* less, int count, int column)
+        Search* search, const Bin* bins, int count, int column)
     void search_sorted "FASTEST(search_sorted)"(
         Search* search, const uint8_t* block, const uint32_t* rows, const Pair* pairs, int column)
 

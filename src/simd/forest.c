@@ -132,12 +132,13 @@ INLINE void search_by_sorting(Forest *f, List bag, Tally t, const uint32_t *colu
     floats *spreads = (floats *)f->spreads;
 
 #define COLUMN(lane) ranks_of(f, columns[lane])
-#define RANK_OF_ROW(lane) ranks[lane][row]
+#define RANK_OF_ROW(lane) ranks[lane] + row
     const uint32_t *ranks[] = {ACROSS(COLUMN)};
     for (ptrdiff_t i = 0; i < bag.count; i++) {
         size_t row = bag.words[i] >> shift;
         naturals word = bag.words[i] + (naturals){0};
-        key[i] = (keys){ACROSS(RANK_OF_ROW)} << shift | (word & (of_class | of_weight));
+        keys rank = collect((const uint32_t *[]){ACROSS(RANK_OF_ROW)});
+        key[i] = rank << shift | (word & (of_class | of_weight));
     }
     ptrdiff_t padded = pad(key, bag.count);
     if (bag.count <= 4) sort_in_registers(key, 2);
@@ -177,27 +178,25 @@ INLINE void search_by_counting(Forest *f, List bag, Tally t, const uint32_t *col
     const uint32_t of_class = class_mask(f), of_weight = weight_mask(f);
     const int shift = row_shift(f);
     const uint32_t *ranks[] = {ACROSS(COLUMN)};
-    ints *weights = (ints *)f->keys; /* (levels, classes) */
-    const size_t classes = t.classes, stride = classes * WIDTH;
+    const ptrdiff_t end = levels * t.classes;
+    ints *weights = memset(f->keys, 0, sizeof *weights * end); /* (classes, levels) */
 
-    memset(weights, 0, sizeof(ints) * levels * classes);
     uint32_t *cells = f->keys, before = f->present[0];
     for (ptrdiff_t i = 0; i < bag.count; i++) {
         uint32_t word = bag.words[i];
-        size_t row = word >> shift, rank[] = {ACROSS(RANK_OF_ROW)};
-        cells += (word & of_class) != before ? WIDTH : 0, before = word & of_class;
+        cells += levels * WIDTH & -((word & of_class) != before), before = word & of_class;
         UNROLLED for (int lane = 0; lane < WIDTH; lane++)
-            cells[rank[lane] * stride + lane] += word & of_weight;
+            cells[(size_t)ranks[lane][word >> shift] * WIDTH + lane] += word & of_weight;
     }
 
     Peak peak = peak_above(best->gain);
     ints place = {0};
-    for (ints *own = weights; own < weights + (levels - 1) * classes; own += classes, place += 1) {
+    for (ints *own = weights; own < weights + levels - 1; own++, place += 1) {
         ints left = {0}; /* each level's weights become those up to it */
-        for (size_t c = 0; c < classes; c++) left += own[c], own[classes + c] += own[c];
+        for (ptrdiff_t at = 0; at < end; at += levels) left += own[at], own[at + 1] += own[at];
         floats terms = {0};
-        for (size_t c = 1; classes > 2 && c < classes; c++)
-            terms += spread(own[c], f->totals[c], left, t.weight);
+        for (ptrdiff_t c = 1; t.classes > 2 && c < t.classes; c++)
+            terms += spread(own[c * levels], f->totals[c], left, t.weight);
         terms += spread(own[0], f->totals[0], left, t.weight);
         peak = climb(peak, gain(terms, left, t.weight), place);
     }
@@ -206,8 +205,8 @@ INLINE void search_by_counting(Forest *f, List bag, Tally t, const uint32_t *col
     uint32_t low = peak.place[lane], high = low;
     for (int32_t more = 0; !more;) {
         high++;
-        for (size_t c = 0; c < classes; c++)
-            more |= weights[high * classes + c][lane] - weights[low * classes + c][lane];
+        for (ptrdiff_t at = 0; at < end; at += levels)
+            more |= weights[at + high][lane] - weights[at + low][lane];
     }
     *best = (Split){peak.value[lane], columns[lane], low, high};
 }
@@ -310,8 +309,8 @@ static void grow_tree(Forest *f, Node node, int tries) {
             Split split = choose_split(f, node.bag, t, tries);
             if (must_stop(f, 4.0 * node.asked.count)) return;
             if (split.gain >= 0) {
-                uint32_t cut = midway(&f->table, split.column, split.low, split.high);
                 waiting->bag = split_list(f, &node.bag, split.column, split.low);
+                uint32_t cut = midway(&f->table, split.column, split.low, split.high);
                 waiting++->asked = split_list(f, &node.asked, split.column, cut);
                 continue;
             }

@@ -12,7 +12,16 @@
 #include "narrow.h"
 
 typedef uint16_t keys __attribute__((vector_size(4 * WIDTH)));
-typedef uint8_t bytes __attribute__((vector_size(2 * WIDTH)));
+
+INLINE keys widen_bytes(const uint8_t *from) {
+#if WIDTH == 8
+    return (keys)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
+#else
+    uint8_t __attribute__((vector_size(2 * WIDTH))) bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return __builtin_convertvector(bytes, keys);
+#endif
+}
 
 INLINE void order(keys *a, keys *b) {
 #if WIDTH == 8
@@ -26,74 +35,108 @@ INLINE void order(keys *a, keys *b) {
 
 #include "network.h"
 
-/* The pairs of a vector of columns. */
+/* The pairs of a vector of columns. They are quickest to take apart within each 16 bytes, so a
+ * lane's pair has this place. */
 typedef struct { words first, second; } Pairs;
-
-/* Taking the pairs apart is quickest within each 16 bytes. That leaves this column in a lane. */
 #if WIDTH == 8
-#define COLUMN_IN(lane) ((lane & 1) | (lane & 2) << 1 | (lane & 4) >> 1)
+#define SLOT(lane) (((lane) & 1) | ((lane) & 2) << 1 | ((lane) & 4) >> 1)
 #else
-#define COLUMN_IN(lane) (lane)
+#define SLOT(lane) (lane)
 #endif
-#define HESSIAN(lane) 2 * COLUMN_IN(lane)
-#define GRADIENT(lane) 2 * COLUMN_IN(lane) + 1
+#define HESSIAN(lane) 2 * SLOT(lane)
+#define GRADIENT(lane) 2 * SLOT(lane) + 1
+
+/* Whether a side of a total gets less than `least`, by one unsigned comparison. */
+INLINE ints lopsided(ints left, int32_t total, int32_t least) {
+    const uint32_t sign = 1u << 31;
+    return (ints)((naturals)left + (sign - least)) > (int32_t)(sign + total - 2 * least);
+}
 
 /* The gain, but for its last factor, of the splits with these sums on the left. It is NaN for
  * those that are `barred`, or that leave a side too small a Hessian. */
 INLINE floats gain(const Search *s, Pairs left, ints barred) {
-    ints H = SELECT((ints)left.first, (ints)left.second, HESSIAN);
-    ints G = SELECT((ints)left.first, (ints)left.second, GRADIENT);
+    ints H = (ints)SELECT((floats)left.first, (floats)left.second, HESSIAN);
+    ints G = (ints)SELECT((floats)left.first, (floats)left.second, GRADIENT);
     ints h = s->total.hessian - H, g = s->total.gradient - G;
-    barred |= (H < s->least_hessian) | (h < s->least_hessian);
+    barred |= lopsided(H, s->total.hessian, s->least_hessian);
     floats apart = as_floats(G) * as_floats(h) - as_floats(g) * as_floats(H);
     return (floats)((ints)(apart * apart / (as_floats(H) * as_floats(h))) | barred);
 }
 
 /* Keep the peak, whose places are bins, if it beats the best split. */
 INLINE void offer(Search *s, Peak peak, int column) {
-    floats gains = SELECT(peak.value, peak.value, COLUMN_IN);
-    int top = top_lane(gains);
-    if (gains[top] > s->gain)
-        s->gain = gains[top], s->column = column + top, s->bin = peak.place[COLUMN_IN(top)];
+    int lane = top_lane(peak.value);
+    if (peak.value[lane] > s->gain)
+        s->gain = peak.value[lane], s->column = column + lane, s->bin = peak.place[lane];
 }
 
-/* Add rows to the histograms of half a block. `pairs` are in the order of `rows`. */
-void VARIANT(fill_histogram)(Bin *bins, const uint8_t *block, const uint32_t *rows,
-                             const Pair *pairs, ptrdiff_t count, int counting) {
+INLINE void add_rows(Bin *bins, const uint8_t *block, const uint32_t *rows, const Pair *pairs,
+                     ptrdiff_t count, Filling how) {
     for (ptrdiff_t i = 0; i < count; i++) {
-        uint64_t row, pair = pairs[i].both;
-        memcpy(&row, block + (size_t)rows[i] * BLOCK, sizeof row);
+        uint64_t pair = how == REMOVING ? -pairs[i].both : pairs[i].both;
+        const uint8_t *row = block + (size_t)rows[i] * BLOCK;
         UNROLLED for (int j = 0; j < HALF_BLOCK; j++) {
-            Bin *bin = bins + (row >> 8 * j & 255);
-            bin->sums[j].both += pair;
-            if (counting) bin->counts[j]++;
+            Bin *bin = bins + row[j];
+            bin->sums[SLOT(j)].both += pair;
+            if (how != ADDING_PAIRS) bin->counts[j] += how == REMOVING ? -1 : 1;
         }
     }
 }
 
-/* Try the cut after each of `count` bins but the last, once `less` is taken from them, if given. */
-void VARIANT(search_histogram)(Search *search, Bin *bins, const Bin *less, int count, int column) {
+/* Change the histograms of half a block by some rows. `pairs` are in the order of `rows`. */
+void VARIANT(fill_histogram)(Bin *bins, const uint8_t *block, const uint32_t *rows,
+                             const Pair *pairs, ptrdiff_t count, Filling how) {
+    if (how == ADDING) add_rows(bins, block, rows, pairs, count, ADDING);
+    else if (how == REMOVING) add_rows(bins, block, rows, pairs, count, REMOVING);
+    else add_rows(bins, block, rows, pairs, count, ADDING_PAIRS);
+}
+
+void VARIANT(subtract_histogram)(Bin *bins, const Bin *less, int count) {
+    for (int b = 0; b < count; b++) {
+        for (int j = 0; j < HALF_BLOCK; j++) bins[b].sums[j].both -= less[b].sums[j].both;
+        for (int j = 0; j < HALF_BLOCK; j++) bins[b].counts[j] -= less[b].counts[j];
+    }
+}
+
+/* Try the cut after each of `count` bins but the last. */
+void VARIANT(search_histogram)(Search *search, const Bin *bins, int count, int column) {
     Search s = *search;
     for (int j = 0; j < HALF_BLOCK; j += WIDTH) {
         Peak peak = peak_above(s.gain);
         Pairs left = {{0}, {0}};
         ints rows = {0}, place = {0};
         for (int b = 0; b < count - 1; b++, place += 1) {
-            Pairs *sums = (Pairs *)(bins[b].sums + j);
-            ints *counts = (ints *)(bins[b].counts + j);
-            if (less) {
-                const Pairs *taken = (const Pairs *)(less[b].sums + j);
-                sums->first -= taken->first, sums->second -= taken->second;
-                *counts -= *(const ints *)(less[b].counts + j);
-            }
-            left.first += sums->first, left.second += sums->second, rows += *counts;
-            ints few = (rows < s.fewest_rows) | (rows > s.count - s.fewest_rows);
-            few = SELECT(few, few, COLUMN_IN);
-            peak = climb(peak, gain(&s, left, few), place);
+            const Pairs *sums = (const Pairs *)(bins[b].sums + j);
+            left.first += sums->first, left.second += sums->second;
+            rows += *(const ints *)(bins[b].counts + j);
+            peak = climb(peak, gain(&s, left, lopsided(rows, s.count, s.fewest_rows)), place);
         }
         offer(&s, peak, column + j);
     }
     *search = s;
+}
+
+/* Add the pairs of the rows that a key names, in its lanes from `first` on. */
+INLINE Pairs add_pairs(Pairs sums, const Pair *pairs, const keys *key, int first) {
+    const uint8_t *places = (const uint8_t *)key + 2 * first; /* the low bytes */
+#define PAIR(slot) (int64_t)pairs[places[2 * SLOT(slot)]].both
+#if WIDTH == 8
+    sums.first += (words){PAIR(0), PAIR(1), PAIR(2), PAIR(3)};
+    sums.second += (words){PAIR(4), PAIR(5), PAIR(6), PAIR(7)};
+#else
+    sums.first += (words){PAIR(0), PAIR(1)}, sums.second += (words){PAIR(2), PAIR(3)};
+#endif
+    return sums;
+}
+
+/* Their bins. */
+INLINE ints bins_of(const keys *key, int first) {
+#if WIDTH == 8
+    return (ints)_mm256_cvtepu16_epi32(((const __m128i *)key)[first / WIDTH]) >> 8;
+#else
+#define KEY(lane) (*key)[first + lane]
+    return (ints){ACROSS(KEY)} >> 8;
+#endif
 }
 
 /* Try every cut of a block by sorting a small node. A key is a row's bin, and then its place. */
@@ -103,27 +146,20 @@ void VARIANT(search_sorted)(Search *search, const uint8_t *block, const uint32_t
     keys key[MOST_SORTED + 8];
     for (int j = 0; j < BLOCK; j += 2 * WIDTH) {
         keys place = {0};
-        for (int i = 0; i < s.count; i++, place += 1) {
-            bytes bins;
-            memcpy(&bins, block + (size_t)rows[i] * BLOCK + j, sizeof bins);
-            key[i] = __builtin_convertvector(bins, keys) << 8 | place;
-        }
+        for (int i = 0; i < s.count; i++, place += 1)
+            key[i] = widen_bytes(block + (size_t)rows[i] * BLOCK + j) << 8 | place;
         sort_eights(key, pad(key, s.count));
 
         for (int half = 0; half < 2 * WIDTH; half += WIDTH) {
             Peak peak = peak_above(s.gain);
             Pairs left = {{0}, {0}};
-#define PAIR(lane) pairs[((const uint8_t *)(key + i))[2 * (half + lane)]].both
-#define BIN(lane) key[i][half + COLUMN_IN(lane)] >> 8
-#define NEXT_BIN(lane) key[i + 1][half + COLUMN_IN(lane)] >> 8
-            for (int i = 0; i < s.count - s.fewest_rows; i++) {
-                uint64_t added[] = {ACROSS(PAIR)};
-                Pairs more;
-                memcpy(&more, added, sizeof more);
-                left.first += more.first, left.second += more.second;
-                if (i + 1 < s.fewest_rows) continue;
-                ints bin = {ACROSS(BIN)};
-                peak = climb(peak, gain(&s, left, bin == (ints){ACROSS(NEXT_BIN)}), bin);
+            int i = 0;
+            for (; i < s.fewest_rows - 1; i++) left = add_pairs(left, pairs, key + i, half);
+            for (ints bin = bins_of(key + i, half); i < s.count - s.fewest_rows; i++) {
+                ints next = bins_of(key + i + 1, half);
+                left = add_pairs(left, pairs, key + i, half);
+                peak = climb(peak, gain(&s, left, bin == next), bin);
+                bin = next;
             }
             offer(&s, peak, column + j + half);
         }

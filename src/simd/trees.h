@@ -16,7 +16,7 @@ static inline uint32_t midway(const Ranked *table, ptrdiff_t column, uint32_t lo
     const double *levels = table->levels + column * table->level_stride;
     double middle = levels[low] / 2 + levels[high] / 2;
     for (uint32_t span = high - low; span > 1; span -= span / 2)
-        low += levels[low + span / 2] <= middle ? span / 2 : 0;
+        low += span / 2 & -(levels[low + span / 2] <= middle);
     return low;
 }
 
@@ -62,7 +62,11 @@ typedef union { struct { int32_t hessian, gradient; }; uint64_t both; } Pair;
 /* One bin of the histograms of half a block. */
 typedef struct { Pair sums[HALF_BLOCK]; int32_t counts[HALF_BLOCK]; } Bin;
 
-/* A node's totals, what each side of a split must have, and its best split so far. */
+/* The root's counts are the same in every tree, so it adds only its pairs. */
+typedef enum { ADDING, ADDING_PAIRS, REMOVING } Filling;
+
+/* A node's totals, what each side of a split must have, and its best split so far. It is searched
+ * only if it has enough for two sides. */
 typedef struct {
     Pair total;
     int32_t count, fewest_rows, least_hessian;
@@ -76,7 +80,8 @@ typedef struct {
 LOOP(ptrdiff_t, divide_rows, uint32_t *rows, ptrdiff_t count, const uint32_t *ranks, uint32_t cut,
      uint32_t *spare);
 LOOP(void, fill_histogram, Bin *bins, const uint8_t *block, const uint32_t *rows,
-     const Pair *pairs, ptrdiff_t count, int counting);
-LOOP(void, search_histogram, Search *search, Bin *bins, const Bin *less, int count, int column);
+     const Pair *pairs, ptrdiff_t count, Filling how);
+LOOP(void, subtract_histogram, Bin *bins, const Bin *less, int count);
+LOOP(void, search_histogram, Search *search, const Bin *bins, int count, int column);
 LOOP(void, search_sorted, Search *search, const uint8_t *block, const uint32_t *rows,
      const Pair *pairs, int column);
