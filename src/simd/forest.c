@@ -132,13 +132,12 @@ INLINE void search_by_sorting(Forest *f, List bag, Tally t, const uint32_t *colu
     floats *spreads = (floats *)f->spreads;
 
 #define COLUMN(lane) ranks_of(f, columns[lane])
-#define RANK_OF_ROW(lane) ranks[lane] + row
+#define RANK_OF_ROW(lane) ranks[lane][row]
     const uint32_t *ranks[] = {ACROSS(COLUMN)};
     for (ptrdiff_t i = 0; i < bag.count; i++) {
         size_t row = bag.words[i] >> shift;
         naturals word = bag.words[i] + (naturals){0};
-        keys rank = collect((const uint32_t *[]){ACROSS(RANK_OF_ROW)});
-        key[i] = rank << shift | (word & (of_class | of_weight));
+        key[i] = (keys){ACROSS(RANK_OF_ROW)} << shift | (word & (of_class | of_weight));
     }
     ptrdiff_t padded = pad(key, bag.count);
     if (bag.count <= 4) sort_in_registers(key, 2);

@@ -40,17 +40,6 @@ INLINE ints lane_places(void) {
 #define PLACE(i) i
     return (ints){ACROSS(PLACE)};
 }
-/* Lane i of the result is *from[i]. Blending broadcasts is quicker than inserting, or gathering. */
-INLINE naturals collect(const uint32_t *const from[WIDTH]) {
-#if WIDTH == 8
-#define SPREAD(i) _mm256_broadcast_ss((const float *)from[i])
-#define TWO(i) _mm256_blend_ps(SPREAD(i), SPREAD(i + 1), 0xAA)
-#define FOUR(i) _mm256_blend_ps(TWO(i), TWO(i + 2), 0xCC)
-    return (naturals)_mm256_blend_ps(FOUR(0), FOUR(4), 0xF0);
-#else
-    return (naturals){*from[0], *from[1], *from[2], *from[3]};
-#endif
-}
 INLINE ints pick(ints test, ints yes, ints no) { return (test & yes) | (~test & no); }
 
 /* Each lane's partner, whose place differs in the bit `apart`. */
@@ -137,10 +126,10 @@ INLINE unsigned lanes_within(ptrdiff_t left) { return (1u << (left < WIDTH ? lef
 INLINE ptrdiff_t divide(uint32_t *list, ptrdiff_t count, int shift, const uint32_t *ranks,
                         uint32_t cut, uint32_t *spare) {
     uint32_t *kept = list;
-#define RANK(lane) ranks + (list[i + lane] >> shift)
+#define RANK(lane) ranks[list[i + lane] >> shift]
     for (ptrdiff_t i = 0; i < count; i += WIDTH) {
         naturals a = load_naturals(list + i);
-        unsigned above = true_lanes((ints)collect((const uint32_t *[]){ACROSS(RANK)}) > (int32_t)cut);
+        unsigned above = true_lanes((ints){ACROSS(RANK)} > (int32_t)cut);
         kept = append(kept, a, ~above & lanes_within(count - i));
         spare = append(spare, a, above & lanes_within(count - i));
     }
