@@ -102,11 +102,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, help="keeps the curves (default: none does)")
     parser.add_argument("--quick", action="store_true", help="one learner on two tables")
+    parser.add_argument("--aside", action="store_true", help="only the tables that tuned nothing")
     args = parser.parse_args()
     pairs = [
         *itertools.product(real_tables.TUNED, pilots.TUNED),
         *itertools.product(real_tables.ASIDE, pilots.MODELS),
     ]
+    if args.aside:
+        pairs = [pair for pair in pairs if pair[0] in real_tables.ASIDE]
     if args.quick:
         pairs = [("balanced/phoneme", "ridge"), ("plm/Males", "logistic")]
     with tempfile.TemporaryDirectory() as scratch:
@@ -118,7 +121,7 @@ def main():
         print(f"\nSet aside from the tuning: {aside}")
         print(summary(part, ["metric", "kind", "k"]).to_string())
     print("\nAll that was set aside")
-    for by in (["kind", "k"], ["luck"]):
+    for by in (["kind", "k"], ["model"], ["luck"]):
         print(summary(rows[rows["aside"] != "nothing"], ["metric", *by]).to_string())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import discriminant_analysis, ensemble, naive_bayes, neighbors, svm, tree
+from sklearn import discriminant_analysis, naive_bayes, neighbors, svm, tree
 
 import vcfast
 from benchmarks import real_tables
@@ -20,14 +20,14 @@ class Model(NamedTuple):
     has_probabilities: bool = True
 
 
-#: The learners on which the extension's constants were fitted.
+#: The learners on which the extension's constants were fitted, though the forest had 30 trees.
 TUNED = {
     "logistic-auto": Model("linear", vcfast.Logistic(ridge="auto")),
     "least-squares": Model("linear", vcfast.LeastSquares(), has_probabilities=False),
     "ridge": Model("linear", vcfast.LeastSquares(ridge=10), has_probabilities=False),
     "tree": Model("flexible", tree.DecisionTreeClassifier()),
     "5-neighbours": Model("flexible", neighbors.KNeighborsClassifier(5)),
-    "forest": Model("flexible", ensemble.RandomForestClassifier(30), slow=True),
+    "forest": Model("flexible", vcfast.Forest()),
     "gaussian-bayes": Model("rigid", naive_bayes.GaussianNB()),
     "depth-3": Model("rigid", tree.DecisionTreeClassifier(max_depth=3)),
 }
@@ -38,7 +38,7 @@ ASIDE = {
     "discriminant": Model("linear", _SHRUNK),
     "15-neighbours": Model("flexible", neighbors.KNeighborsClassifier(15)),
     "kernel-svm": Model("flexible", svm.SVC(), slow=True, has_probabilities=False),
-    "boosting": Model("flexible", ensemble.HistGradientBoostingClassifier(max_iter=30), slow=True),
+    "boosting": Model("flexible", vcfast.Boosting()),
     "bernoulli-bayes": Model("rigid", naive_bayes.BernoulliNB()),
     "depth-5": Model("rigid", tree.DecisionTreeClassifier(max_depth=5)),
 }

@@ -76,6 +76,10 @@ class Record(Value):
         columns = {name: column[:, [s]] for name, column in self.columns.items()}
         return replace(self, sizes=self.sizes[[s]], columns=columns)
 
+    def first(self, trials: int) -> "Record":
+        """Give the record that a sweep of fewer trials would have."""
+        return replace(self, columns={name: part[:trials] for name, part in self.columns.items()})
+
     def require_metric(self, name: str) -> None:
         """Refuse a metric that was not measured."""
         if not isinstance(name, str) or name not in self.metrics:

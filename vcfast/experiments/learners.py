@@ -14,16 +14,16 @@ from vcfast.learners import Learner, as_learner
 from vcfast.learners.inheritance import claimed_theory
 from vcfast.theory import Theory
 
-#: Each one's title, and our class or the address of scikit-learn's.
-LEARNERS: dict[str, tuple[str, type[Learner] | str]] = {
+#: Each one's title and class.
+LEARNERS: dict[str, tuple[str, type[Learner]]] = {
     "least-squares": ("Least squares", vcfast.LeastSquares),
     "logistic": ("Logistic", vcfast.Logistic),
     "perceptron": ("Perceptron", vcfast.Perceptron),
     "svm": ("SVM", vcfast.SVM),
     "gibbs": ("Gibbs", vcfast.Gibbs),
     "bayes": ("Bayes vote", vcfast.BayesOptimal),
-    "forest": ("Random forest", "sklearn.ensemble:RandomForestClassifier"),
-    "boosting": ("Gradient boosting", "sklearn.ensemble:HistGradientBoostingClassifier"),
+    "forest": ("Random forest", vcfast.Forest),
+    "boosting": ("Gradient boosting", vcfast.Boosting),
 }
 #: The options that go to those of the chosen learners that take them, and which those are.
 _OPTIONS = {
@@ -110,8 +110,7 @@ def chosen(args: argparse.Namespace, default: str) -> list[Chosen]:
 
 def _options_of(name: str, args: argparse.Namespace) -> dict[str, Any]:
     """Pick out the options that were given, and that this learner takes."""
-    if isinstance(kind := LEARNERS[name][1], str):
-        return {}
+    kind = LEARNERS[name][1]
     takes = {field.name for field in fields(kind)}
     given = {option: getattr(args, option, None) for option in (*_OPTIONS, "draws")}
     if given["ridge"] == "auto" and kind is not vcfast.Logistic:
@@ -121,8 +120,6 @@ def _options_of(name: str, args: argparse.Namespace) -> dict[str, Any]:
 
 def _named(name: str, options: dict[str, Any]) -> Chosen:
     title, kind = LEARNERS[name]
-    if isinstance(kind, str):
-        return Chosen(name, title, estimator(kind).learner)
     ridge = options.get("ridge")
     if ridge or (ridge == 0 and kind is vcfast.Logistic):
         title += ", ridge auto" if ridge == "auto" else f", ridge {ridge:g}"

@@ -8,6 +8,7 @@ from typing import Any
 
 import vcfast
 from vcfast import _checks
+from vcfast._types import Settings
 from vcfast.curve import storage
 from vcfast.curve.record import Record
 from vcfast.experiments.folders import Folder
@@ -24,6 +25,22 @@ def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Na
         metrics = runner.merged_metrics(args.metric or (), planned.metrics)
         options = args.seed, not args.fresh_samples, planned.vc_dim, metrics
         runner.prepare(planned.problem, planned.learner, sizes, trials, *options)
+
+
+def require_same_learners(folder: Folder, before: dict[str, Any], plan: Plan) -> None:
+    """Refuse to resume trials of another learner than the options name today."""
+    for planned in plan.curves:
+        name, kind = planned.name, type(planned.learner)
+        if name in before["finished"]:
+            stored: Settings | None = storage.read(folder.curve(name)).settings
+        else:
+            stored = checkpoints.stored_settings(folder.checkpoint(name))
+        if stored and _checks.is_ours(kind) and stored.get("learner") != kind.__name__:
+            raise ValueError(
+                f"{folder.path} holds trials of {stored.get('learner')} for {name}, which is now "
+                f"vcfast's own {kind.__name__}. The two cannot be mixed, so the run stays as it is: "
+                "measure anew with another --out"
+            )
 
 
 def measure(

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
         plan: Plan = registry.load(args.command, "plan").plan(args)
         manifest = _manifest(args, plan, before)
         if before is not None and args.resume:
-            _check_resumable(folder, before, manifest, args.default_of)
+            _check_resumable(folder, before, manifest, plan, args.default_of)
         else:
             # The first sweep checks itself in time, unless an earlier run is at stake.
             measuring.check(plan.curves[1:] if before is None else plan.curves, manifest, args)
@@ -105,7 +105,11 @@ def _manifest(
 
 
 def _check_resumable(
-    folder: Folder, before: dict[str, Any], now: dict[str, Any], default_of: Callable[[str], Any]
+    folder: Folder,
+    before: dict[str, Any],
+    now: dict[str, Any],
+    plan: Plan,
+    default_of: Callable[[str], Any],
 ) -> None:
     def flags(options: dict[str, Any]) -> dict[str, Any]:
         if isinstance(options.get("learner"), str):  # as it was stored before it took a list
@@ -123,6 +127,7 @@ def _check_resumable(
     checkpoints.require_same(
         folder.path, flags(before["options"]), flags(now["options"]), flags(defaults)
     )
+    measuring.require_same_learners(folder, before, plan)
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):
             raise ValueError(

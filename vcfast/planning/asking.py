@@ -6,6 +6,7 @@ from typing import Any
 
 from vcfast import _checks
 from vcfast.learners.logistic import Logistic
+from vcfast.learners.trees import Boosting, Forest
 from vcfast.metrics import Metric
 from vcfast.planning import design
 from vcfast.planning.answer import Answer
@@ -14,6 +15,7 @@ from vcfast.problems import Table
 from vcfast.sweeps import runner
 from vcfast.sweeps.comparing import Entry, named_learners, sweep_each
 
+_NAMED = {"logistic": Logistic(ridge="auto"), "forest": Forest(), "boosting": Boosting()}
 _DEFAULTS = ("logistic", "forest")
 
 
@@ -35,8 +37,8 @@ def plan(
         With groups, give it ``sampling="groups"``; with a rare class, ``sampling="stratified"``.
     learners : dict, or one learner, optional
         vcfast learners or scikit-learn classifiers, by the names that you give them. By default
-        "logistic", with ``ridge="auto"``, and a random "forest". Those two, which may also be
-        named alone, get the table as numbers, with its gaps filled.
+        "logistic", with ``ridge="auto"``, and a random "forest". Those two and "boosting" may
+        be given by name alone, and then get the table with its gaps filled.
     metric : str or Metric, optional
         By default "error", or "auc" where the smallest class has under 40% of an even share.
     target : float, optional
@@ -72,7 +74,7 @@ def plan(
     names = _DEFAULTS if learners is None else learners
     names = [names] if isinstance(names, str) else names
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
-        table, learners = _with_default_learners(table, names, question)
+        table, learners = _with_named_learners(table, names, question)
     elif not isinstance(learners, Mapping):
         several = learners if isinstance(learners, list | tuple) else [learners]
         learners = {type(learner).__name__: learner for learner in several}
@@ -93,13 +95,10 @@ def plan(
     return Answer(question, sweep_each(table, entries, given))
 
 
-def _with_default_learners(
+def _with_named_learners(
     table: Table, names: Iterable[str], question: Question
 ) -> tuple[Table, dict[str, Any]]:
-    from sklearn.ensemble import RandomForestClassifier
-
-    known = dict(zip(_DEFAULTS, (Logistic(ridge="auto"), RandomForestClassifier()), strict=True))
-    learners = {name: known[_checks.choice("learners", name, known)] for name in names}
+    learners = {name: _NAMED[_checks.choice("learners", name, _NAMED)] for name in names}
     if table.impute is None and table.has_gaps():
         question.assumed.append("missing values are filled with their column's median")
     return table.imputed(), learners

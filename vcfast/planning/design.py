@@ -6,6 +6,7 @@ import numpy as np
 
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
+from vcfast.learners.trees import Trees
 from vcfast.planning.question import Question
 from vcfast.problems import Table
 from vcfast.sweeps.comparing import Entry
@@ -54,7 +55,8 @@ def entries(
 ) -> dict[str, Entry]:
     """Give each learner its trials, and the metrics that it needs beside those asked for.
 
-    Note in the question which are logistic models.
+    All get the same trials, and so the same samples, but an estimator may stop sooner. Note in the
+    question which are logistic models.
     """
     parts = {}
     for name, learner in learners.items():
@@ -63,12 +65,15 @@ def entries(
         if isinstance(learner, Logistic) and table.n_classes == 2:
             question.parameters[name], metrics = features, ["log_loss"]  # for Riley's criteria
         parts[name] = Entry(learner, _trials(learner, largest, features, table), metrics)
-    return parts
+    built_in = [name for name, learner in learners.items() if not learner.needs.own_rows]
+    shared = min((parts[name].trials for name in built_in), default=_MOST_TRIALS)
+    return {name: part._replace(trials=min(part.trials, shared)) for name, part in parts.items()}
 
 
 def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
     """Choose the trials by the size of the work, and never by the clock."""
-    features = min(features, rows)  # a wide table is solved in the span of its rows
+    if not isinstance(learner, Trees):
+        features = min(features, rows)  # a wide table is solved in the span of its rows
     if learner.needs.own_rows:
         work = rows * np.sqrt(features * table.n_classes / 2)
         trials = int(_MOST_SLOW_TRIALS * min(1, _SMALL_WORK / work) ** 0.5)

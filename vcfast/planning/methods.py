@@ -19,6 +19,8 @@ _MODELS = {
     "LeastSquares": "least squares",
     "SVM": "a linear support vector machine",
     "Perceptron": "a perceptron",
+    "Forest": "a random forest",
+    "Boosting": "gradient boosting",
     "RandomForestClassifier": "a random forest",
     "HistGradientBoostingClassifier": "gradient boosting",
 }

@@ -84,6 +84,12 @@ class Outlook:
         """The largest size, as the smaller ones predict it."""
         return None if self.no_extension else back_test(self.measured)
 
+    def beside(self, other: "Outlook") -> "Outlook":
+        """Give its outlook from only the samples that another learner had too."""
+        if self.record.trials <= other.record.trials:
+            return self
+        return Outlook(self.name, self.record.first(other.record.trials), self._question)
+
     def lead_over(self, other: "Outlook") -> Band:
         """Say how much better it is than another learner, at the largest size."""
         table = differences(other.record, self.record, self._question.metric)

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from vcfast import _checks
 from vcfast.extrapolation.needs import HORIZON, horizon
@@ -20,7 +21,11 @@ class Sentences:
 
     def __init__(self, question: Question, outlooks: Sequence[Outlook]) -> None:
         self.question, self.outlooks = question, outlooks
-        self.best, *self.others = sorted(outlooks, key=lambda outlook: outlook.shortfall)
+        ranked = sorted(outlooks, key=lambda outlook: (-outlook.record.trials, outlook.shortfall))
+        self.best = reduce(_better, ranked)
+        self.others = [outlook for outlook in ranked if outlook is not self.best]
+        #: The best and each other learner, from the samples that both had.
+        self._pairs = [(self.best.beside(one), one.beside(self.best)) for one in self.others]
         self.event = "an event" if len(question.classes) == 2 else "that class"
         self.metric = levels.Levels(question.metric)
 
@@ -141,18 +146,23 @@ class Sentences:
             f"{best.name} has {metric.named(best.now.mean)} (95% range: {metric.span(best.now)}) "
             f"with {best.n:,} training rows.{guess}"
         )
-        for other in self.others:
-            against = f"{other.name} ({metric.value(other.now.mean)})"
-            if best.scale.two_sided:
-                yield f"It is nearer to 1 than {against}; whether that is certain was not tested."
-                continue
-            lead = best.lead_over(other)
-            if lead.mean <= 0:  # the slower learner had only the first samples
-                yield f"It is not certain to be ahead of {against}: the two cannot be told apart."
-                continue
-            sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
-            by = metric.difference(lead, "95% range: ")
-            yield f"It is {sure} {against}: on the samples that both had, its lead is {by}."
+        for (ours, theirs), other in zip(self._pairs, self.others, strict=True):
+            against = f"{other.name} ({metric.value(theirs.now.mean)})"
+            subject = "It"
+            if ours is not best or theirs is not other:
+                subject = (
+                    f"On the {ours.record.trials:,} samples that {other.name} and it both had, it "
+                    f"has {metric.value(ours.now.mean)}, and"
+                )
+            if ours.shortfall >= theirs.shortfall:
+                yield f"{subject} is not ahead of {against}: the two cannot be told apart."
+            elif best.scale.two_sided:
+                yield f"{subject} is nearer to 1 than {against}; that was not tested for luck."
+            else:
+                lead = ours.lead_over(theirs)
+                sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
+                by = metric.difference(lead, "95% range: ")
+                yield f"{subject} is {sure} {against}: its lead is {by}."
 
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric
@@ -161,11 +171,12 @@ class Sentences:
             if n > best.n:
                 line += f", a gain of {metric.gain(ahead)}"
             yield line
-        for other in (other for other in self.others if other.ahead and best.ahead):
+        for ours, theirs in self._pairs:
             n = self.question.at[-1]
-            theirs, ours = other.ahead[n].mean, best.ahead[n].mean
-            if n > best.n and not best.scale.meets(ours, theirs):
-                yield f"With {n:,} rows {other.name} may overtake it, at {metric.value(theirs)}."
+            if n > best.n and best.ahead and ours.ahead and theirs.ahead:
+                level = theirs.ahead[n].mean
+                if not best.scale.meets(ours.ahead[n].mean, level):
+                    yield f"With {n:,} rows {theirs.name} may overtake it, at {metric.value(level)}."
 
     def _instead(self) -> Iterator[str]:
         """Give the measured part of a curve that has no extension."""
@@ -224,6 +235,11 @@ class Sentences:
             yield f"{name} fails the back-test, so trust its extension less than the range says"
         if (defined := outlook.measured.trials[-1]) < trials:
             yield f"{self.question.metric} is defined in only {defined} of {name}'s {trials} trials"
+
+
+def _better(one: Outlook, other: Outlook) -> Outlook:
+    """Choose between two learners by the samples that both had. A tie goes to the first."""
+    return other if other.beside(one).shortfall < one.beside(other).shortfall else one
 
 
 def reading(question: Question) -> str:

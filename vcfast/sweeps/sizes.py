@@ -1,5 +1,6 @@
 """The sizes and trials of a sweep that is given none."""
 
+import math
 from collections.abc import Iterable
 from typing import SupportsIndex
 
@@ -9,8 +10,10 @@ from vcfast.curve.gaps import dimension
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import claimed_theory
 from vcfast.learners.logistic import Logistic
+from vcfast.learners.trees import Boosting, Forest
 from vcfast.problems import Problem, Table
 from vcfast.problems.finite import Finite
+from vcfast.samples import score_columns
 
 #: Where examples never run out, the sizes end at this many for each weight, or at the other.
 _FOR_EACH_WEIGHT, _LEAST_END = 20, 200
@@ -52,10 +55,21 @@ def largest_size(problem: Problem, vc_dim: int = 0) -> int:
 
 def affordable_trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
     """Count the trials that some seconds pay for, by the work's size and never by the clock."""
+    operations = rows * _operations_for_a_row(learner, rows, n_features, n_classes)
+    return min(_MOST_OPERATIONS // operations, _MOST_ROWS_DRAWN // rows)
+
+
+def _operations_for_a_row(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
+    """Estimate a trial's work at all its sizes, for each row of the largest."""
+    if isinstance(learner, Forest):  # each level of a tree sorts the columns that it tries
+        columns = math.isqrt(n_features) + 3
+        return learner.trees * int(rows).bit_length() ** 2 * columns * (20 + n_classes) // 12
+    if isinstance(learner, Boosting):
+        return 65 * learner.rounds * score_columns(n_classes) * (n_features + 10)
     # A row costs about the square of its features, and an overhead worth 30 more.
-    operations = rows * (n_features + 30) ** 2
+    operations = (n_features + 30) ** 2
     if n_classes > 2:  # each has its own weights, and together they take more steps
         operations *= 3 * n_classes
     if isinstance(learner, Logistic) and learner.ridge == "auto":
         operations *= 10  # about as many ridges are tried
-    return min(_MOST_OPERATIONS // operations, _MOST_ROWS_DRAWN // rows)
+    return operations
