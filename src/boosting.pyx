@@ -129,18 +129,18 @@ cdef class Booster:
 
     cdef int bin_table(self) except -1 nogil:
         """Bin every column, and count the root's histograms, which is the same for every tree."""
-        cdef Py_ssize_t half, column
+        cdef Py_ssize_t half, column, columns = self.table.columns
         cdef int most
         cdef Leaf* root = self.plant()
         memset(self.gathered, 0, self.n * sizeof(Pair))
         for half in range(self.halves):
             most = 1
-            for column in range(HALF_BLOCK * half, min(HALF_BLOCK * (half + 1), self.table.columns)):
+            for column in range(HALF_BLOCK * half, min(HALF_BLOCK * (half + 1), columns)):
                 most = max(most, self.bin_column(column))
                 spend(&self.work, 20.0 * self.n + 4.0 * self.table.counts[column])
             self.starts[half + 1] = self.starts[half] + most
             self.fill(self.pool, half, root, ADDING)
-        # Searching a bin costs about as much as sorting 3/4 of a row. That stays within MOST_SORTED.
+        # Searching a bin costs about as much as sorting 3/4 of a row. So this is under MOST_SORTED.
         self.small = self.starts[self.halves] // self.halves * 3 // 4
         return 0
 

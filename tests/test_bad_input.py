@@ -144,6 +144,8 @@ ENDLESS = {
     "perceptron": lambda: vcfast.train_perceptron([[0], [0]], [0, 1], max_updates=10**18),
     "sweep": lambda: sweep(UnitSquare(noise=0.5), Perceptron(max_updates=10**18), [100]),
     "sampler": lambda: sweep(vcfast.Gaussian(300), vcfast.BayesOptimal(draws=9999), [900]),
+    "forest": lambda: sweep(UnitSquare(noise=0.4), vcfast.Forest(trees=10**6), [10**5], 2),
+    "boosting": lambda: sweep(UnitSquare(noise=0.4), vcfast.Boosting(rounds=10**6), [10**5], 2),
     "volume": lambda: vcfast.error_volume(
         np.random.default_rng(0).normal([-6] + [1] * 12, 0.1, (10**5, 13)), [-6] + [1] * 12
     ),

@@ -147,7 +147,7 @@ def test_the_other_learners_by_name(cli, file):
     names = json.loads(Path("o/run.json").read_text("utf-8"))["titles"]
     settings = [vcfast.load(f"o/curves/{name}.npz").settings for name in names]
     assert settings[0]["C"] == 2
-    assert [s["learner"][:6] for s in settings] == ["SVM", "Random", "HistGr"]
+    assert [s["learner"] for s in settings] == ["SVM", "Forest", "Boosting"]
 
 
 def test_halfspace_and_capacity_take_them_too(cli):

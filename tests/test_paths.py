@@ -8,6 +8,7 @@ import warnings
 import hard_tables
 import numpy as np
 import pytest
+import tree_tables
 from numpy.testing import assert_allclose, assert_array_equal
 
 import vcfast
@@ -28,6 +29,10 @@ def same_bits():
         (gaussian, vcfast.BayesOptimal(draws=5)),
     ]:
         yield vcfast.sweep(problem, learner, [5, 15, 150], 100).errors
+    for kind in tree_tables.KINDS:
+        X, y = kind(np.random.default_rng(0))
+        for learner in (vcfast.Forest(trees=20), vcfast.Boosting(rounds=10)):
+            yield tree_tables.probabilities(learner, X[::2].copy(), y[::2], X)
     for d in (1, 2, 3, 6, 9, 21):
         X = np.random.default_rng(d).standard_normal((203, d))
         yield from (vcfast.polynomial_features(X, 3), vcfast.imq_features(X, X[:d]))

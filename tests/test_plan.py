@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 import vcfast
 from vcfast import Logistic, Table
 from vcfast.extrapolation.guessing import baseline
-from vcfast.planning import riley
+from vcfast.planning import design, riley
+from vcfast.planning.question import ask
 
 LOGISTIC = {"logistic": Logistic()}
 QUICK = "--learner logistic --trials 10"
@@ -213,6 +215,55 @@ def test_a_run_is_resumed_with_another_question_and_redrawn(cli, ran):
     Path("run/answer.json").unlink()
     assert "error rate of 25%" in cli("report run --format svg")
     assert stored() == stored("whole") and Path("run/figures/plan.svg").exists()
+
+
+def test_built_in_learners_get_the_same_trials_however_large_the_table():
+    learners = {"a": Logistic(), "b": vcfast.Forest(trees=10**4), "c": vcfast.Boosting()}
+    table = Table(*patients(4000))
+    entries = design.entries(table, learners, 3000, ask(table, None, None, None, None))
+    assert len({entry.trials for entry in entries.values()}) == 1 and entries["a"].trials < 80
+
+
+@pytest.mark.parametrize("signal", [0.5, 2])
+@pytest.mark.parametrize("other", [vcfast.Forest(), DecisionTreeClassifier(max_depth=1)], ids=repr)
+def test_the_errors_that_are_compared_subtract_to_the_lead(other, signal):
+    table = Table(*patients(signal=signal))
+    answer = vcfast.plan(table, {"mine": Logistic(), "other": other}, sizes=[300], n_jobs=1)
+    errors = {name: curve.errors for name, curve in answer.comparison.curves.items()}
+    shared = len(errors["other"])
+    assert (len(errors["mine"]), shared) == (80, 80 if isinstance(other, vcfast.Forest) else 20)
+    means = {name: 100 * each[:shared].mean() for name, each in errors.items()}
+    low, high = sorted(means.values())
+    assert means[answer.to_dict()["best"]] == low
+    assert f"{low:.1f}%" in flat(answer) and f"({high:.1f}%)" in flat(answer)
+    assert float(re.search(r"lead is ([\d.]+)", flat(answer))[1]) == pytest.approx(
+        high - low, abs=0.051
+    )
+
+
+@pytest.fixture
+def estimator_forest(tmp_path):
+    """Copy what was stored when the forest was scikit-learn's, and give a way to read its files."""
+    shutil.copytree(Path(__file__).parent / "data/estimator-forest", tmp_path, dirs_exist_ok=True)
+    return lambda: {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("trials", ["", "--trials 20", "--trials 100"])
+def test_a_run_of_scikit_learns_forest_is_redrawn_but_not_resumed(cli, estimator_forest, trials):
+    files, answer = estimator_forest(), stored()
+    message = cli(f"plan t.csv --label y --sizes 30,60 --out run --resume {trials}", status=2)
+    assert "RandomForestClassifier" in message and estimator_forest() == files
+    cli("report run")
+    for name, before in answer["learners"].items():
+        assert stored()["learners"][name]["now"] == pytest.approx(before["now"])
+
+
+def test_nor_is_its_checkpoint(cli, estimator_forest):
+    files, table = estimator_forest(), pd.read_csv("t.csv").to_numpy()
+    table = Table(table[:, :2], table[:, 2].astype(int))
+    with pytest.raises(ValueError, match="RandomForestClassifier"):
+        vcfast.plan(table, trials=4, sizes=[30, 60], checkpoint="checkpoint")
+    assert estimator_forest() == files
 
 
 def test_a_cluster_gives_the_same_answer(cli):

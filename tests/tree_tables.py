@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from vcfast.samples import Examples, as_codes
+from vcfast.streams import Streams
+
 
 def _labels(rng, X, classes=2):
     signal = X[:, :3].sum(axis=1) + X[:, 0] * X[:, 1] + rng.normal(0, 0.7, len(X))
@@ -55,3 +58,12 @@ KINDS = (
     plain, many_classes, ties, tied_classes, constant_columns, lacks_a_class, two_of_three_classes,
     wide,
 )  # fmt: skip
+
+
+def probabilities(learner, X, y, asked, classes=None):
+    """Fit once, and give the asked rows' probability of every class."""
+    classes = classes or max(2, max(y) + 1)
+    train = Examples(X, np.arange(len(y))[None], as_codes([y], classes), n_classes=classes)
+    fits = learner.fit(train, np.array([len(y)]), Streams((1, 2), range(1)))
+    said = fits.probabilities(0, 0, asked)
+    return np.column_stack([1 - said, said]) if classes == 2 else said

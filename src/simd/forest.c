@@ -68,7 +68,7 @@ INLINE uint32_t take_below(uint64_t *word, uint32_t count) {
 
 INLINE int row_shift(const Forest *f) { return f->weight_bits + f->class_bits; }
 INLINE uint32_t weight_mask(const Forest *f) { return (1u << f->weight_bits) - 1; }
-INLINE uint32_t class_mask(const Forest *f) { return ((1u << f->class_bits) - 1) << f->weight_bits; }
+INLINE uint32_t class_mask(const Forest *f) { return (1u << row_shift(f)) - 1 - weight_mask(f); }
 INLINE const uint32_t *ranks_of(const Forest *f, uint32_t column) {
     return f->table.ranks + column * f->table.rows;
 }
@@ -227,7 +227,7 @@ static void search(Forest *f, List bag, Tally t, const uint32_t *drawn, int coun
     }
 }
 
-/* Bring `count` columns at random to the places from `first` on, of those that lie there or later. */
+/* Draw `count` more columns, after the `first` that the node has tried. */
 INLINE const uint32_t *draw_columns(Forest *f, uint32_t first, int count) {
     uint32_t *column = f->shuffled;
     uint64_t word = 0;
@@ -288,14 +288,16 @@ static void share_votes(Forest *f, Node leaf, Tally t) {
         vote(f, leaf.asked, f->present[c], (double)f->totals[c] / t.weight);
         vote(f, bag, f->present[c], (double)f->totals[c] / t.weight);
     }
-    for (ptrdiff_t i = 0; i < bag.count; i++) f->bagged[(bag.words[i] >> row_shift(f)) - f->tests]--;
+    for (ptrdiff_t i = 0; i < bag.count; i++)
+        f->bagged[(bag.words[i] >> row_shift(f)) - f->tests]--;
 }
 
 /* Leave in a list the rows that go left, and return those that go right. The left ones are used up
  * first, so the lists stay on top of their stacks, however deep the tree. */
 INLINE List split_list(const Forest *f, List *list, uint32_t column, uint32_t cut) {
     List right = {list->spare, list->words, list->count};
-    list->count = divide(list->words, list->count, row_shift(f), ranks_of(f, column), cut, right.words);
+    const uint32_t *ranks = ranks_of(f, column);
+    list->count = divide(list->words, list->count, row_shift(f), ranks, cut, right.words);
     right.count -= list->count, list->spare += right.count;
     return right;
 }
@@ -333,7 +335,8 @@ static void sort_by_class(Forest *f) {
 }
 
 /* Draw a bootstrap sample, and return the root. A row in the bag will end in a leaf of its own
- * class, so its vote is counted at once. */
+ * class, so its vote is known: `bagged` starts at all the trees, and loses those that leave it out.
+ */
 static Node draw_bag(Forest *f) {
     const ptrdiff_t n = f->n, length = f->table.rows + SLACK;
     const uint32_t heaviest = weight_mask(f);
@@ -360,7 +363,8 @@ static Node draw_bag(Forest *f) {
                 for (int64_t left = draws[j]; left > 0; left -= heaviest)
                     *bag_end++ = f->by_class[j] | (left < heaviest ? left : heaviest);
     }
-    for (uint32_t *word = asked + f->tests; word < end; word++) f->bagged[(*word >> shift) - f->tests]--;
+    for (uint32_t *word = asked + f->tests; word < end; word++)
+        f->bagged[(*word >> shift) - f->tests]--;
     return (Node){{bag, bag + length, bag_end - bag}, {asked, asked + length, end - asked}};
 }
 

@@ -5,7 +5,7 @@
  *
  * Runs of up to 16 are sorted in registers, and then merged (Batcher, "Sorting Networks and Their
  * Applications"). Every comparison sends the higher key to the later place. So a run whose length
- * is no power of two sorts as if it went on with infinite keys, whose comparisons can be skipped. */
+ * is no power of two sorts as if infinite keys followed, whose comparisons can be skipped. */
 #pragma once
 
 /* Odd-even merge sort, of 2^levels keys. */

@@ -38,8 +38,8 @@ def require_same_learners(folder: Folder, before: dict[str, Any], plan: Plan) ->
         if stored and _checks.is_ours(kind) and stored.get("learner") != kind.__name__:
             raise ValueError(
                 f"{folder.path} holds trials of {stored.get('learner')} for {name}, which is now "
-                f"vcfast's own {kind.__name__}. The two cannot be mixed, so the run stays as it is: "
-                "measure anew with another --out"
+                f"vcfast's own {kind.__name__}. The two cannot be mixed, so the run stays as it "
+                "is: measure anew with another --out"
             )
 
 

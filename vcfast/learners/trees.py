@@ -4,10 +4,10 @@ import copy
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcfast import _checks
 from vcfast._kernels import boosting, forest
@@ -23,6 +23,18 @@ _MOST_VOTES = 2**30
 _MOST_TREES = 10**6
 
 
+class _Trials(NamedTuple):
+    """A batch as the kernels take it: a matrix's `Ranked`, and each trial's rows of it."""
+
+    ranks: NDArray[np.uint32]
+    levels: Floats
+    counts: NDArray[np.uint32]
+    rows: Indices  #: (trials, the test rows and then the training rows)
+    labels: NDArray[np.uint32]  #: of the training rows
+    sizes: Indices
+    classes: int
+
+
 class Trees(Learner):
     """A learner that scores rows as it grows its trees, and keeps none of them."""
 
@@ -31,8 +43,8 @@ class Trees(Learner):
     _rank_table: Callable[[Floats], Ranked] = staticmethod(rank)
 
     @abstractmethod
-    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
-        """Call the kernel, with its arguments up to the number of classes."""
+    def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
+        """Fill in the probabilities."""
 
     def for_sweep(
         self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
@@ -65,7 +77,7 @@ class Trees(Learner):
     def _probabilities(
         self, train: Examples, sizes: Indices, streams: Streams, test: Examples
     ) -> Floats:
-        """Grow every fit. Give (trials, sizes, columns, the test rows and then the training rows)."""
+        """Grow the fits, and give (trials, sizes, columns, test rows and then training rows)."""
         n, classes = int(sizes[-1]), train.n_classes
         rows = np.hstack([np.maximum(test.rows, 0), train.rows[:, :n]])
         if test.matrix is train.matrix:
@@ -82,7 +94,7 @@ class Trees(Learner):
             )
         labels = np.ascontiguousarray(train.labels[:, :n], dtype=np.uint32)
         out = np.zeros((len(rows), len(sizes), train.outputs, rows.shape[1]))
-        self._vote(*ranked, rows, labels, sizes, classes, streams=streams, out=out)
+        self._vote(_Trials(*ranked, rows, labels, sizes, classes), streams, out)
         return out
 
 
@@ -113,8 +125,8 @@ class Forest(Trees):
         super().__post_init__()
         object.__setattr__(self, "trees", _checks.whole("trees", self.trees, 1, _MOST_TREES))
 
-    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
-        partial(forest.vote, *sample)(self.trees, streams.address(Use.LEARNER), out)
+    def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
+        forest.vote(*trials, self.trees, streams.address(Use.LEARNER), out)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,8 +134,8 @@ class Boosting(Trees):
     """Gradient boosting, as ``HistGradientBoostingClassifier(early_stopping=False)`` does it.
 
     It minimizes the log-loss at a learning rate of 0.1, on columns of up to 255 bins. Each tree has
-    up to 31 leaves of 20 rows or more, so on fewer than 40 examples it predicts the commonest class.
-    It draws nothing at random, and claims no theorem.
+    up to 31 leaves of 20 rows or more, so on fewer than 40 examples it predicts the commonest
+    class. It draws nothing at random, and claims no theorem.
 
     Parameters
     ----------
@@ -140,14 +152,16 @@ class Boosting(Trees):
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count also the histograms: 12 bytes for each bin of each column in each leaf."""
-        return super().scratch_cells(features, n) + 2 * min(32, 2 + n // 20) * min(255, n) * features
+        return (
+            super().scratch_cells(features, n) + 2 * min(32, 2 + n // 20) * min(255, n) * features
+        )
 
     def class_cells(self, features: int, n: int) -> int:
         """Count the scores and the probabilities."""
         return 3 * n
 
-    def _vote(self, *sample: Any, streams: Streams, out: Floats) -> None:
-        partial(boosting.vote, *sample)(self.rounds, out)
+    def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
+        boosting.vote(*trials, self.rounds, out)
 
 
 class TreeFits(Fits):
@@ -210,7 +224,7 @@ class TreeFits(Fits):
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats:
         """Give each row's probability of class 1, or of each of more than two classes."""
         said = self._of_rows(trial, size, features)[0, 0]
-        return said[0] if len(said) == 1 else said.T
+        return np.asarray(said[0] if len(said) == 1 else said.T)
 
     scores = probabilities
 

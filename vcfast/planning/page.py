@@ -70,8 +70,8 @@ def _sizes(said: Sentences) -> Listing:
         "with their 95% ranges."
     )
     if len({one.record.trials for one in said.outlooks}) > 1:
-        counts = words.listed([f"{one.name} {one.record.trials:,}" for one in said.outlooks])
-        note += f" They had different numbers of samples ({counts}), so compare them as above."
+        each = words.listed([f"{one.name} {one.record.trials:,}" for one in said.outlooks])
+        note += f" They had different numbers of samples ({each}), so compare them as above."
     return Listing("Sizes", note, header, rows)
 
 

@@ -174,9 +174,9 @@ class Sentences:
         for ours, theirs in self._pairs:
             n = self.question.at[-1]
             if n > best.n and best.ahead and ours.ahead and theirs.ahead:
-                level = theirs.ahead[n].mean
-                if not best.scale.meets(ours.ahead[n].mean, level):
-                    yield f"With {n:,} rows {theirs.name} may overtake it, at {metric.value(level)}."
+                then = theirs.ahead[n].mean
+                if not best.scale.meets(ours.ahead[n].mean, then):
+                    yield f"With {n:,} rows {theirs.name} may overtake it, at {metric.value(then)}."
 
     def _instead(self) -> Iterator[str]:
         """Give the measured part of a curve that has no extension."""

@@ -102,9 +102,13 @@ def sweep_each(
         folder, own = folders[name], entries[name]._asdict()
         stored = None if folder is None else checkpoints.stored_settings(folder)
         with _about(name):
-            return runner.prepare(
+            job, record = runner.prepare(
                 problem, **own, **shared, stored=stored, may_be_exact=may_be_exact
             )
+            if folder and stored:  # before another learner's sweep adds to the checkpoint
+                before, now = ({"learner": s.get("learner")} for s in (stored, job.settings))
+                checkpoints.require_same(folder, before, now, {})
+        return job, record
 
     jobs = {name: prepared(name, True) for name in entries}
     if not all(job.exact for job, _ in jobs.values()):
