@@ -340,6 +340,11 @@ def starting(scale):
     )
     peer = "importing NumPy, SciPy, pandas and Matplotlib"
     yield Race("vcfast, on all cores", peer, partial(_status, script), libraries)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        workloads.write_pilot(path)
+        plan = partial(_status, script, "plan", path, "--label", "y")
+        yield Race("vcfast plan of 1,000 × 30, on all cores", peer, plan, libraries)
 
 
 GROUPS = (

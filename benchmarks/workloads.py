@@ -114,6 +114,13 @@ def largest_samples(curve, trials=None):
     return [curve.replay(trial, curve.sizes[-1]) for trial in range(trials or len(curve.errors))]
 
 
+def write_pilot(path):
+    """Write the table of 1,000 rows and 30 columns on which the trees race."""
+    table = tree_sweep("forest, 1,000 × 30")[0]
+    header = ",".join([*(f"x{i}" for i in range(30)), "y"])
+    np.savetxt(path, np.c_[table.matrix, table.labels], "%.6g", ",", header=header, comments="")
+
+
 def write_csv(path, rows, digits):
     """Write 50 columns of numbers and a label."""
     X = normal(rows, 50)

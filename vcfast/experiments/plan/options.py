@@ -7,7 +7,7 @@ from vcfast.experiments.table.options import add_table_arguments
 
 LEARNERS = "logistic,forest"
 DEFAULTS = (
-    "80, and up to 20 for an estimator; fewer on a large table",
+    "80 for all, but up to 20 for an estimator; fewer on a large table",
     "about 10, up to all the rows that are not held out",
     "the first is planned for (default: error, or auc where a class is rare)",
 )
