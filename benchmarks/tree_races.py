@@ -54,13 +54,13 @@ def forest_peers(trees):
 
 
 def boosting_peers():
-    """The same for boosting. oneDAL cannot limit the leaves, and a depth of 5 allows 32."""
+    """The same for boosting. oneDAL cannot limit the leaves, but 750 rows seldom allow 31."""
     others = {}
     for bins in (63, 255):
-        for layout in ("force_col_wise", "force_row_wise"):
-            options = {"max_bin": bins, layout: True}
-            others[f"LightGBM, {bins} bins, by {layout[6:9]}"] = partial(light_gbm, options)
-        options = {"maxIterations": 100, "maxTreeDepth": 5, "shrinkage": 0.1, "lambda_": 0}
+        for layout, option in {"columns": "force_col_wise", "rows": "force_row_wise"}.items():
+            options = {"max_bin": bins, option: True}
+            others[f"LightGBM, {bins} bins, by {layout}"] = partial(light_gbm, options)
+        options = {"maxIterations": 100, "maxTreeDepth": 0, "shrinkage": 0.1, "lambda_": 0}
         options |= {"minObservationsInLeafNode": 20, "splitMethod": "inexact", "maxBins": bins}
         if HAS_ONEDAL:
             others[f"oneDAL, {bins} bins"] = partial(onedal, "gbt", options)
@@ -88,8 +88,9 @@ def _races(work, scale):
     drawn = vcfast.sweep(table, vcfast.Forest(trees=1), sizes[-1:], max(1, trials // 20))
     fits = workloads.largest_samples(drawn)
     peers = {"scikit-learn": reference}
-    if others:
-        name = min([*others] * 2, key=lambda n: _seconds(partial(_loop, others[n], fits, sizes)))
+    for library in sorted({name.split(",")[0] for name in others}):
+        settings = [name for name in others if name.startswith(library)] * 2  # the first warms up
+        name = min(settings, key=lambda name: _seconds(partial(_loop, others[name], fits, sizes)))
         peers[name] = others[name]
 
     def ours():
