@@ -27,6 +27,7 @@ cdef enum:
     MOST_LEAVES = 31
     FEWEST_ROWS = 20
 cdef double LEARNING_RATE = 0.1, LEAST_HESSIAN = 1e-3
+MIN_SAMPLES_LEAF = FEWEST_ROWS
 
 # What a tree's gradients, and its Hessians, sum to. Rounding adds under 1 for each row.
 cdef double FULL_SCALE = 2 ** 30

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss, recall_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -239,6 +240,15 @@ def test_the_errors_that_are_compared_subtract_to_the_lead(other, signal):
     assert float(re.search(r"lead is ([\d.]+)", flat(answer))[1]) == pytest.approx(
         high - low, abs=0.051
     )
+
+
+@pytest.mark.parametrize("learner", [vcfast.Boosting(), HistGradientBoostingClassifier(max_iter=2)])
+def test_trees_that_have_not_begun_to_split_are_not_extended(learner):
+    table = Table(*patients(50, signal=20))
+    answer = vcfast.plan(table, {"trees": learner}, target=0.1, trials=4, n_jobs=1)
+    found = answer.to_dict()["learners"]["trees"]
+    assert found["ahead"] == [] and found["needed"]["status"] == "cannot tell"
+    assert "40 examples" in flat(answer)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+MIN_SAMPLES_LEAF: int
+
 def vote(
     ranks: NDArray[np.uint32],
     levels: NDArray[np.float64],

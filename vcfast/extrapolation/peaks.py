@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcfast._types import Indices
+from vcfast._types import Indices, Settings
 from vcfast.extrapolation.measured import Measured, Z
 from vcfast.theory import Fact
 
@@ -13,6 +13,8 @@ _RECENT = 1 / 8
 _RISE, _LEAST_RISE = 0.1, 0.02
 #: Up to this share of a table's rows, a sample drawn with replacement repeats few of them.
 _FEW_REPEATS = 1 / 5
+#: The fewest rows in a leaf, as scikit-learn and LightGBM call that option.
+_LEAF_OPTIONS = ("min_samples_leaf", "min_child_samples")
 
 
 class CannotExtendError(ValueError):
@@ -48,8 +50,15 @@ def usable(measured: Measured, count: int) -> Indices:
             "drawn with replacement, the samples run out of new rows, so the curve levels off too "
             "soon; draw them without"
         )
+    splits_from = _first_split(record.settings)
+    begun = int(np.searchsorted(sizes, splits_from))
+    if count - begun < FEWEST_SIZES:
+        raise CannotExtendError(
+            f"its trees split no sample of under {splits_from:,} examples, and fewer than "
+            f"{FEWEST_SIZES} sizes have that many"
+        )
     recent = min(np.searchsorted(sizes, np.floor(_RECENT * sizes[-1])), count - FEWEST_SIZES)
-    first = int(recent) if rows else 0
+    first = max(begun, int(recent) if rows else 0)
     settled = int(np.searchsorted(sizes, 2 * (theory.vc_dim or 0)))
     if Fact.PEAKS in theory.facts and theory.vc_dim:
         first = max(first, settled)
@@ -58,7 +67,7 @@ def usable(measured: Measured, count: int) -> Indices:
             f"{2 * theory.vc_dim:,} examples on; a ridge removes that peak"
         )
     elif not rows and theory.vc_dim and count - settled >= FEWEST_SIZES:
-        first = settled  # where a power law sets in
+        first = max(first, settled)  # where a power law sets in
     else:
         first = _after_last_peak(measured, first, count)
         reason = f"the curve rises, and fewer than {FEWEST_SIZES} sizes lie beyond its peak"
@@ -68,6 +77,12 @@ def usable(measured: Measured, count: int) -> Indices:
     if count - first < FEWEST_SIZES:
         raise CannotExtendError(reason)
     return np.arange(first, count)
+
+
+def _first_split(settings: Settings) -> int:
+    """Give the fewest examples that fill two leaves, for a learner that limits its leaves' rows."""
+    limits = (str(value) for name, value in settings.items() if name.endswith(_LEAF_OPTIONS))
+    return 2 * max((int(rows) for rows in limits if rows.isdecimal()), default=0)
 
 
 def _after_last_peak(measured: Measured, first: int, count: int) -> int:

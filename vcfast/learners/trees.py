@@ -156,6 +156,10 @@ class Boosting(Trees):
             super().scratch_cells(features, n) + 2 * min(32, 2 + n // 20) * min(255, n) * features
         )
 
+    def settings(self) -> Settings:
+        """Add the limit on a leaf, by which an extension knows where the curve begins."""
+        return super().settings() | {"min_samples_leaf": boosting.MIN_SAMPLES_LEAF}
+
     def class_cells(self, features: int, n: int) -> int:
         """Count the scores and the probabilities."""
         return 3 * n

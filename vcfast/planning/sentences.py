@@ -151,8 +151,8 @@ class Sentences:
             subject = "It"
             if ours is not best or theirs is not other:
                 subject = (
-                    f"On the {ours.record.trials:,} samples that {other.name} and it both had, it "
-                    f"has {metric.value(ours.now.mean)}, and"
+                    f"On the {ours.record.trials:,} samples that both had, {best.name} has "
+                    f"{metric.value(ours.now.mean)}, and"
                 )
             if ours.shortfall >= theirs.shortfall:
                 yield f"{subject} is not ahead of {against}: the two cannot be told apart."
@@ -172,11 +172,11 @@ class Sentences:
                 line += f", a gain of {metric.gain(ahead)}"
             yield line
         for ours, theirs in self._pairs:
-            n = self.question.at[-1]
-            if n > best.n and best.ahead and ours.ahead and theirs.ahead:
+            for n in (n for n in best.ahead if n > best.n and ours.ahead and theirs.ahead):
                 then = theirs.ahead[n].mean
                 if not best.scale.meets(ours.ahead[n].mean, then):
                     yield f"With {n:,} rows {theirs.name} may overtake it, at {metric.value(then)}."
+                    break
 
     def _instead(self) -> Iterator[str]:
         """Give the measured part of a curve that has no extension."""

@@ -36,7 +36,8 @@ class Levels:
     def difference(self, band: Band, kind: str = "") -> str:
         """Write a difference with its range, which `kind` may name."""
         factor, digits, unit = (100, 1, " points") if self.in_percent else (1, 3, "")
-        digits += max(map(abs, band)) < 0.005
+        # One more digit for a small difference, and for a range that only just leaves out 0.
+        digits += max(map(abs, band)) < 0.005 or 0 < band.low < 0.0005
         mean, low, high = (f"{factor * part:z,.{digits}f}".replace("inf", "∞") for part in band)
         return f"{mean}{unit} ({kind}{low} to {high})"
 

@@ -68,6 +68,8 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
     An option that is newer than the stored run was at its default there.
     """
     stored, given = json.loads(json.dumps([{**defaults, **stored}, given]))
+    if stored.get("learner") != given.get("learner"):  # its options then differ as well
+        stored, given = ({"learner": settings.get("learner")} for settings in (stored, given))
     differences = [
         _HASHED.get(name)
         or f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
