@@ -1,8 +1,8 @@
 """How well pilots of 200 to 1,000 rows predict the curves of the large tables they come from.
 
 The peer is the simplest method that we know to work: a rule on the slope and the training error.
-A whole run takes over an hour on two cores. Its curves stay in --folder, so that a change to the
-extension is scored in a minute.
+With --aside it takes half an hour on two cores. Its curves stay in --folder, so that a change to
+the extension is scored in a minute.
 """
 
 import argparse
