@@ -17,20 +17,7 @@
  * columns have few levels beside the node's rows, a histogram is quicker than the sort.
  *
  * The rows that are not in the bag follow it down the tree, and each leaf gives them its vote. */
-#include "narrow.h"
-
-typedef naturals keys;
-
-INLINE void order(keys *a, keys *b) {
-#if WIDTH == 8
-    keys low = (keys)_mm256_min_epu32((__m256i)*a, (__m256i)*b);
-    *b = (keys)_mm256_max_epu32((__m256i)*a, (__m256i)*b), *a = low;
-#else
-    keys change = (*a ^ *b) & (keys)(*a > *b);
-    *a ^= change, *b ^= change;
-#endif
-}
-
+#define KEY_BITS 32
 #include "network.h"
 
 /* Columns are drawn this many at a time on every path, so that a seed gives the same trees. */

@@ -9,9 +9,8 @@
  * for all of a node's splits. The sums are integers, so the same split gets the same bits from a
  * histogram, from a difference of two, and from a sort. Of equal gains, the first column's first
  * bin wins. */
-#include "narrow.h"
-
-typedef uint16_t keys __attribute__((vector_size(4 * WIDTH)));
+#define KEY_BITS 16
+#include "network.h"
 
 INLINE keys widen_bytes(const uint8_t *from) {
 #if WIDTH == 8
@@ -22,18 +21,6 @@ INLINE keys widen_bytes(const uint8_t *from) {
     return __builtin_convertvector(bytes, keys);
 #endif
 }
-
-INLINE void order(keys *a, keys *b) {
-#if WIDTH == 8
-    keys low = (keys)_mm256_min_epu16((__m256i)*a, (__m256i)*b);
-    *b = (keys)_mm256_max_epu16((__m256i)*a, (__m256i)*b), *a = low;
-#else
-    keys change = (*a ^ *b) & (keys)(*a > *b);
-    *a ^= change, *b ^= change;
-#endif
-}
-
-#include "network.h"
 
 /* The pairs of a vector of columns. They are quickest to take apart within each 16 bytes, so a
  * lane's pair has this place. */

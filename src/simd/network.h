@@ -1,12 +1,35 @@
 /* Sort every lane of an array of vectors at once, without a branch on the values.
  *
- * The file that includes this defines the vector type `keys`, of unsigned numbers, and
- * `order(a, b)`, which leaves the lower of each lane in *a and the higher in *b.
+ * The keys are unsigned, and the file that includes this defines KEY_BITS as 16 or 32.
  *
  * Runs of up to 16 are sorted in registers, and then merged (Batcher, "Sorting Networks and Their
  * Applications"). Every comparison sends the higher key to the later place. So a run whose length
  * is no power of two sorts as if infinite keys followed, whose comparisons can be skipped. */
 #pragma once
+#include "narrow.h"
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
+
+#define PASTE(before, bits, after) before##bits##after
+#define WITH_BITS(before, bits, after) PASTE(before, bits, after)
+#define SIZED(before, after) WITH_BITS(before, KEY_BITS, after)
+
+typedef SIZED(uint, _t) keys __attribute__((vector_size(4 * WIDTH)));
+
+/* Leave the lower of each lane in *a, and the higher in *b. SSE2 has no unsigned minimum. */
+INLINE void order(keys *a, keys *b) {
+#if WIDTH == 8
+    keys low = (keys)SIZED(_mm256_min_epu, )((__m256i)*a, (__m256i)*b);
+    *b = (keys)SIZED(_mm256_max_epu, )((__m256i)*a, (__m256i)*b), *a = low;
+#elif defined __aarch64__
+    keys low = SIZED(vminq_u, )(*a, *b);
+    *b = SIZED(vmaxq_u, )(*a, *b), *a = low;
+#else
+    keys change = (*a ^ *b) & (keys)(*a > *b);
+    *a ^= change, *b ^= change;
+#endif
+}
 
 /* Odd-even merge sort, of 2^levels keys. */
 INLINE void sort_in_registers(keys *run, int levels) {
