@@ -66,6 +66,16 @@ class Trees(workloads._Measured):
         self.run = lambda: vcfast.sweep(*sweep, n_jobs=1)
 
 
+class TreeGrowth(workloads._Measured):
+    params = (("Forest", "Boosting"), ((1000, 40), (1000, 400), (10_000, 40)))
+    param_names = ("learner", "rows and trials")
+
+    def setup(self, learner, work):
+        table = workloads.noisy_table(work[0], 30)
+        trees = vcfast.Forest(trees=10) if learner == "Forest" else vcfast.Boosting(rounds=10)
+        self.run = lambda: vcfast.sweep(table, trees, [table.max_size], work[1], n_jobs=1)
+
+
 class Metrics(workloads._Measured):
     params = ((2000, 20_000),)
     param_names = ("trials",)
