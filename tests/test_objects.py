@@ -61,6 +61,8 @@ MAKERS = {
     "Gibbs": lambda k: vcfast.Gibbs(basis=vcfast.Polynomial(1 + k)),
     "BayesOptimal": lambda k: vcfast.BayesOptimal(draws=3 + k),
     "TightestBox": lambda k: vcfast.TightestBox(basis=[None, vcfast.Polynomial(2)][k]),
+    "Forest": lambda k: vcfast.Forest(trees=1 + k),
+    "Boosting": lambda k: vcfast.Boosting(rounds=1 + k),
     "OneInclusion": lambda k: vcfast.OneInclusion(np.eye(4 + k)),
     "LearningRule": lambda k: vcfast.LearningRule(hebb, vc_dim=3 + k),
     "Polynomial": lambda k: vcfast.Polynomial(1 + k),

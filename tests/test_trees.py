@@ -19,6 +19,8 @@ from tree_tables import KINDS, probabilities
 
 import vcfast
 from vcfast import Boosting, Forest, Table, sweep
+from vcfast.samples import Examples, Sample
+from vcfast.streams import Streams
 
 BOTH = pytest.mark.parametrize("learner", [Forest(trees=10), Boosting(rounds=10)], ids=repr)
 #: Ties, both zeros, neighbouring doubles, and the ends of the range.
@@ -132,14 +134,13 @@ def test_a_fit_does_not_depend_on_the_rows_that_it_scores(learner):
 
 def test_a_forest_with_one_bit_left_for_its_weights_is_the_same():
     X, y, *_ = split(tree_tables.ties)
-    rows = np.arange(len(y))[None]
+    rows, sizes = np.arange(len(y))[None], np.array([len(y)])
 
     def fitted(matrix):
-        train = vcfast.samples.Examples(matrix, rows, y[None].astype(np.uint16), n_classes=2049)
-        fits = Forest().fit(train, np.array([len(y)]), vcfast.streams.Streams((1, 2), range(1)))
-        return fits.score_together(train, slice(None), slice(None)), fits.count_mistakes(
-            train, np.array([len(y)])
-        )
+        train = Examples(matrix, rows, y[None].astype(np.uint16), n_classes=2049)
+        fits = Forest().fit(train, sizes, Streams((1, 2), range(1)))
+        said = fits.score_together(train, slice(None), slice(None))
+        return said, fits.count_mistakes(train, sizes)
 
     for small, large in zip(fitted(X), fitted(np.resize(X, (2**18 + 1, 4))), strict=True):
         assert_array_equal(small, large)
@@ -229,6 +230,26 @@ def test_a_seed_gives_the_same_whatever_the_workers_sizes_and_trials(learner, na
     copy = pickle.loads(pickle.dumps(learner))
     assert_array_equal(sweep(problem, copy, [90, 200], 5).errors, whole[:5, 1:])
     assert not np.array_equal(sweep(problem, learner, [30, 90, 200], 24, seed=1).errors, whole)
+
+
+def test_a_problem_may_refill_one_array_for_each_sample():
+    class Refilled(vcfast.problems.Problem):
+        d, test_rows, reused = 1, 100, np.empty((200, 1))
+
+        def draw(self, streams, n, with_test):
+            X, trials = self.reused, len(streams.trials)
+            X[:, 0] = np.random.default_rng(n).normal(size=200)
+            rows = np.tile(np.arange(200), (trials, 1))
+            train, test = (Examples(X, r, X[r, 0] > 0) for r in (rows[:, :n], rows[:, 100:]))
+            return Sample(train, test)
+
+        def draw_centres(self, streams, m):
+            raise NotImplementedError
+
+        def settings(self):
+            return {}
+
+    assert sweep(Refilled(), Forest(), [80, 90], 1, nested=False).errors.max() < 0.1
 
 
 def test_trees_run_in_other_processes():

@@ -45,6 +45,8 @@ def checked_sample(
         own = examples.own
         if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
             own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
+        if matrix is not problem.matrix:  # it may refill one array, which must not pass for a table
+            matrix = matrix.view()
         return Examples(matrix, rows, labels, examples.columns, own, problem.n_classes)
 
     test = None if sample.test is None else checked(sample.test, 1)
