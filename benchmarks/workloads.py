@@ -85,7 +85,7 @@ def tree_sweep(work, scale=lambda count: count):
         X, y = datasets.load_digits(return_X_y=True)
     else:
         rows, columns = (int(part.replace(",", "")) for part in name.split()[:3:2])
-        rows = max(scale(rows), 200)
+        rows = max(scale(rows), min(rows, 1000))  # oneDAL fails on samples too small to split
         X, y = datasets.make_classification(rows, columns, n_informative=10, random_state=0)
     if name.endswith("indicators"):  # half the columns, each 1 in about an eighth of the rows
         X[:, ::2] = X[:, ::2] > np.quantile(X[:, ::2], 7 / 8, axis=0)
