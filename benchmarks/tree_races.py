@@ -4,9 +4,9 @@ The peers get 32-bit rows where that is quicker, and score only the test rows. A
 the training rows, and ranks the table.
 """
 
-import time
 from functools import partial
 from importlib.util import find_spec
+from timeit import timeit
 
 import lightgbm
 import numpy as np
@@ -28,7 +28,7 @@ def scikit_learn(model, X, y, X_test):
 
 
 def onedal(kind, options, X, y, X_test):
-    """Call oneDAL without its scikit-learn wrapper, whose checks would take as long as a fit."""
+    """Call oneDAL without its scikit-learn wrapper, and so without its checks."""
     import daal4py
 
     daal4py.daalinit(1)
@@ -75,12 +75,6 @@ def _loop(peer, fits, sizes):
     return np.array(errors)
 
 
-def _seconds(run):
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
 def _races(work, scale):
     table, learner, sizes, trials = workloads.tree_sweep(work, scale)
     is_forest = isinstance(learner, vcfast.Forest)
@@ -90,7 +84,7 @@ def _races(work, scale):
     peers = {"scikit-learn": reference}
     for library in sorted({name.split(",")[0] for name in others}):
         settings = [name for name in others if name.startswith(library)] * 2  # the first warms up
-        name = min(settings, key=lambda name: _seconds(partial(_loop, others[name], fits, sizes)))
+        name = min(settings, key=lambda n: timeit(partial(_loop, others[n], fits, sizes), number=1))
         peers[name] = others[name]
 
     def ours():

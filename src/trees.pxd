@@ -5,7 +5,7 @@ from runtime cimport scratch, spend
 
 
 cdef extern from "simd/trees.h" nogil:
-    enum: SLACK, BLOCK, HALF_BLOCK, MOST_SORTED
+    enum: SLACK, BLOCK, HALF_BLOCK
 
     ctypedef struct Ranked:
         ptrdiff_t rows, columns, level_stride

@@ -162,7 +162,7 @@ class Fits:
         return None
 
     def labels_from(self, scores: Floats) -> Flags | Indices:
-        """Label rows by the scores of `score_together`, in one column."""
+        """Label rows, in one column, by scores of shape (trials, sizes, columns, rows)."""
         return scores >= 0 if scores.shape[2] == 1 else scores.argmax(axis=2, keepdims=True)
 
     def probabilities_from(self, scores: Floats) -> Floats | None:
@@ -181,9 +181,8 @@ class Fits:
         shapes = (len(features),), (len(features), max((3, *np.shape(scores)[1:])))
         if np.shape(scores) not in shapes or np.isnan(scores).any():
             raise ValueError(f"{type(self).__name__}.scores must give a number for each row")
-        if scores.ndim == 1:
-            return np.asarray(scores >= 0, dtype=np.uint8)
-        return as_codes(scores.argmax(axis=1), scores.shape[1])
+        columns = np.atleast_2d(scores.T)
+        return as_codes(self.labels_from(columns[None, None]).ravel(), len(columns))
 
     @cached_property
     def _said(self) -> dict[tuple[int, int, int, int], tuple[Examples, Labels]]:

@@ -18,6 +18,7 @@
  *
  * The rows that are not in the bag follow it down the tree, and each leaf gives them its vote. */
 #define KEY_BITS 32
+#include "../philox.h"
 #include "network.h"
 
 /* Columns are drawn this many at a time on every path, so that a seed gives the same trees. */
@@ -48,9 +49,9 @@ INLINE uint64_t next_random(uint64_t *state) {
 
 /* Draw from [0, count) with the high bits of a random word, and leave it the bits that remain. */
 INLINE uint32_t take_below(uint64_t *word, uint32_t count) {
-    unsigned __int128 product = (unsigned __int128)*word * count;
-    *word = (uint64_t)product;
-    return (uint32_t)(product >> 64);
+    uint64_t high;
+    *word = multiply(*word, count, &high);
+    return (uint32_t)high;
 }
 
 INLINE int row_shift(const Forest *f) { return f->weight_bits + f->class_bits; }

@@ -14,7 +14,7 @@ from vcfast._kernels import boosting, forest
 from vcfast._types import Counts, Flags, Floats, Indices, Labels, Settings
 from vcfast.learners.base import Learner, Needs
 from vcfast.learners.ranks import LastRanked, Ranked, rank
-from vcfast.samples import Examples, Fits, as_codes
+from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 from vcfast.theory import Theory
 
@@ -215,24 +215,15 @@ class TreeFits(Fits):
         within = np.arange(labels.shape[1]) < limits[..., None]
         return np.asarray((self.labels_from(said)[:, :, 0] != labels[:, None]) & within)
 
-    def _of_rows(self, trial: int, size: int, features: Floats) -> Floats:
-        """Grow one fit again, and give probabilities of shape (1, 1, columns, rows)."""
+    def probabilities(self, trial: int, size: int, features: Floats) -> Floats:
+        """Grow one fit again, and give each row's probability of class 1, or of each of many."""
         one, train, streams = slice(trial, trial + 1), self._train, self._streams
         train = replace(train, rows=train.rows[one], labels=train.labels[one])
         streams = replace(streams, trials=streams.trials[one])
         rows = np.arange(len(features))[None]
         test = Examples(np.asarray(features, float), rows, np.zeros(rows.shape, np.uint8))
         said = self._learner._probabilities(train, self._sizes[size : size + 1], streams, test)
-        return said[..., : len(features)]
-
-    def probabilities(self, trial: int, size: int, features: Floats) -> Floats:
-        """Give each row's probability of class 1, or of each of more than two classes."""
-        said = self._of_rows(trial, size, features)[0, 0]
-        return np.asarray(said[0] if len(said) == 1 else said.T)
+        columns = said[0, 0, :, : len(features)]
+        return np.asarray(columns[0] if len(columns) == 1 else columns.T)
 
     scores = probabilities
-
-    def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one fit."""
-        said = self.labels_from(self._of_rows(trial, size, features))
-        return as_codes(said.ravel(), self._train.n_classes)

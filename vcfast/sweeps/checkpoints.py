@@ -68,8 +68,6 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
     An option that is newer than the stored run was at its default there.
     """
     stored, given = json.loads(json.dumps([{**defaults, **stored}, given]))
-    if stored.get("learner") != given.get("learner"):  # its options then differ as well
-        stored, given = ({"learner": settings.get("learner")} for settings in (stored, given))
     differences = [
         _HASHED.get(name)
         or f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
@@ -78,6 +76,12 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
     ]
     if differences:
         raise ValueError(f"{folder} holds a different run: {'; '.join(differences[:5])}")
+
+
+def require_same_learner(folder: Path, stored: Settings, given: Settings) -> None:
+    """Refuse another learner by its name alone, since all its options differ as well."""
+    before, now = ({"learner": settings.get("learner")} for settings in (stored, given))
+    require_same(folder, before, now, {})
 
 
 class Journal:
@@ -131,6 +135,7 @@ def open_journal(
         if path.exists():
             stored = _read(path)
             before, now = _comparable(stored["settings"], settings)
+            require_same_learner(folder, before, now)
             require_same(folder, before, now, defaults)
             _require_same_columns(path, stored.get("columns", []), columns)
             settings = {**defaults, **stored["settings"]}

@@ -106,8 +106,7 @@ def sweep_each(
                 problem, **own, **shared, stored=stored, may_be_exact=may_be_exact
             )
             if folder and stored:  # before another learner's sweep adds to the checkpoint
-                before, now = ({"learner": s.get("learner")} for s in (stored, job.settings))
-                checkpoints.require_same(folder, before, now, {})
+                checkpoints.require_same_learner(folder, stored, job.settings)
         return job, record
 
     jobs = {name: prepared(name, True) for name in entries}
