@@ -175,7 +175,7 @@ class Sentences:
             for n in (n for n in best.ahead if n > best.n and ours.ahead and theirs.ahead):
                 then = theirs.ahead[n].mean
                 if not best.scale.meets(ours.ahead[n].mean, then):
-                    yield f"With {n:,} rows {theirs.name} may overtake it, at {metric.value(then)}."
+                    yield f"By {n:,} rows {theirs.name} may be ahead, at {metric.value(then)}."
                     break
 
     def _instead(self) -> Iterator[str]:
