@@ -73,7 +73,7 @@ def read_json(path: Path, known_version: int, fields: Mapping[str, type]) -> dic
 
 
 @contextmanager
-def damage_reported(path: Path, verdict: str) -> Iterator[None]:
+def damage_reported(path: Path | str, verdict: str) -> Iterator[None]:
     """Turn whatever reading a broken file raises into one message that names it."""
     try:
         yield

@@ -14,6 +14,9 @@ from vcfast._values import Value
 from vcfast.mishaps import Heard
 from vcfast.user_data import UserData, as_floats, take
 
+#: The variance of the future's result, as a share of that of one test set in time order.
+_NEW_PERIOD = 0.35
+
 
 @cache
 def _first_rows(count: int) -> Indices:
@@ -102,11 +105,27 @@ class Luck(NamedTuple):
     held_out: float  #: the share of its rows that a test set takes, in the class where that is most
     units: float  #: how many independent rows, or groups of an equal size, it is worth
     class_rows: tuple[int, ...] = ()  #: empty where they are not known
+    rows: int = 0  #: the different rows that are ever tested; 0 stands for all the table's
+    periods: int = 0  #: in time order, the test sets that share no row
 
     @property
     def odds(self) -> float:
         """The rows that a trial holds out, for each that it does not."""
         return max(self.held_out, 1e-9) / max(1 - self.held_out, 1e-12)
+
+    @property
+    def spread(self) -> float:
+        """The variance of new data's result about the table's, as a share of the trials' variance.
+
+        A mean over a share f of a table's rows varies between trials (1 - f) / f times as much as
+        the whole table's mean does between tables (Nadeau and Bengio, "Inference for the
+        generalization error"). In time order, the future is a period with its own luck as well.
+        """
+        return self.odds + _NEW_PERIOD * (self.periods > 0)
+
+    def freedom(self, of_units: float) -> float:
+        """Give the degrees of freedom of the trials' variance, which few periods limit."""
+        return min(of_units, max(self.periods, 2)) if self.periods else of_units
 
     @property
     def evenness(self) -> float:

@@ -37,7 +37,7 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
             memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
             share = share + _tables_share(luck, sizes, a.table_rows or 1, memory)
             # Groups' differences have heavy tails, so a few of them show their spread poorly.
-            freedom = np.minimum(freedom, luck.units / 2)
+            freedom = np.minimum(freedom, luck.freedom(luck.units / 2))
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * spread)
     half = np.where(trials > 1, half, np.inf)
     return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})
@@ -46,14 +46,11 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
 def _tables_share(luck: Luck, sizes: Indices, rows: int, memory: Floats) -> Floats:
     """Give the variance from table to table, as a share of that from trial to trial.
 
-    A mean over a share f of a table's rows varies between trials (1 - f) / f times as much as the
-    whole table's mean does between tables. That is Nadeau and Bengio's correction ("Inference for
-    the generalization error").
-
-    It falls short for learners that remember their examples: two close rows then help or mislead
-    each other whichever is tested, so their luck counts twice, as often as a row is trained on.
+    `Luck.spread` falls short for learners that remember their examples: two close rows then help
+    or mislead each other whichever is tested, so their luck counts twice, as often as a row is
+    trained on.
     """
-    return np.asarray(luck.odds * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
+    return np.asarray(luck.spread * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
 
 
 def _memory(record: Record) -> Floats:

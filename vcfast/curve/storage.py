@@ -95,6 +95,8 @@ def _luck(about: dict[str, Any], rows: int | None, settings: Settings) -> Luck |
             _checks.real("held_out", stored["held_out"], 0, 2**62),
             _checks.real("units", stored["units"], 1, 2**62),
             tuple(_checks.whole("class_rows", rows) for rows in stored["class_rows"]),
+            _checks.whole("rows", stored.get("rows", 0), 0),
+            _checks.whole("periods", stored.get("periods", 0), 0),
         )
     return Luck(settings.get("test_size", rows / 4) / rows, rows) if rows else None
 

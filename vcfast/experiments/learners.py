@@ -61,7 +61,7 @@ def add_learner_options(parser: Any) -> None:
         "--ridge",
         type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
         help="the penalty of least-squares (default: 0), or of logistic, which also takes auto "
-        "(default: 1, but auto in plan)",
+        "(default: 1, but auto in plan and table)",
     )
     parser.add_argument(
         "--C", type=reading(number), help="give svm a soft margin, with this weight on its errors"

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import vcfast
@@ -13,6 +13,7 @@ from vcfast.curve import storage
 from vcfast.curve.record import Record
 from vcfast.experiments.folders import Folder
 from vcfast.experiments.plans import Plan, Planned
+from vcfast.learners import as_learner
 from vcfast.metrics.measuring import fingerprint
 from vcfast.mishaps import FitError
 from vcfast.sweeps import checkpoints, runner
@@ -27,20 +28,32 @@ def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Na
         runner.prepare(planned.problem, planned.learner, sizes, trials, *options)
 
 
-def require_same_learners(folder: Folder, before: dict[str, Any], plan: Plan) -> None:
-    """Refuse to resume trials of another learner than the options name today."""
+def require_same_meaning(folder: Folder, before: dict[str, Any], plan: Plan) -> None:
+    """Refuse to resume trials that the same options would measure otherwise today."""
     for planned in plan.curves:
-        name, kind = planned.name, type(planned.learner)
+        name = planned.name
         if name in before["finished"]:
             stored: Settings | None = storage.read(folder.curve(name)).settings
         else:
             stored = checkpoints.stored_settings(folder.checkpoint(name))
-        if stored and _checks.is_ours(kind) and stored.get("learner") != kind.__name__:
+        if stored and (changes := list(_changes(stored, planned))):
             raise ValueError(
-                f"{folder.path} holds trials of {stored.get('learner')} for {name}, which is now "
-                f"vcfast's own {kind.__name__}. The two cannot be mixed, so the run stays as it "
-                "is: measure anew with another --out"
+                f"{folder.path} holds trials for {name} from before a correction: "
+                f"{'; '.join(changes)}. The two cannot be mixed, so the run stays as it is: "
+                "measure anew with another --out"
             )
+
+
+def _changes(stored: Settings, planned: Planned) -> Iterator[str]:
+    learner = as_learner(planned.learner)
+    now = planned.problem.for_learner(learner).settings()
+    reasons = {"data": "the table's columns or groups are now others", **checkpoints.CORRECTIONS}
+    yield from (reason for key, reason in reasons.items() if stored.get(key) != now.get(key))
+    if _checks.is_ours(type(planned.learner)):
+        now |= learner.settings()
+    for key in ("learner", "ridge", "sampling"):
+        if key in now and stored.get(key, now[key]) != now[key]:
+            yield f"the {key} was {stored[key]}, and is now {now[key]}"
 
 
 def measure(
@@ -90,7 +103,7 @@ def _sweep(
     name, sizes = planned.name, list(args.sizes or planned.sizes)
     stored = checkpoints.stored_settings(folder.checkpoint(name))
     if stored is not None and not args.sizes and stored.get("sizes"):
-        sizes = [n for n in sizes if n >= stored["sizes"][0]] or sizes
+        sizes = stored["sizes"]
     failure: FitError | None = None
     while True:
         try:

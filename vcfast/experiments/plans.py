@@ -38,3 +38,5 @@ class Plan:
     #: The options that change only the report, so that a resumed run may give others.
     free: frozenset[str] = frozenset()
     follow_ups: Sequence[FollowUp] = ()
+    #: Whether its split was found to leak.
+    leaks: bool = False

@@ -31,7 +31,13 @@ def run(args: argparse.Namespace) -> None:
     folder = _choose_folder(args)
     with folder.held():
         before = _earlier_run(folder, args)
+        inherited = _inherit(args, before["options"] if before and args.resume else {})
         plan: Plan = registry.load(args.command, "plan").plan(args)
+        if "sampling" in inherited and plan.leaks:
+            raise ValueError(
+                f"{folder.path} holds trials of a split that leaks, so the run stays as it is: "
+                "measure anew with another --out"
+            )
         manifest = _manifest(args, plan, before)
         if before is not None and args.resume:
             _check_resumable(folder, before, manifest, plan, args.default_of)
@@ -82,10 +88,19 @@ def _earlier_run(folder: Folder, args: argparse.Namespace) -> dict[str, Any] | N
     return folder.read() if folder.has_run() else None
 
 
+def _inherit(args: argparse.Namespace, stored: dict[str, Any]) -> list[str]:
+    """Go on with a run's way of drawing rows, where the options leave it to vcfast."""
+    open_now = [name for name in ("sampling", "test_size") if getattr(args, name, "") is None]
+    inherited = [name for name in open_now if isinstance(stored.get(name), str | int | float)]
+    vars(args).update({name: stored[name] for name in inherited})
+    return inherited
+
+
 def _manifest(
     args: argparse.Namespace, plan: Plan, before: dict[str, Any] | None
 ) -> dict[str, Any]:
     options = {name: value for name, value in vars(args).items() if name not in _FREE | plan.free}
+    begun = before["trials"] if before and args.resume else {}
     packages = ["vcfast", "numpy", "scipy"]
     if "sklearn" in sys.modules:
         packages.append("scikit-learn")
@@ -97,7 +112,9 @@ def _manifest(
         "versions": {"Python": platform.python_version()}
         | {p: metadata.version(p) for p in packages},
         "titles": {planned.name: planned.title for planned in plan.curves},
-        "trials": {planned.name: args.trials or planned.trials for planned in plan.curves},
+        "trials": {
+            one.name: args.trials or max(one.trials, begun.get(one.name, 0)) for one in plan.curves
+        },
         "notes": plan.notes,
         "finished": list(before["finished"]) if before and args.resume else [],
         "files": before["files"] if before else [],
@@ -124,10 +141,9 @@ def _check_resumable(
         folder.path, {"command": before["command"]}, {"command": now["command"]}, {}
     )
     defaults = {name: default_of(name) for name in now["options"]}
-    checkpoints.require_same(
-        folder.path, flags(before["options"]), flags(now["options"]), flags(defaults)
-    )
-    measuring.require_same_learners(folder, before, plan)
+    stored = {name: value for name, value in before["options"].items() if name not in plan.free}
+    checkpoints.require_same(folder.path, flags(stored), flags(now["options"]), flags(defaults))
+    measuring.require_same_meaning(folder, before, plan)
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):
             raise ValueError(

@@ -54,11 +54,19 @@ class Measured:
         """The mean loss at each size, with its 95% range."""
         if self.scale.rate and self.record.luck:
             centre, half = angle(self.mean), self.luck_in_angles()
-            return Band(self.mean, rate_at(centre - half), rate_at(centre + half))
+            # Clopper and Pearson's interval is the wider one where errors are few.
+            errors, rest = self.mean * self._rows_worth, (1 - self.mean) * self._rows_worth
+            low = np.nan_to_num(special.betaincinv(errors, rest + 1, 0.025), nan=0) * (errors > 0)
+            high = np.where(rest > 0, special.betaincinv(errors + 1, rest, 0.975), 1)
+            low, high = (
+                np.minimum(low, rate_at(centre - half)),
+                np.maximum(high, rate_at(centre + half)),
+            )
+            return Band(self.mean, low, high)
         share, freedom = 1 / self.trials, self.trials - 1.0
         if luck := self.record.luck:
-            share = share + _OVERLAP * luck.odds
-            freedom = np.minimum(freedom, luck.units / 2)
+            share = share + _OVERLAP * luck.spread
+            freedom = np.minimum(freedom, luck.freedom(luck.units / 2))
         variance = share * self.variance + self._luck_of_shares()
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
         half = np.where(self.trials > 1, half, np.inf)
@@ -83,30 +91,43 @@ class Measured:
         guessing, square = -shares @ np.log(shares), shares @ np.log(shares) ** 2
         return np.asarray((self.mean / guessing) ** 2 * max(square - guessing**2, 0) / rows)
 
+    @cached_property
+    def _tested_rows(self) -> int:
+        assert self.record.luck and self.record.table_rows
+        return self.record.luck.rows or self.record.table_rows
+
+    @cached_property
+    def _rows_worth(self) -> float:
+        """The draws of a binomial rate that has the least luck that this table can have."""
+        luck, rate = self.record.luck, self.scale.rate
+        assert luck and rate
+        is_even = rate.even or self.record.settings.get("sampling") == "balanced"
+        return self._tested_rows * (luck.evenness if is_even else 1) / rate.luck
+
     def luck_in_angles(self) -> Floats:
         """Give half the 95% range of a table's rate at each size, on the scale of `angle`.
 
-        Test sets vary among trials as tables vary in the world, whether the cause is rare events
-        or groups (Nadeau and Bengio, "Inference for the generalization error"). That cannot show
-        what the table happens to lack, so it is at least a binomial's luck, and one bad group more.
+        Test sets vary among trials as tables vary in the world, whether the cause is rare events,
+        groups or periods. That cannot show what the table happens to lack, so it is at least a
+        binomial's luck, and one bad group more.
         """
-        luck, rate, rows = self.record.luck, self.scale.rate, self.record.table_rows
-        assert luck and rate and rows
-        worth = (
-            luck.evenness if rate.even or self.record.settings.get("sampling") == "balanced" else 1
-        )
-        odds, stretch = luck.odds, self.stretch() ** 2
+        luck = self.record.luck
+        assert luck
+        spread, stretch = _OVERLAP * luck.spread, self.stretch() ** 2
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
         sums = np.cumsum(np.append(0, self.variance / stretch))
         among_trials = (sums[last] - sums[first]) / (last - first)
-        least = rate.luck / (4 * rows * worth)
-        bad_group = (1 / luck.units - 1 / rows) ** 2 / stretch / 4
-        each = np.maximum(_OVERLAP * odds * among_trials, least) + bad_group
+        least = 1 / (4 * self._rows_worth)
+        bad_group = (1 / luck.units - 1 / self._tested_rows) ** 2 / stretch / 4
+        # Groups that have had errors enough, and differ no more than their rows do, are alike.
+        unseen = np.exp(-self.mean * self._tested_rows / luck.units)
+        bad_group *= np.clip((spread * among_trials / least - 1) / 2, unseen, 1)
+        each = np.maximum(spread * among_trials, least) + bad_group
         # Small training samples differ more, but that averages away over the trials.
-        table = np.minimum(each, max(_OVERLAP * odds * among_trials[-1], least) + bad_group)
+        table = np.minimum(each, max(spread * among_trials[-1], least) + bad_group)
         # Groups' rates have heavy tails, so a few of them show their spread poorly.
-        z = special.stdtrit(max(luck.units, 2), 0.975)
-        return np.asarray(z * np.sqrt(table + each / (odds * self.trials)))
+        z = special.stdtrit(luck.freedom(max(luck.units, 2)), 0.975)
+        return np.asarray(z * np.sqrt(table + each / (luck.spread * self.trials)))
 
     def stretch(self) -> Floats:
         """Give how fast a rate moves with its angle. A table without errors has had luck too."""

@@ -46,8 +46,7 @@ class TableLaw:
         self._band = np.array(measured.band)[:, : last + 1]
         guess = guessing.baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
-        self._luck = measured.luck_in_angles()[last]
-        self._noise = self._luck / Z * measured.stretch()[last]
+        self._noise = measured.luck_in_angles()[last] / Z * measured.stretch()[last]
         # Luck can hide a lead over guessing, and so can uneven classes.
         self._hoped_for = self._loss - self._noise * (1 - record.luck.evenness / 2)
         self._power = fit_law(sizes / self.largest, measured.mean[None, used])
@@ -82,9 +81,9 @@ class TableLaw:
         more = _OF_POWER * np.maximum(by_power - hoped, 0)
         beyond = np.hypot(self._doubt(_BEYOND, hoped, k), more) + hoped - gain
 
-        centre = angle(loss)
-        low = rate_at(centre - np.hypot(self._luck, centre - angle(loss - _APART * beyond)))
-        high = rate_at(centre + np.hypot(self._luck, angle(loss + _APART * short) - centre))
+        centre, (_, down, up) = angle(loss), angle(self._band[:, -1]) - angle(self._loss)
+        low = rate_at(centre - np.hypot(down, centre - angle(loss - _APART * beyond)))
+        high = rate_at(centre + np.hypot(up, angle(loss + _APART * short) - centre))
         high = np.maximum(high, worst - self._to_guessing(worst) - self._growth(worst, k))
         return Band(loss, low, high), Band(gain, gain - short, np.minimum(gain + beyond, worst))
 

@@ -4,7 +4,7 @@ import copy
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,12 +49,16 @@ class Trees(Learner):
     def for_sweep(
         self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
     ) -> Learner:
-        """Give a copy that remembers the table's ranks."""
+        """Rank a table once for all its trials."""
+        return self.remembering_ranks()
+
+    def remembering_ranks(self) -> Self:
+        """Give a copy that remembers the ranks of the last table that it met."""
         twin = copy.copy(self)
         object.__setattr__(twin, "_rank_table", LastRanked())
         return twin
 
-    def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
+    def fit(self, train: Examples, sizes: Indices, streams: Streams) -> "TreeFits":
         """Give fits that grow their trees when they meet the rows to score."""
         return TreeFits(self, train, sizes, streams)
 

@@ -51,13 +51,15 @@ class Answer(Value):
         Returns
         -------
         dict
-            With rows, classes, metric, baseline, best, warnings and learners. Each learner has
-            `now`, `ahead` and `needed`.
+            With rows, classes, columns, split, metric, baseline, best, warnings and learners. Each
+            learner has `now`, `ahead` and `needed`.
         """
         question, best = self._question, self.sentences.best
         return {
             "rows": question.rows,
             "classes": dict(question.classes),
+            "columns": list(question.inputs),
+            "split": {key: question.split[key] for key in ("by", "column")},
             "metric": question.metric,
             "baseline": best.baseline,
             "best": best.name,

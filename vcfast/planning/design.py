@@ -1,14 +1,24 @@
-"""What to measure for a question: the split, the sizes, and each learner's trials and metrics."""
+"""The one path from a table to what is measured: its columns, split, sizes and trials."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Trees
-from vcfast.planning.question import Question
+from vcfast.planning import splitting
+from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
+from vcfast.planning.question import Question, ask, has_untested_class
 from vcfast.problems import Table
+from vcfast.problems.finite import Finite
+from vcfast.reading import kinds
+from vcfast.reading.cells import folded
+from vcfast.reading.giveaways import giveaways
+from vcfast.reading.remarks import Spelling, keyword
+from vcfast.reading.roles import Assuming, split
 from vcfast.sweeps.comparing import Entry
 from vcfast.sweeps.sizes import affordable_trials, largest_size
 
@@ -20,28 +30,139 @@ _SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
 
 
-def keep_copies_together(table: Table, question: Question) -> Table:
-    """Put identical rows on one side of each split, and note in the question what was done."""
-    rows, groups = table.copies()
-    found = f"identical inputs: {rows:,} of {len(table.labels):,} rows repeat an earlier one"
-    if rows and groups is None:
-        question.assumed.append(
-            f"{found}, as chance explains with so few different values; they count as separate "
-            "examples, so remove any that are copies"
-        )
-    elif groups is not None:
-        can_split = table.sampling not in ("balanced", "replacement")
-        if can_split and np.bincount(groups).max() <= table.test_size:
-            question.assumed.append(f"{found}, and stay on its side of each split")
-            return table.regrouped(groups)
-        question.warnings.append(
-            f"{found}, and this split cannot keep them together. If they are copies, remove them: "
-            "a learner is tested on rows that it was trained on"
-        )
-    return table
+@dataclass(frozen=True, kw_only=True)
+class Request(Assuming):
+    """All that a user may say of a table and ask of it, in the commands and in Python alike."""
+
+    label: Any = None
+    time: Any = None
+    independent: bool = False
+    sampling: str | None = None
+    test_size: float | None = None
+    scale: str = "auto"
+    metric: Any = None
+    target: float | None = None
+    at: Any = None
+    assurance: float | None = None
 
 
-def sizes(table: Table) -> list[int]:
+#: What a request may say of a `Table`, which has settled the rest.
+_OF_A_TABLE = {"group", "time", "independent", "keep", "metric", "target", "at", "assurance"}
+
+
+class Design(NamedTuple):
+    """A table with its split, the sizes to train on, and what was asked and assumed."""
+
+    table: Table | Finite
+    sizes: list[int]
+    question: Question
+
+
+def design(
+    source: Any, request: Request, spell: Spelling = keyword, for_estimator: bool = False
+) -> Design:
+    """Take a path, a frame or a `Table` to its columns, its split and its sizes.
+
+    `spell` writes the options that it advises.
+    """
+    pilot = _pilot(source, request, spell, for_estimator)
+    if not pilot.inputs and pilot.unused:
+        unused = "; ".join(kinds.listed(pilot.unused).values())
+        raise ValueError(f"no column is left to learn from: {unused}")
+    table, inputs = pilot.table, pilot.inputs
+    rows = table.rearranged(pilot.select(inputs), None, None, None)
+    if request.sampling == "population":
+        question = _question(pilot, rows, inputs, request, spell)
+        population = Finite(rows.inputs, rows.own_labels, positive=rows.positive, scale=rows.scale)
+        lines = [
+            "no rows are held out, so the errors count those that a fit has seen: they test the "
+            "theory, and do not tell how it does on new rows"
+        ]
+        described = {"by": None, "column": None, "lines": lines, "leak": None}
+        return Design(population, sizes(population), replace(question, split=described))
+
+    group = request.group if table is source else None  # the reader has read any other
+    wishes = splitting.Wishes(group, request.time, request.independent, spell)
+    found = splitting.find_split(pilot, wishes, rows.first_copies)
+    if found.is_key and found.column and len(inputs) > 1:
+        keys = {found.column, *found.column.split(", ")}
+        kept = set(map(folded, split(request.keep)))
+        inputs = [name for name in inputs if name not in keys or folded(name) in kept] or inputs
+    sampling = table.chosen_sampling or _sampling(pilot, found.by)
+    table = table.rearranged(pilot.select(inputs), sampling, found.groups, found.time)
+    question = _question(pilot, table, inputs, request, spell, found.column)
+    described = splitting.described(found, table, question.metric, spell)
+    return Design(table, sizes(table), replace(question, split=described))
+
+
+def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) -> Pilot:
+    if isinstance(source, Table):
+        for field in fields(request):
+            if field.name not in _OF_A_TABLE and getattr(request, field.name) != field.default:
+                raise ValueError(f"{field.name} is for a frame or a path, and not for a Table")
+        return pilot_of(source, split(request.keep), for_estimator)
+    if request.label is None:
+        raise ValueError("label must name the column to predict")
+    sampling, is_population = request.sampling, request.sampling == "population"
+    if is_population and (request.group or request.time or request.test_size):
+        raise ValueError(
+            f"{spell('--sampling', 'population')} holds no rows out, so it takes no group, time "
+            "or test size"
+        )
+    # Groups are drawn whole by default, and the table may yet turn out to have them.
+    sampling = None if is_population or (sampling == "groups" and not request.group) else sampling
+    drawing = {"sampling": sampling, "test_size": request.test_size, "scale": request.scale}
+    pilot = read_pilot(source, request.label, request, **drawing)
+    if request.sampling == "groups":
+        pilot.table.chosen_sampling = "groups"
+    return pilot
+
+
+def _sampling(pilot: Pilot, by: str) -> str | None:
+    """Draw samples as a study would collect them, and keep the classes' shares where that can."""
+    if by != "rows":
+        return "groups" if by == "groups" else None
+    if has_untested_class(pilot.table):
+        pilot.assumed.append("rows are shuffled, since stratified test sets would lack a class")
+        return "shuffle"
+    return "stratified"
+
+
+def _question(
+    pilot: Pilot,
+    table: Table,
+    inputs: list[str],
+    request: Request,
+    spell: Spelling,
+    key: str | None = None,
+) -> Question:
+    """Check what was asked, and add what was read and assumed. `key` is the split's column."""
+    question = ask(table, request.metric, request.target, request.at, request.assurance)
+    examined = {name: pilot.cells[name] for name in inputs if name in pilot.cells}
+    source = pilot.source and pilot.source | {
+        "group": key if table.groups is not None and table.time is None else pilot.source["group"],
+        "categorical": [name for name in pilot.source["categorical"] if name in examined],
+        "filled": table.has_gaps(),
+    }
+    return replace(
+        question,
+        classes=dict(zip(pilot.classes, question.classes.values(), strict=True)),
+        columns=len(inputs) or table.d,
+        inputs=inputs,
+        assumed=[*_left_out(pilot, key, spell), *pilot.assumed, *question.assumed],
+        warnings=[*pilot.warnings, *giveaways(examined, table.labels, table.groups, spell)],
+        source=source,
+    )
+
+
+def _left_out(pilot: Pilot, key: str | None, spell: Spelling) -> Iterator[str]:
+    unused = {name: kind for name, kind in pilot.unused.items() if name != key}
+    for kind, line in kinds.listed(unused).items():
+        fit = [n for n in unused if unused[n] == kind and kinds.can_be_kept(kind, pilot.cells[n])]
+        yield line + (f" ({spell('--keep', *fit[:20])} keeps them)" if fit else "")
+
+
+def sizes(table: Table | Finite) -> list[int]:
     """Halve the largest size again and again; more finely where the extension rests on it."""
     largest = largest_size(table)
     fine = largest / 2 ** np.arange(0, 3.5, 0.5)
@@ -51,7 +172,7 @@ def sizes(table: Table) -> list[int]:
 
 
 def entries(
-    table: Table, learners: Mapping[str, Learner], largest: int, question: Question
+    table: Table | Finite, learners: Mapping[str, Learner], largest: int, question: Question
 ) -> dict[str, Entry]:
     """Give each learner its trials, and the metrics that it needs beside those asked for.
 
@@ -70,7 +191,7 @@ def entries(
     return {name: part._replace(trials=min(part.trials, shared)) for name, part in parts.items()}
 
 
-def _trials(learner: Learner, rows: int, features: int, table: Table) -> int:
+def _trials(learner: Learner, rows: int, features: int, table: Table | Finite) -> int:
     """Choose the trials by the size of the work, and never by the clock."""
     if not isinstance(learner, Trees):
         features = min(features, rows)  # a wide table is solved in the span of its rows

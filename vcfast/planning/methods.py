@@ -13,6 +13,7 @@ _DRAWN = {
     "balanced": "in equal numbers from each class",
     "replacement": "with replacement",
     "groups": "a whole group at a time",
+    "time": "backwards from the test rows",
 }
 _MODELS = {
     "Logistic": "logistic regression",
@@ -45,13 +46,16 @@ def _measurement(said: Sentences) -> list[str]:
         rare += f", in {question.groups_with_events:,} of the groups"
     outcome = f" of {question.source['label']}" if question.source else ""
     learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
-    whole = ", in whole groups," if question.groups else ""
+    whole = ", in whole groups," if question.groups and question.split["by"] != "time" else ""
+    tested = 1 - settings.get("untested_rows", 0) / question.rows
+    held_out, about = round(settings["test_size"] * tested), "about " * bool(whole)
     parts = [
         f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
         f"{question.columns:,} predictors{outcome}; {rare}.",
+        _split(said),
         f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
         f"{words.listed(learners)}.",
-        f"Each repeat held out {settings['test_size']:,} rows{whole} to measure the "
+        f"Each repeat held out {about}{held_out:,} rows{whole} to measure the "
         f"{words.metric(question.metric)}, and trained on samples of {record.sizes[0]:,} to "
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
@@ -60,7 +64,10 @@ def _measurement(said: Sentences) -> list[str]:
             "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
             "column."
         )
-    parts.append("The 95% ranges allow for the sampling error of the pilot.")
+    if any(one.record.settings.get("clipped_cells") for one in said.outlooks):
+        parts.append("For the linear models, extreme values were clipped before standardizing.")
+    periods = ", and for periods that differ" if question.split["by"] == "time" else ""
+    parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
     if any(outlook.ahead for outlook in said.outlooks):
         parts.append(
             "Curves were extended from their slope and from the gap between test and training "
@@ -68,6 +75,24 @@ def _measurement(said: Sentences) -> list[str]:
             "times the largest measured size. That assumes that new data resemble the pilot."
         )
     return parts
+
+
+def _split(said: Sentences) -> str:
+    split, settings = said.question.split, said.best.record.settings
+    of = f" ({split['column']})" if split["column"] else ""
+    text = {
+        "rows": "We split it by rows, taking them as independent.",
+        "groups": f"We split it by groups{of}, so that each model was tested on new groups.",
+        "time": f"We split it by time{of}, so that each model was trained on earlier rows and "
+        "tested on those that followed.",
+    }[split["by"]]
+    if settings.get("copies"):
+        text += " Identical rows stayed on one side of each split."
+    if settings.get("untested_rows"):
+        text += " Groups far larger than the others were used only for training."
+    if split["leak"]:
+        text += " A check found that related rows lie on both sides, so the results may be hopeful."
+    return text
 
 
 def _model(outlook: Outlook) -> str:

@@ -41,7 +41,7 @@ class Outlook:
             )
         self.n, self.scale = int(record.sizes[-1]), self.measured.scale
         self.band, self.now = self.scale.values(self.measured.band), self.measured.now
-        self.baseline = baseline(record, metric)
+        self.baseline = baseline(record, metric, list(question.classes.values()))
         self.against_guessing = against_guessing(self.measured, self.baseline)
         self.no_extension = why_no_law(self.measured)
         self.ahead: dict[int, Extrapolation] = (

@@ -8,6 +8,7 @@ from typing import Any
 from vcfast.curve.summary import summarize
 from vcfast.planning import figure, methods
 from vcfast.planning.outlook import Outlook
+from vcfast.planning.question import Question
 from vcfast.planning.sentences import Sentences
 from vcfast.report import figures, files, words
 from vcfast.report.content import Listing, Picture
@@ -35,6 +36,7 @@ def render(
     page = files.fill(
         "plan.html",
         source=said.question.source,
+        split=[words.capitalized(line) for line in said.question.split["lines"]],
         parts=said.parts(),
         warnings=said.warnings(),
         picture=picture,
@@ -42,7 +44,7 @@ def render(
         sizes=_sizes(said),
         back_test=_back_test(said),
         methods=methods.paragraph(said),
-        data=_data(said),
+        data=data_listing(said.question),
         about=about,
     )
     yield "report.html", page
@@ -100,8 +102,9 @@ def _back_test(said: Sentences) -> Listing:
     return Listing("Back-test", note, header, rows)
 
 
-def _data(said: Sentences) -> Listing:
-    question, source = said.question, said.question.source
+def data_listing(question: Question) -> Listing:
+    """List what was read and assumed."""
+    source = question.source
     classes = [f"{label} ({rows:,})" for label, rows in question.classes.items()]
     rows: list[list[Any]] = [
         ["file", source.get("file")],
@@ -109,8 +112,8 @@ def _data(said: Sentences) -> Listing:
         ["label", source.get("label")],
         ["rows", f"{question.rows:,}"],
         ["classes (and rows)", ", ".join(classes[:50]) + (", …" if classes[50:] else "")],
-        ["groups", question.groups and f"{question.groups:,} {source.get('group') or ''}"],
-        [f"columns ({question.columns:,})", ", ".join(source.get("columns", ())[:200])],
+        ["groups", f"{question.groups or ''} {source.get('group') or ''}".strip()],
+        [f"columns ({question.columns:,})", ", ".join(question.inputs[:200])],
         ["categories", ", ".join(source.get("categorical", ())[:200])],
         *(["assumed", assumption] for assumption in question.assumed),
     ]

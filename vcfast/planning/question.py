@@ -1,7 +1,7 @@
 """All that an answer needs beside the curves. A run stores it as JSON."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -40,8 +40,32 @@ class Question:
     #: What was decided in the user's place, and what else they should know.
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    #: Where the table came from a file, that file's name and hash, and the columns' names.
+    #: Where the table came from a file, that file's name and hash, and the label's name.
     source: dict[str, Any] = field(default_factory=dict)
+    #: The names of the columns that were learnt from.
+    inputs: list[str] = field(default_factory=list)
+    #: The split: what it is `by`, its `column`, the `lines` that say so, and any `leak` in it.
+    split: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def stored_in(cls, notes: dict[str, Any]) -> "Question":
+        """Read a run's notes. Those of released runs lack the split, and `table`'s are flat."""
+        if "question" in notes:
+            question = cls(**notes["question"])
+        else:
+            sides = [
+                ", ".join(notes.get(side) or ["the others"]) for side in ("negative", "positive")
+            ]
+            classes = dict(zip(notes.get("classes") or sides, notes["class_rows"], strict=True))
+            asked = "error", notes["target_error"], [], None
+            question = cls(*asked, classes, len(notes["columns"]), None, None, source=notes)
+            question.warnings.extend(notes["warnings"])
+        if question.split:
+            return question
+        group = question.source.get("group")
+        split = {"by": "groups" if group else "rows", "column": group, "lines": [], "leak": None}
+        inputs = question.inputs or question.source.get("columns", [])
+        return replace(question, inputs=inputs, split=split)
 
     @property
     def rows(self) -> int:

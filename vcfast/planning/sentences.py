@@ -12,8 +12,9 @@ from vcfast.planning.question import Question, untested_rows
 from vcfast.report import levels, words
 from vcfast.report.escapes import printable
 
-#: Below this many events or groups, a range says little and is less sure to hold.
-_FEW_EVENTS, _FEW_GROUPS = 10, 10
+#: Below this many events, groups or periods, a range says little and is less sure to hold.
+_FEW_EVENTS, _FEW_GROUPS, _FEW_PERIODS = 10, 10, 3
+_LEFT_OUT = {"title": "above the table", "missing": "with a missing value", "comment": "of comment"}
 
 
 class Sentences:
@@ -37,6 +38,12 @@ class Sentences:
         """Give all the parts as text."""
         parts = [*self.parts().items(), ("Warnings", self.warnings())]
         return "\n".join(_block(title, lines) for title, lines in parts if lines)
+
+    def in_short(self) -> str:
+        """Give the best learner's need and its level, as a paragraph."""
+        needs = [f"For {self.goal()}: {self._need(self.best)}"] if self.best.needed else []
+        doubts = [*self._of_the_question(), *self._of_learner(self.best)]
+        return " ".join([*needs, *self._best(), *(f"Note: {doubt}." for doubt in doubts)])
 
     def parts(self) -> dict[str, list[str]]:
         """Give the lines under each heading. What was asked for comes first."""
@@ -141,7 +148,10 @@ class Sentences:
 
     def _best(self) -> Iterator[str]:
         best, metric = self.best, self.metric
-        guess = "" if best.baseline is None else f" Guessing gives {metric.value(best.baseline)}."
+        where = (
+            " On the later rows, guessing" if self.question.split["by"] == "time" else " Guessing"
+        )
+        guess = "" if best.baseline is None else f"{where} gives {metric.value(best.baseline)}."
         yield (
             f"{best.name} has {metric.named(best.now.mean)} (95% range: {metric.span(best.now)}) "
             f"with {best.n:,} training rows.{guess}"
@@ -186,7 +196,8 @@ class Sentences:
 
     def warnings(self) -> list[str]:
         """List what limits the answer."""
-        found = [*self.question.warnings, *self._of_the_question()]
+        found = [*filter(None, [self.question.split["leak"]]), *self.question.warnings]
+        found += self._of_the_question()
         for outlook in self.outlooks:
             found += self._of_learner(outlook)
         return found
@@ -204,7 +215,9 @@ class Sentences:
         if (events := question.classes[question.rarest]) < _FEW_EVENTS:
             rows = words.counted(events, "row")
             yield f"class {question.rarest!r:.60} has only {rows}, too few to judge by"
-        untested = untested_rows(question.classes.values(), best.record.settings["test_size"])
+        untested = untested_rows(
+            question.classes.values(), best.record.settings.get("test_size", 0)
+        )
         if untested and best.record.settings["sampling"] == "stratified":
             yield (
                 f"stratified test sets may lack the smallest classes, which have "
@@ -220,6 +233,14 @@ class Sentences:
             )
         if best.record.settings["sampling"] == "balanced":
             yield "all figures are for classes of equal size, in training and in testing"
+        if (luck := best.record.luck) and 0 < luck.periods < _FEW_PERIODS:
+            few = words.counted(luck.periods, "period")
+            yield f"only {few} could be tested, too few to tell how much the next may differ"
+        if best.ahead and question.split["by"] == "time":
+            yield (
+                "sizes count the latest rows. The extension takes further rows to be as useful as "
+                "those, which older ones may not be"
+            )
         if best.ahead and question.at[0] < (smallest := best.measured.sizes[0]):
             yield f"sizes below {smallest:,} were not measured: a guess"
         if best.ahead and question.at[-1] > horizon(best.record):
@@ -247,18 +268,18 @@ def reading(question: Question) -> str:
     source = question.source
     listed = words.counted_classes(question.classes, question.classes.values(), 10)
     of = f" of {source['label']!r:.60}" if source else ""
-    lines = [f"classes{of} (and rows): {listed}"]
+    lines = [*question.split["lines"], f"classes{of} (and rows): {listed}"]
     if len(question.classes) == 2:
-        lines[0] += f"; the rows of {question.rarest!r:.60} are called events"
+        lines[-1] += f"; the rows of {question.rarest!r:.60} are called events"
     if question.groups:
-        by = f", by {source['group']}" if source else ""
-        lines.append(
-            f"{question.groups:,} groups{by}, {question.groups_with_events:,} of them with a row "
-            f"of {question.rarest!r:.60}; a test group is never trained on"
-        )
+        with_events = f"{question.groups_with_events:,} of the {question.groups:,} groups"
+        lines.append(f"{with_events} have a row of {question.rarest!r:.60}")
+    if left_out := source.get("left_out"):
+        counts = (f"{rows:,} {_LEFT_OUT.get(why, why)}" for why, rows in left_out.items())
+        lines.append(f"rows left out: {', '.join(counts)}")
     if source.get("categorical"):
         lines.append(f"taken as categories: {_checks.quoted(source['categorical'], 8)}")
-    place = f" from {source['file']}" if source else ""
+    place = f" from {source['file']}" if "file" in source else ""
     title = f"Read {question.rows:,} rows and {question.columns:,} columns{place}"
     return _block(title, [*lines, *question.assumed])
 

@@ -9,6 +9,7 @@ import numpy as np
 from vcfast import _checks
 from vcfast._types import Floats, Settings
 from vcfast._values import Value, brief
+from vcfast.learners import Learner
 from vcfast.samples import Examples, Fits, Luck, Sample
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -73,6 +74,10 @@ class Problem(Value, ABC):
         if self.matrix is None:
             return None
         return Luck(self.test_rows / len(self.matrix), len(self.matrix))
+
+    def for_learner(self, learner: Learner) -> "Problem":
+        """Return the problem with the values that this learner gets, before any scaling."""
+        return self
 
     def prepare(self, wants_scaling: bool) -> "Problem":
         """Return the problem as a learner will see it."""

@@ -1,4 +1,4 @@
-"""A table's labels and groups, of any kind, as codes."""
+"""A table's labels, groups and times, of any kind, as codes."""
 
 import copy
 import warnings
@@ -90,6 +90,22 @@ def group_numbers(groups: ArrayLike, rows: int) -> Indices:
         return _number("groups", groups, rows)[1]
     codes = np.column_stack([_number("groups", column, rows)[1] for column in table.T])
     return np.unique(codes, axis=0, return_inverse=True)[1].reshape(rows)
+
+
+def time_ranks(time: ArrayLike, rows: int) -> Indices:
+    """Give each row the rank of its time. Text is a date only if it starts with its year."""
+    if np.ndim(time) == 1 and any(isinstance(cell, str) for cell in np.asarray(time, object)[:99]):
+        import pandas as pd
+
+        cells = pd.Series(np.asarray(time, dtype=object))
+        dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+        if (unread := dates.isna() & cells.notna()).any():
+            raise ValueError(
+                f"time has {cells[unread].iloc[0]!r:.40} at row {unread.argmax()}: give numbers, "
+                "dates such as 2024-12-31, or the result of pandas.to_datetime"
+            )
+        time = dates
+    return _number("time", time, rows)[1]
 
 
 def _number(name: str, values: ArrayLike, rows: int) -> tuple[list[Any], Indices]:

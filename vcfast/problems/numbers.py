@@ -16,6 +16,8 @@ from vcfast.user_data import UserData, as_floats, category_columns, column_names
 MOST_CATEGORIES = 1000
 #: A column of text with more values than this may be something else than categories.
 _MANY_VALUES = 20
+#: These many rows tell a column's percentiles well enough.
+_ROWS_FOR_LIMITS = 4000
 
 
 class Numbers(NamedTuple):
@@ -61,6 +63,25 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
     return Numbers(matrix, None if names is None else tuple(name for name, _, _ in features))
 
 
+def usual_limits(X: Floats) -> Floats:
+    """Give the least and the greatest value of each column that is not extreme, as two rows.
+
+    They lie 1.5 times the distance between the 10th and the 90th percentile beyond those. Cells
+    that equal the median are left out, so that a column of mostly zeros keeps its other values.
+    """
+    if len(X) > _ROWS_FOR_LIMITS:
+        X = X[np.random.default_rng(0).choice(len(X), _ROWS_FOR_LIMITS, replace=False)]
+    rising, columns = np.sort(X, axis=0), np.arange(X.shape[1])
+    median = rising[len(X) // 2]
+    below, above = np.sum(rising < median, axis=0), np.sum(rising > median, axis=0)
+    skipped = np.where(below + above > 1, np.maximum((below + above) // 10, 1), 0)
+    low = np.where(skipped < below, rising[skipped, columns], median)
+    high = np.where(skipped < above, rising[-1 - skipped, columns], median)
+    with np.errstate(over="ignore"):
+        reach = np.where(high > low, 1.5 * (high - low), np.inf)
+        return np.array([low - reach, high + reach])
+
+
 def z_scores(X: Floats) -> Floats:
     """Centre and scale each column. A constant one becomes 0."""
     _checks.reserve("the scaled table", X.nbytes)
@@ -73,7 +94,7 @@ def z_scores(X: Floats) -> Floats:
 
 
 def _read_columns(X: Any, impute: str | None) -> list[_Column]:
-    read = [(name, _read(name, cells)) for name, cells in _as_frame(X).items()]
+    read = [(name, _read(name, cells)) for name, cells in as_frame(X).items()]
     columns = [column for _, column in read if column is not None]
     faults = []
     if others := [name for name, column in read if column is None]:
@@ -103,7 +124,8 @@ def _read_columns(X: Any, impute: str | None) -> list[_Column]:
     return columns
 
 
-def _as_frame(X: Any) -> Any:
+def as_frame(X: Any) -> Any:
+    """Give a dense table of any kind as a pandas frame."""
     import pandas as pd
 
     if is_pandas(X):
@@ -154,7 +176,7 @@ def _question_categories(name: Any, levels: Any, rows: int) -> None:
     if 0 < len(words) < len(levels) / 2:
         doubt = f"most are numbers, but {words[0]!r:.40} is not"
     elif len(levels) > rows / 2:
-        doubt = "it may be an identifier, a date or free text"
+        doubt = "most have one row, so nothing can be learnt from them"
     else:
         return
     warnings.warn(f"column {name!r} is used as {len(levels):,} categories: {doubt}", stacklevel=1)

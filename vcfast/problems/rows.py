@@ -91,6 +91,31 @@ class Rows(Problem):
         """The names of the columns that a learner gets, whether as numbers or as they were."""
         return self.columns or column_names(self._data.X)
 
+    @property
+    def inputs(self) -> Any:
+        """The user's X."""
+        return self._data.X
+
+    @property
+    def own_labels(self) -> Any:
+        """The user's y, or the codes where several labels make up a class."""
+        return self.labels if self._data.y is None else self._data.y
+
+    def has_gaps(self) -> bool:
+        """Whether some value is missing."""
+        import pandas as pd
+
+        return not is_sparse(self.inputs) and bool(np.any(pd.isna(np.asarray(self.inputs))))
+
+    def imputed(self) -> Self:
+        """Return the rows as with ``impute="median"``. Sparse ones stay as they are."""
+        if is_sparse(self.inputs):
+            return self
+        ready = copy.copy(self)
+        ready.impute, ready._numbers = "median", as_numbers(self._data, "median")
+        ready.columns, ready.d = ready._numbers.names, ready.matrix.shape[1]
+        return ready
+
     def prepare(self, wants_scaling: bool) -> Self:
         """Return the table as numbers alone, scaled if they are to be."""
         scaled = self.scale == "standard" or (self.scale == "auto" and wants_scaling)

@@ -1,28 +1,40 @@
-"""Ways to split a table's rows into a test set and a growing training sample."""
+"""Ways to split a table's rows into a test set and a growing training sample.
 
-from dataclasses import replace
+A *unit* is a set of rows that no split may part: a group, or a row with its copies.
+"""
+
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vcfast._kernels import sampling
-from vcfast._types import Indices, Labels
+from vcfast._types import Flags, Indices, Labels
 from vcfast.streams import Streams, Use
 
 SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")
 #: The class from which each row is drawn.
 Turns = NDArray[np.uint16]
+#: A group is never held out if it has this share of a test set, and so many times the rows of the
+#: others' median. It would leave few rows to train on, and every trial takes the same sizes.
+_LARGE_SHARE, _LARGE_TIMES = 0.6, 3
 
 
-def split_for(how: str, labels: Labels, groups: Indices | None, test_size: int) -> "RowSplit":
-    """Choose the split for a table's options."""
-    if groups is None:
-        if how == "groups":
-            raise ValueError("sampling 'groups' needs groups: each row's patient, speaker or site")
-        return RowSplit(labels, how, test_size)
-    if how not in ("shuffle", "groups"):
-        raise ValueError(f"sampling must be 'shuffle' with groups, or 'groups', not {how!r}")
-    return (GroupSplit if how == "shuffle" else WholeGroupSplit)(labels, groups, test_size)
+class Split(Protocol):
+    """What a table asks of its split."""
+
+    #: The most rows in a test set, and in a training sample.
+    test_rows: int
+    max_size: int | None
+    #: The rows that some trial may test on, and the share of them that one trial does.
+    tested: Flags
+    held_out: float
+
+    def test(self, streams: Streams) -> Indices:
+        """Draw each trial's test rows, padded with -1."""
+
+    def training(self, streams: Streams, n: int, test: Indices) -> Indices:
+        """Draw n rows for each trial. A smaller n gives a prefix of them."""
 
 
 class RowSplit:
@@ -33,11 +45,12 @@ class RowSplit:
         by_class = how in ("balanced", "stratified")
         self.members = np.argsort(labels, kind="stable") if by_class else np.arange(len(labels))
         self.counts = np.bincount(labels) if by_class else np.array([len(labels)])
+        self.tested, self.held_out = np.ones(len(labels), dtype=bool), test_rows / len(labels)
         even = np.ones_like(self.counts)
         self.test_turns = _turns(even if how == "balanced" else self.counts, test_rows)
-        left = self.counts - np.bincount(self.test_turns, minlength=len(self.counts))
+        left = self.counts - self._taken(np.bincount(self.test_turns, minlength=len(self.counts)))
         self.training_shares = even if how == "balanced" else left
-        self.max_size: int | None = None if how == "replacement" else len(labels) - test_rows
+        self.max_size: int | None = None if how == "replacement" else int(left.sum())
         if how == "balanced":  # it ends at the first turn of a class that has run out
             first_round = _turns(even, len(even))
             self.max_size = int(len(even) * left.min() + left[first_round].argmin())
@@ -47,6 +60,11 @@ class RowSplit:
                     f"smallest has {self.counts.min():,} rows, so try a test size of "
                     f"{len(even) * max(1, self.counts.min() // 4):,}, or stratified sampling"
                 )
+            self.held_out = test_rows / len(even) / int(self.counts.min())
+
+    def _taken(self, test_counts: Indices) -> Indices:
+        """Count the most rows of each class that a test set keeps from training."""
+        return test_counts
 
     def test(self, streams: Streams) -> Indices:
         """Draw each trial's test rows."""
@@ -66,79 +84,161 @@ class RowSplit:
         return out
 
 
-class GroupSplit(RowSplit):
-    """Whole groups held out until the test set is full; the other rows shuffled."""
+class _Units:
+    """Some of a table's rows, listed unit by unit, as the kernels take them."""
 
-    def __init__(self, labels: Labels, groups: Indices, wanted: int) -> None:
-        super().__init__(labels, "shuffle", wanted)
-        sizes = np.bincount(groups)
-        self.groups, self.wanted = groups, wanted
-        self.by_group = np.argsort(groups, kind="stable")
-        self.starts = np.concatenate([[0], np.cumsum(sizes)])
-        self.test_rows = _largest_test_set(sizes, wanted)
-        self.max_size = len(labels) - self.test_rows
-        if self.max_size < 1:
+    def __init__(self, units: Indices, rows: Indices) -> None:
+        self.names, own, self.sizes = np.unique(units[rows], False, True, True)
+        self.members = rows[np.argsort(own, kind="stable")]
+        self.starts = np.concatenate([[0], np.cumsum(self.sizes)])
+
+    def recruit(self, address: NDArray[np.uint64], n: int, barred: Indices) -> Indices:
+        """Draw n rows for each trial, a unit at a time. The last gives as many as fit."""
+        places = np.searchsorted(self.names, barred).clip(max=len(self.names) - 1)
+        own = np.where(self.names[places] == barred, places, -1)
+        out, each = np.empty((len(barred), n), dtype=np.intp), np.arange(len(self.names))
+        sampling.recruit_groups(address, each, self.members, self.starts, own, out)
+        return out
+
+
+class UnitSplit(RowSplit):
+    """The same turns of the classes, each filled with whole units. A unit has its first row's."""
+
+    def __init__(self, labels: Labels, how: str, test_rows: int, units: Indices) -> None:
+        firsts = np.unique(units, return_index=True)[1]
+        classes = np.unique(labels[firsts] * (how != "shuffle"), return_inverse=True)[1][units]
+        self.units, self.sizes = units, np.bincount(units)
+        by_class = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes)))
+        self.classes = [_Units(units, rows) for rows in by_class[:-1]]
+        super().__init__(classes.astype(labels.dtype), how, test_rows)
+
+    def _taken(self, test_counts: Indices) -> Indices:
+        largest = [units.sizes.max() for units in self.classes]
+        return np.where(test_counts > 0, np.maximum(test_counts, largest), 0)
+
+    def test(self, streams: Streams) -> Indices:
+        """Draw the test rows. A class's last unit goes back if it is cut short, and not alone."""
+        test = super().test(streams)
+        for k in np.unique(self.test_turns):
+            rows = test[:, self.test_turns == k]
+            last = self.units[rows[:, -1:]]
+            is_last = self.units[rows] == last
+            is_cut = (is_last.sum(axis=1, keepdims=True) < self.sizes[last]) & ~is_last[:, :1]
+            test[:, self.test_turns == k] = np.where(is_last & is_cut, -1, rows)
+        return np.take_along_axis(test, np.argsort(test < 0, axis=1, kind="stable"), axis=1)
+
+    def _draw(self, streams: Streams, use: Use, turns: Turns, barred: Indices) -> Indices:
+        out = np.empty((len(barred), len(turns)), dtype=np.intp)
+        barred = np.where(barred < 0, -1, self.units[barred])
+        for k in np.unique(turns).tolist():
+            address = streams.address(use)
+            address[-1] += np.uint64(k << 40)  # each class has a stream of its own
+            out[:, turns == k] = self.classes[k].recruit(address, np.sum(turns == k), barred)
+        return out
+
+
+class GroupSplit(RowSplit):
+    """Whole groups held out until the test set is full. Training draws rows, or whole groups."""
+
+    def __init__(self, labels: Labels, how: str, wanted: int, groups: Indices) -> None:
+        super().__init__(labels, how, wanted)
+        self.groups, self.all = groups, _Units(groups, np.arange(len(groups)))
+        sizes = self.all.sizes
+        is_large = sizes > _LARGE_SHARE * wanted
+        if len(sizes) > 1:
+            is_large &= sizes > _LARGE_TIMES * np.median(np.sort(sizes)[:-1])
+        self.testable, self.tested = np.flatnonzero(~is_large), ~is_large[groups]
+        self.wanted = max(1, round(wanted * self.tested.mean()))
+        self.test_rows = _largest_test_set(sizes[self.testable], self.wanted)
+        if self.test_rows >= len(labels):
             raise ValueError(
                 f"groups: holding out whole groups for {wanted:,} test rows can leave none to "
                 f"train on (there are {len(sizes):,} groups, the largest of {sizes.max():,} rows)"
             )
+        self.max_size = None if how == "replacement" else len(labels) - self.test_rows
 
     def test(self, streams: Streams) -> Indices:
         """Draw each trial's test rows, padded with -1."""
         out = np.empty((len(streams.trials), self.test_rows), dtype=np.intp)
-        groups = np.arange(len(self.starts) - 1)
+        address, groups = streams.address(Use.TEST), self.all
         sampling.draw_groups(
-            streams.address(Use.TEST), groups, self.by_group, self.starts, self.wanted, out
+            address, self.testable, groups.members, groups.starts, self.wanted, out
         )
         return out
-
-
-class WholeGroupSplit(GroupSplit):
-    """The same test set; the other groups recruited one by one, until the sample is full."""
 
     def training(self, streams: Streams, n: int, test: Indices) -> Indices:
-        """Draw n rows for each trial. The last group gives as many as fit, chosen at random."""
-        out = np.empty((len(test), n), dtype=np.intp)
+        """Draw n rows for each trial. A group that is cut short gives rows chosen at random."""
+        if self.how != "groups":
+            return super().training(streams, n, test)
         barred = np.where(test < 0, -1, self.groups[test])
-        groups = np.arange(len(self.starts) - 1)
-        sampling.recruit_groups(
-            streams.address(Use.TRAINING), groups, self.by_group, self.starts, barred, out
+        return self.all.recruit(streams.address(Use.TRAINING), n, barred)
+
+
+class TimeSplit:
+    """A cut between two times in the later half. It tests what follows, and trains on the latest.
+
+    Rows of one time come in a random order. A row is not tested if its unit began before the cut.
+    """
+
+    def __init__(self, time: Indices, test_rows: int, units: Indices | None) -> None:
+        rows = len(time)
+        self.order, self.test_rows = np.argsort(time, kind="stable"), test_rows
+        self.times, self.most_ties = time[self.order], int(np.bincount(time).max())
+        #: Where each row's unit begins, in that order.
+        self.begins = np.arange(rows)
+        if units is not None:
+            self.begins = np.unique(units[self.order], return_index=True)[1][units[self.order]]
+        self.cuts = self._cuts()
+        self.max_size: int | None = int(self.cuts[0])
+        self.tested = np.zeros(rows, dtype=bool)
+        self.tested[self.order[self.cuts[0] :]] = self.begins[self.cuts[0] :] >= self.cuts[0]
+        #: How many test sets without a common row there are.
+        self.periods = max(1, min(len(self.cuts), round((rows - self.cuts[0]) / test_rows)))
+        self.held_out = 1 / max(self.periods, 2)
+
+    def _cuts(self) -> Indices:
+        """List the places in the order that a trial may cut at."""
+        rows, cuts = len(self.times), np.flatnonzero(np.diff(self.times)) + 1
+        if not cuts.size:
+            raise ValueError("time has only one value, so no row comes after another")
+        # A row is tested by the cuts from `opens` to where its unit begins.
+        opens = np.maximum(np.arange(rows) - self.test_rows + 1, 0)
+        closes = np.maximum(self.begins + 1, opens)
+        new = np.cumsum(
+            np.bincount(opens, minlength=rows + 1) - np.bincount(closes, None, rows + 1)
         )
-        return out
+        cuts = cuts[10 * new[cuts] >= np.minimum(self.test_rows, rows - cuts)]
+        last = rows - self.test_rows
+        first = min(rows // 2, (5 * last + 8) // 9)
+        if not np.any(2 * cuts >= first) and np.any(self.begins < np.arange(rows)):
+            raise ValueError(
+                "time: hardly any late row is new, since its group or a copy of it came before. "
+                "Split by time or by groups alone, and remove the copies"
+            )
+        within = cuts[(first <= cuts) & (cuts <= last)]
+        return within if within.size else cuts[[np.argmin(abs(cuts - (first + last) / 2))]]
 
-
-class StratifiedGroupSplit(GroupSplit):
-    """Whole groups on both sides, drawn class by class. A group has its first row's class."""
-
-    def __init__(self, labels: Labels, groups: Indices, wanted: int) -> None:
-        super().__init__(labels, groups, wanted)
-        classes = np.unique(labels[self.by_group[self.starts[:-1]]], return_inverse=True)[1]
-        self._of_groups = RowSplit(classes.astype(labels.dtype), "stratified", len(classes))
+    def _cut(self, streams: Streams) -> Indices:
+        return np.asarray(self.cuts[(streams.uniform(Use.TEST, 1) * len(self.cuts)).astype(int)])
 
     def test(self, streams: Streams) -> Indices:
-        """Draw each trial's test rows, padded with -1."""
-        out = np.full((len(streams.trials), self.test_rows), -1, dtype=np.intp)
-        for test, order in zip(out, self._of_groups.test(streams), strict=True):
-            count = np.searchsorted(np.cumsum(np.diff(self.starts)[order]), self.wanted) + 1
-            rows = self._rows_of(order[:count])
-            test[: len(rows)] = rows
-        return out
+        """Give the rows that follow each trial's cut, padded with -1."""
+        cut = self._cut(streams)
+        places = cut + np.arange(self.test_rows + self.most_ties - 1)
+        inside = places.clip(max=len(self.times) - 1)
+        is_new = (places == inside) & (self.begins[inside] >= cut)
+        ties = streams.uniform(Use.TEST_NOISE, places.shape[1])
+        soonest = np.argsort(np.where(is_new, self.times[inside] + ties, np.inf), axis=1)
+        rows = np.where(is_new, self.order[inside], -1)
+        return np.take_along_axis(rows, soonest[:, : self.test_rows], axis=1)
 
     def training(self, streams: Streams, n: int, test: Indices) -> Indices:
-        """Draw n rows for each trial. The last group gives as many as fit."""
-        out, split = np.empty((len(test), n), dtype=np.intp), self._of_groups
-        for trial, held_out in enumerate(test):
-            # The test set took the first turns, so the classes go on from there.
-            barred = np.unique(self.groups[held_out[held_out >= 0]])
-            one = replace(streams, trials=streams.trials[trial : trial + 1])
-            order = split._draw(one, Use.TRAINING, split.test_turns[len(barred) :], barred[None])
-            out[trial] = self._rows_of(order[0])[:n]
-        return out
-
-    def _rows_of(self, order: Indices) -> Indices:
-        sizes = np.diff(self.starts)[order]
-        shifts = np.repeat(self.starts[order] - (np.cumsum(sizes) - sizes), sizes)
-        return np.asarray(self.by_group[np.arange(len(shifts)) + shifts])
+        """Give the n rows before each trial's cut, the latest first."""
+        places = self._cut(streams) - 1 - np.arange(n + self.most_ties - 1)
+        ties = streams.uniform(Use.TRAINING, places.shape[1])
+        inside = places.clip(min=0)
+        latest = np.argsort(np.where(places < 0, np.inf, ties - self.times[inside]), axis=1)
+        return np.take_along_axis(self.order[inside], latest[:, :n], axis=1)
 
 
 def _turns(shares: Indices, count: int) -> Turns:

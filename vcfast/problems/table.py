@@ -1,29 +1,38 @@
 """A user's rows, split afresh in each trial."""
 
 import copy
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
-from vcfast._modules import is_sparse
-from vcfast._types import Indices, Settings
+from vcfast import _checks, contents
+from vcfast._types import Flags, Indices, Settings
+from vcfast.learners import Learner
+from vcfast.learners.inheritance import claimed_theory
+from vcfast.learners.svm import is_separable
 from vcfast.problems.base import behaves_as
-from vcfast.problems.copies import Copies, find_copies
-from vcfast.problems.labels import group_numbers
-from vcfast.problems.numbers import as_numbers
+from vcfast.problems.copies import find_copies, joined
+from vcfast.problems.labels import group_numbers, time_ranks
+from vcfast.problems.numbers import usual_limits
 from vcfast.problems.rows import Rows
-from vcfast.problems.splits import SAMPLINGS, StratifiedGroupSplit, split_for
+from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit, Split, TimeSplit, UnitSplit
 from vcfast.samples import Luck, Sample
 from vcfast.streams import Streams
 from vcfast.theory import Fact
+from vcfast.user_data import shape_of
+
+_TEST_SHARE, _TEST_SHARE_IN_TIME = 0.25, 0.1
 
 
 class Table(Rows):
     """Labelled rows. Each trial holds some out to test on, and trains on the others.
+
+    Copies of a row stay on one side of each split. It does not look for groups or an order in
+    time: `plan` does.
 
     Parameters
     ----------
@@ -33,17 +42,23 @@ class Table(Rows):
     y : array-like of shape (rows,)
         Labels of any kind. More than two are as many classes, coded from 0 in sorted order, unless
         `positive` makes them two.
-    test_size : int or float
-        The test rows of a trial, as a count or a share.
-    sampling : {"shuffle", "balanced", "stratified", "replacement", "groups"}
-        How test and training rows are drawn: without replacement; the same with the classes in
-        turn; the same with the table's class shares; with replacement; or a whole group at a time.
+    test_size : int or float, optional
+        The test rows of a trial, as a count or a share. By default 0.25, or 0.1 with `time`.
+    sampling : {"shuffle", "balanced", "stratified", "replacement", "groups"}, optional
+        How test and training rows are drawn: without replacement, which is the default; the same
+        with the classes in turn; the same with the table's class shares; with replacement; or a
+        whole group at a time.
     scale : {"auto", "standard", "none"}
         "standard" z-scores each column over the whole table, without looking at labels. "auto"
-        does so for the built-in learners, and leaves an estimator its raw inputs.
+        does so for the built-in linear learners, after it has clipped the extreme cells, and
+        leaves any other learner its raw inputs.
     groups : array-like of shape (rows,) or (rows, columns), optional
         Rows that agree in all of it are a group. Whole groups are held out until `test_size` is
-        reached, and `sampling` is "shuffle" or "groups".
+        reached, and `sampling` is "shuffle" or "groups". A group that is far larger than the others
+        is only trained on.
+    time : array-like of shape (rows,), optional
+        Numbers or dates. Each trial cuts the later half of the rows at some time, tests on the rows
+        that follow, and trains on the latest before it. With `groups`, it tests only new ones.
     positive : label or list of labels, optional
         Class 1, against all the rest. Of two labels, it is by default the one that sorts last.
     impute : {None, "median"}
@@ -51,71 +66,125 @@ class Table(Rows):
         indicator for it, and makes a missing category its own. An estimator then gets numbers too.
     """
 
+    #: How many cells `for_learner` has clipped.
+    clipped = 0
+
     def __init__(
         self,
         X: Any,
         y: ArrayLike,
         *,
-        test_size: float = 0.25,
-        sampling: str = "shuffle",
+        test_size: float | None = None,
+        sampling: str | None = None,
         scale: str = "auto",
         groups: ArrayLike | None = None,
+        time: ArrayLike | None = None,
         positive: Any = None,
         impute: str | None = None,
     ) -> None:
         super().__init__(X, y, scale, positive, impute)
         rows = len(self.labels)
-        self.groups = None if groups is None else group_numbers(groups, rows)
-        self.sampling = _checks.choice("sampling", sampling, SAMPLINGS)
-        self.test_size = _test_rows(test_size, rows)
-        self._split = split_for(sampling, self.labels, self.groups, self.test_size)
+        #: The user's own choices. None leaves one to `plan`.
+        self.chosen_sampling, self._chosen_test_size = sampling, test_size
+        if sampling is not None:
+            _checks.choice("sampling", sampling, SAMPLINGS)
+        if groups is not None and sampling not in (None, "shuffle", "groups"):
+            raise ValueError(
+                f"sampling must be 'shuffle' with groups, or 'groups', not {sampling!r}"
+            )
+        self._arrange(
+            sampling,
+            None if groups is None else group_numbers(groups, rows),
+            None if time is None else time_ranks(time, rows),
+        )
+
+    def _arrange(self, sampling: str | None, groups: Indices | None, time: Indices | None) -> None:
+        """Find the copies, and set up the split."""
+        if time is not None and sampling is not None:
+            raise ValueError(
+                f"sampling {sampling!r} cannot go with time, which trains on the latest rows"
+            )
+        if groups is None and sampling == "groups":
+            raise ValueError("sampling 'groups' needs groups: each row's patient, speaker or site")
+        labels, how, size = self.labels, sampling or "shuffle", self._chosen_test_size
+        self.groups, self.time, self.sampling = groups, time, how if time is None else "time"
+        default_size = _TEST_SHARE if time is None else _TEST_SHARE_IN_TIME
+        self.test_size = _test_rows(default_size if size is None else size, len(labels))
+        copies = find_copies(self._data.X, labels, groups)
+        #: How many rows are copies of an earlier one.
+        self.copies = 0 if copies is None else len(labels) - int(copies.max()) - 1
+        self._copies = copies
+        self._units = units = joined(groups, copies)
+        self._split: Split
+        if time is not None:
+            self._split = TimeSplit(time, self.test_size, units)
+        elif units is None:
+            self._split = RowSplit(labels, how, self.test_size)
+        elif how in ("stratified", "balanced") or (how == "shuffle" and groups is None):
+            self._split = UnitSplit(labels, how, self.test_size, units)
+        else:
+            self._split = GroupSplit(labels, how, self.test_size, units)
         self.test_rows, self.max_size = self._split.test_rows, self._split.max_size
-        plain = sampling == "shuffle" and groups is None and behaves_as(self, Table)
+        plain = self.sampling == "shuffle" and units is None and behaves_as(self, Table)
         self.facts = frozenset({Fact.TABLE, Fact.INDEPENDENT} if plain else {Fact.TABLE})
 
-    def table_luck(self) -> Luck:
-        """Allow for rare classes, which balanced test sets use up, and for groups."""
-        rows, counts = len(self.labels), np.bincount(self.labels)
-        held_out = self.test_size / rows
-        if self.sampling == "balanced":
-            held_out = self.test_size / self.n_classes / int(counts.min())
-        units = rows if self.groups is None else rows**2 / np.sum(np.bincount(self.groups) ** 2)
-        return Luck(held_out, float(units), tuple(counts.tolist()))
-
-    def copies(self) -> Copies:
-        """Look for identical rows that no group keeps together."""
-        return find_copies(self._data.X, self.groups)
-
-    def regrouped(self, groups: Indices) -> "Table":
-        """Return the table with other groups, which both sides of a split take whole.
-
-        Rows that were shuffled within the user's own groups still are.
-        """
+    def rearranged(
+        self, X: Any, sampling: str | None, groups: Indices | None, time: Indices | None
+    ) -> Self:
+        """Return the table with other columns, and split in another way."""
         ready = copy.copy(self)
         vars(ready).pop("_digest", None)
-        ready.groups, ready.facts = groups, frozenset({Fact.TABLE})
-        if self.sampling == "stratified":
-            ready._split = StratifiedGroupSplit(self.labels, groups, self.test_size)
-        else:
-            ready.sampling = "groups" if self.groups is None else self.sampling
-            ready._split = split_for(ready.sampling, self.labels, groups, self.test_size)
-        ready.test_rows, ready.max_size = ready._split.test_rows, ready._split.max_size
+        if X is not self._data.X:
+            vars(ready).pop("_numbers", None)
+            vars(ready).pop("columns", None)
+            ready._data, ready.d = replace(self._data, X=X), shape_of(X)[1]
+        ready._arrange(sampling, groups, time)
         return ready
 
-    def imputed(self) -> "Table":
-        """Return the table as with ``impute="median"``. A sparse one stays as it is."""
-        if is_sparse(self._data.X):
+    @property
+    def first_copies(self) -> Indices:
+        """For each row, the first that it is a copy of; most often itself."""
+        if self._copies is None:
+            return np.arange(len(self.labels))
+        return np.asarray(np.unique(self._copies, return_index=True)[1][self._copies])
+
+    @property
+    def tested(self) -> Flags:
+        """The rows that some trial may test on."""
+        return self._split.tested
+
+    def table_luck(self) -> Luck:
+        """Allow for rare classes, groups, copies and periods, among the rows that are tested."""
+        rows = int(self.tested.sum())
+        counts = np.bincount(self.labels[self.tested], minlength=self.n_classes).clip(min=1)
+        units = float(rows)
+        if self._units is not None:
+            units = rows**2 / float(np.sum(np.bincount(self._units[self.tested]) ** 2))
+        periods = self._split.periods if isinstance(self._split, TimeSplit) else 0
+        distinct = max(1, round(rows * (1 - self.copies / len(self.labels))))
+        return Luck(self._split.held_out, units, tuple(counts.tolist()), distinct, periods)
+
+    def for_learner(self, learner: Learner) -> Self:
+        """Clip the extreme cells, which would flatten the z-scores of all the others.
+
+        A learner that must fit every row gets them as they are, if only so can a plane do that.
+        """
+        if not (learner.needs.scaling and self.scale == "auto") or learner.needs.own_rows:
             return self
+        matrix, (low, high) = self.matrix, usual_limits(self.matrix)
+        if np.all((low <= matrix.min(axis=0)) & (matrix.max(axis=0) <= high)):
+            return self
+        _checks.reserve("the clipped table", matrix.nbytes)
+        self._digest  # noqa: B018  # it is of the user's own values
         ready = copy.copy(self)
-        ready.impute, ready._numbers = "median", as_numbers(self._data, "median")
-        ready.columns, ready.d = ready._numbers.names, ready.matrix.shape[1]
-        return ready
+        ready._numbers = self._numbers._replace(matrix=np.clip(matrix, low, high))
+        ready.clipped = int(np.count_nonzero(ready.matrix != matrix))
+        separates = Fact.CONSISTENT in claimed_theory(learner, learner.n_features(self.d)).facts
+        return self if separates and self._is_separable() and not ready._is_separable() else ready
 
-    def has_gaps(self) -> bool:
-        """Whether some value is missing."""
-        import pandas as pd
-
-        return not is_sparse(self._data.X) and bool(np.any(pd.isna(np.asarray(self._data.X))))
+    def _is_separable(self) -> bool:
+        everything = np.arange(len(self.labels))[None]
+        return self.n_classes == 2 and is_separable(self.prepare(True)._examples(everything))
 
     @cached_property
     def _digest(self) -> str:
@@ -123,7 +192,16 @@ class Table(Rows):
 
     def settings(self) -> Settings:
         """Say what sets this table apart, without any of its rows."""
-        return self._settings(self._digest, test_size=self.test_size, sampling=self.sampling)
+        unusual = {
+            "order": self.time is not None and contents.digest(self.time),
+            "copies": self.copies,
+            "untested_rows": self.time is None and int(np.sum(~self.tested)),
+            "clipped_cells": self.clipped,
+        }
+        given = {name: value for name, value in unusual.items() if value}
+        return self._settings(
+            self._digest, test_size=self.test_size, sampling=self.sampling, **given
+        )
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         """Choose each trial's test rows, then n others."""

@@ -1,5 +1,6 @@
 """Columns of numbers, percentages or booleans, each written in one way."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,10 @@ def read_cells(cells: Any, markers: list[str]) -> tuple[Floats, dict[Form, int]]
         values = cells.to_numpy(float, na_value=np.nan)
         if (endless := np.isinf(values)).any():
             forms[Form("text")] = cells.index[endless.argmax()]
+    elif cells.dtype.kind == "M":
+        values = np.where(cells.isna(), np.nan, np.inf)
+        if cells.notna().any():
+            forms[Form("text")] = cells.first_valid_index()
     else:
         codes, distinct = pd.factorize(cells)
         read, gaps = np.full(len(distinct) + 1, np.nan), {marker.lower() for marker in markers}
@@ -58,9 +63,14 @@ def read_cells(cells: Any, markers: list[str]) -> tuple[Floats, dict[Form, int]]
                 if form not in forms:
                     forms[form] = cells.index[np.argmax(codes == i)]
         values = read[codes]
-    if numbers := [value for value, form in map(amount, markers) if form.kind == "number"]:
+    if numbers := _numbers_among(*markers):
         values = np.where(np.isin(values, numbers), np.nan, values)
     return values, forms
+
+
+@cache
+def _numbers_among(*markers: str) -> list[float]:
+    return [value for value, form in map(amount, markers) if form.kind == "number"]
 
 
 def _refuse_text(

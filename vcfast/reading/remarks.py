@@ -2,7 +2,11 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+
+#: Writes an option with its values, for a shell or for Python.
+Spelling = Callable[..., str]
 
 
 class Remarks:
@@ -15,6 +19,8 @@ class Remarks:
         self.warnings: list[str] = []
         #: What was decided in the user's place.
         self.assumed: list[str] = []
+        #: The kind of each column that was left out for it.
+        self.unused: dict[str, str] = {}
         self.left_out: dict[str, list[int]] = defaultdict(list)
         #: What else a missing value may be in this kind of file.
         self.about_gaps = ""
@@ -25,7 +31,7 @@ class Remarks:
         self.remedies[flag] += [name for name in names if name not in self.remedies[flag]]
         self.settled += 1
 
-    def refuse(self, path: Path) -> None:
+    def refuse(self, path: Path | str) -> None:
         """Raise one message for all the faults, which ends with the options to paste."""
         lines = [f"{path} cannot be used as it is:", *(f"- {fault}" for fault in self.faults[:40])]
         lines += [f"- and {len(self.faults) - 40:,} more"] if self.faults[40:] else []
@@ -41,3 +47,9 @@ def option(flag: str, *names: str) -> str:
     lists = names if "," in "".join(names) else [",".join(names)]
     joint = "=" if any(text.startswith("-") for text in lists) else " "
     return " ".join(f"{flag}{joint}{shlex.quote(text)}" for text in lists) if names else flag
+
+
+def keyword(flag: str, *names: str) -> str:
+    """Write an option for Python."""
+    value = list(names) if names[1:] else names[0] if names else True
+    return f"{flag.removeprefix('--').replace('-', '_')}={value!r}"

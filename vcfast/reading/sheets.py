@@ -45,11 +45,20 @@ def load(path: Path) -> list[Sheet]:
     loading = patiently(_frames, path, path.suffix.lower())
     if error := loading.exception():  # a damaged file raises errors of every kind
         raise ValueError(f"as a {path.suffix} file, {error}")
-    sheets = []
-    for title, grid in loading.result().items():
-        head = [[spelled(cell) for cell in row] for row in grid[:HEAD_ROWS].to_numpy(object)]
-        sheets.append(Sheet(head if title else [list(map(str, grid)), *head], grid, title))
-    return sheets
+    return [of_frame(grid, title) for title, grid in loading.result().items()]
+
+
+def of_frame(grid: Any, title: str = "") -> Sheet:
+    """Wrap typed cells. Without a title, the frame's own names are the header."""
+    rows = HEAD_ROWS if title else 1 + 10 * HEAD_ROWS // (1 + grid.shape[1])
+    head = [[spelled(cell) for cell in row] for row in grid[:rows].to_numpy(object)]
+    return Sheet(head if title else [list(map(str, grid)), *head], grid, title)
+
+
+def with_index(frame: Any) -> Any:
+    """Make columns of an index that has names or dates."""
+    is_data = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
+    return frame.reset_index(drop=not is_data or not set(frame.index.names).isdisjoint(frame))
 
 
 def _frames(path: Path, suffix: str) -> dict[str, Any]:
@@ -86,8 +95,7 @@ def _parquet(path: Path) -> Any:
     from pyarrow.parquet import read_metadata
 
     check_size((about := read_metadata(path)).num_rows, about.num_columns)
-    frame = pd.read_parquet(path)
-    frame = frame.reset_index(drop=not any(frame.index.names))
+    frame = with_index(pd.read_parquet(path))
     # Only categories of text come back as such. Codes would pass for amounts.
     written = (about.schema.to_arrow_schema().pandas_metadata or {}).get("columns", ())
     coded = {column["field_name"] for column in written if column["pandas_type"] == "categorical"}

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from vcfast import _checks, _files
 from vcfast._types import Flags, Indices
 from vcfast._values import Value
 from vcfast.problems.numbers import MOST_CATEGORIES
-from vcfast.reading import cells, doubts, sheets, text
+from vcfast.reading import cells, kinds, sheets, text
 from vcfast.reading.amounts import read_amounts
 from vcfast.reading.assuming import sort_columns
 from vcfast.reading.categories import class_one, question_classes, read_categories, typed
 from vcfast.reading.gaps import note_gaps, rows_to_drop
+from vcfast.reading.giveaways import giveaways
 from vcfast.reading.header import find_header
-from vcfast.reading.remarks import Remarks
+from vcfast.reading.remarks import Remarks, option
 from vcfast.reading.roles import Assuming, Options, assign, split
 from vcfast.reading.rows import data_rows
 
@@ -60,24 +62,35 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
         `positive`, and ``groups`` each row's group number. ``warnings`` lists the warnings that
         were issued, and ``left_out`` the numbers of the rows that were not used, by reason.
     """
-    data, _ = read(Path(path), cells.spelled(label), Options(**options), as_codes=False)
+    data, about = read(Path(path), cells.spelled(label), Options(**options), as_codes=False)
+    labels = about["labels"]
+    data.warnings.extend(_of_identifiers(data.X, labels))
+    codes = data.y if about["positive"] else labels.codes
+    data.warnings.extend(giveaways(data.X, codes, data.groups, option))
     for message in data.warnings:
         warnings.warn(message, stacklevel=2)
     return data
 
 
-def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data, Any]:
-    """Read a file, and tell what a report needs. With `as_codes`, y is always 0, 1, ..."""
-    remarks = Remarks()
+def _of_identifiers(X: Any, labels: Any) -> Iterator[str]:
+    for name, column in X.select_dtypes(float).items():
+        if kinds.of(name, column, labels) == kinds.IDENTIFIERS:
+            advice = f"see {option('--drop', name)}"
+            yield f"column {name!r} looks like an identifier, which can leak the label: {advice}"
+
+
+def read(source: Any, label: str, options: Options, as_codes: bool) -> tuple[Data, Any]:
+    """Read a path or a frame, and tell what a report needs. With `as_codes`, y is 0, 1, ..."""
+    remarks, path = Remarks(), source if isinstance(source, Path) else "the table"
     with _files.damage_reported(path, "cannot be read"):
         try:
-            features, keys, rows, declared = _read_columns(path, label, options, remarks)
+            features, keys, spare, declared = _read_columns(source, label, options, remarks)
         except UnicodeError:
             raise ValueError(
                 f"it is not {options.encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or "
                 "name its encoding, such as --encoding cp1252 or --encoding utf-16"
             ) from None
-    lost = rows_to_drop(features, keys, rows, options, remarks)
+    lost = rows_to_drop(features, keys, spare.index, options, remarks)
     if lost.any():
         features = {name: _without(lost, column) for name, column in features.items()}
         keys = {name: _without(lost, column) for name, column in keys.items()}
@@ -103,13 +116,9 @@ def read(path: Path, label: str, options: Options, as_codes: bool) -> tuple[Data
     if group:
         codes = np.column_stack([keys[name].codes for name in group])
         groups = np.unique(codes, axis=0, return_inverse=True)[1].reshape(-1)
-    codes = y if positive else labels.codes
-    if not isinstance(options, Assuming):  # else the caller keeps them on one side of the split
-        remarks.warnings += doubts.copies(X, codes, groups)
-    remarks.warnings += doubts.leaks(X, codes, groups, len(rows))
     left_out = {reason: numbers for reason, numbers in remarks.left_out.items() if numbers}
     about = {"label": label, "labels": labels, "positive": positive, "group": group}
-    about["assumed"] = remarks.assumed
+    about |= {"assumed": remarks.assumed, "unused": remarks.unused, "spare": spare[~lost]}
     return Data(X, y, groups, remarks.warnings, left_out), about
 
 
@@ -119,14 +128,17 @@ def _without(rows: Flags, column: Any) -> Any:
 
 
 def _read_columns(
-    path: Path, label: str, options: Options, remarks: Remarks
+    path: Any, label: str, options: Options, remarks: Remarks
 ) -> tuple[dict[str, Any], dict[str, Any], Any, bool]:
-    """Give the features, the label and groups, the rows' numbers, and `Roles.has_classes`."""
-    if not path.is_file():
+    """Give the features, the label and groups, all other cells, and `Roles.has_classes`."""
+    if not isinstance(path, Path):
+        is_typed, found = True, [sheets.of_frame(sheets.with_index(path))]
+    elif not path.is_file():
         raise ValueError("it is not a file" if path.exists() else "there is no such file")
-    sheets.check_size(size=path.stat().st_size)
-    is_typed = path.suffix.lower() in sheets.TYPED
-    found = sheets.load(path) if is_typed else list(text.readings(path, options.encoding))
+    else:
+        sheets.check_size(size=path.stat().st_size)
+        is_typed = path.suffix.lower() in sheets.TYPED
+        found = sheets.load(path) if is_typed else list(text.readings(path, options.encoding))
     header = find_header(found, label, options.sheet, options.no_header, remarks)
     sheet, names, start, _ = header
     roles = assign(header, label, options, remarks.faults)
@@ -158,7 +170,8 @@ def _read_columns(
     categories: dict[str, Any] = {}
     if isinstance(options, Assuming):
         wanted = {names[c] for c in roles.wanted}
-        unsorted, categories = sort_columns(unsorted, wanted, options.markers, remarks)
+        labels = grid[roles.label]
+        unsorted, categories = sort_columns(unsorted, labels, wanted, options.markers, remarks)
     amounts = read_amounts(unsorted, options, decimal, remarks)
     categories |= {names[c]: grid[c] for c in roles.words}
     as_written = {names[c] for c in roles.as_written}
@@ -169,6 +182,9 @@ def _read_columns(
     columns = words | amounts  # a group's column may be an amount too
     features = {names[c]: columns[names[c]] for c in roles.features if names[c] in columns}
     if roles.features and not features:
-        remarks.faults.append(f"no column is left to learn from: {'; '.join(remarks.assumed)}")
+        unused = "; ".join(kinds.listed(remarks.unused).values())
+        remarks.faults.append(f"no column is left to learn from: {unused}")
     keys = {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}
-    return features, keys, grid.index, roles.has_classes
+    others = [c for c, name in enumerate(names) if name not in features and name not in (*keys, "")]
+    spare = grid[others].set_axis([names[c] for c in others], axis=1)
+    return features, keys, spare, roles.has_classes

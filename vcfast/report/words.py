@@ -17,6 +17,7 @@ _METRICS = {
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _UNREADABLE = (
     "data", "contents", "code", "inputs", "examples", "concepts", "weights", "replaces_seeds",
+    "order",
 )  # fmt: skip
 
 

@@ -28,6 +28,13 @@ _HASHED = {
     "concepts": "the concepts have changed",
     "examples": "sample now draws other examples",
     "contents": "the contents of the estimator's parameters have changed",
+    "order": "the order in time has changed",
+}
+#: What it means when a setting differs that vcfast itself derives from a table.
+CORRECTIONS = {
+    "copies": "copies of a row now stay on one side of each split",
+    "untested_rows": "a group far larger than the others is now only trained on",
+    "clipped_cells": "extreme cells are now clipped",
 }
 
 
@@ -70,6 +77,7 @@ def require_same(folder: Path, stored: Settings, given: Settings, defaults: Sett
     stored, given = json.loads(json.dumps([{**defaults, **stored}, given]))
     differences = [
         _HASHED.get(name)
+        or (stored.get("data") == given.get("data") and CORRECTIONS.get(name))
         or f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
         for name in {**stored, **given}
         if stored.get(name) != given.get(name)

@@ -107,6 +107,7 @@ class Job:
         #: The names of the columns beyond the standard ones.
         self.columns = (*self.extra, *self.observed.names)
         self.key, self.needs = Streams.key_for(seed), learner.needs
+        problem = problem.for_learner(learner)
         if self.needs.own_rows:
             self.problem = problem.for_estimator()
         else:

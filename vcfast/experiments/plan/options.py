@@ -3,12 +3,11 @@
 import argparse
 
 from vcfast.experiments import arguments
-from vcfast.experiments.table.options import add_table_arguments
+from vcfast.experiments.table import options as table_options
 
 LEARNERS = "logistic,forest"
 DEFAULTS = (
-    "80 for all, but up to 20 for an estimator; fewer on a large table",
-    "about 10, up to all the rows that are not held out",
+    *table_options.DEFAULTS,
     "the first is planned for (default: error, or auc where a class is rare)",
 )
 
@@ -35,11 +34,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="the share of training samples that must meet the target (default: their mean must)",
     )
-    add(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="A,B",
-        help="columns to use even if they look like identifiers, free text or dates",
-    )
-    add_table_arguments(parser, None, LEARNERS)
+    table_options.add_table_arguments(parser, LEARNERS)

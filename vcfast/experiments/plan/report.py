@@ -19,5 +19,5 @@ def report(
 ) -> tuple[Iterator[tuple[str, bytes]], Callable[[], None]]:
     """Give the files, and the function that shows the answer."""
     comparison = Comparison({name: Curve(record) for name, record in curves.items()})
-    answer = Answer(Question(**notes["question"]), comparison)
+    answer = Answer(Question.stored_in(notes), comparison)
     return answer.files(about, figure_format, delta), lambda: print(answer.sentences.answer())

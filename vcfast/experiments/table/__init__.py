@@ -1,1 +1,1 @@
-"""Find how many examples your own table needs."""
+"""Set the learning curve of your own table beside the bounds."""

@@ -8,21 +8,23 @@ from vcfast.experiments import arguments, learners
 from vcfast.problems.rows import SCALES
 from vcfast.problems.splits import SAMPLINGS
 
-DEFAULTS = "200, or fewer where fits are slow", "about 20, up to all the rows that are not held out"
+DEFAULTS = (
+    "80 for all, but up to 20 for an estimator; fewer on a large table",
+    "about 10, up to all the rows that are not held out",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add this command's options."""
-    add_table_arguments(parser, "shuffle", "least-squares", (*SAMPLINGS, "population"))
+    add_table_arguments(parser, "least-squares", (*SAMPLINGS, "population"))
 
 
 def add_table_arguments(
     parser: argparse.ArgumentParser,
-    sampling: str | None,
     default_learners: str,
     samplings: Collection[str] = SAMPLINGS,
 ) -> None:
-    """Add the options of a command that learns from a file. No `sampling` lets --group decide."""
+    """Add the options of a command that learns from a file."""
     add = parser.add_argument
     add(
         "file",
@@ -45,18 +47,17 @@ def add_table_arguments(
         ),
         ("--features", "the columns to learn from (default: all the others)"),
         ("--drop", "columns to leave out"),
+        ("--keep", "columns to use even if they look like identifiers, free text or dates"),
         ("--categorical", "columns that hold categories, not amounts"),
         ("--as-written", "columns in which AA and aa, or 3.1 and 3.10, are different values"),
     ):
         add(flag, action="append", default=[], metavar="A,B", help=help)
-    add(
-        "--group",
-        action=arguments.Gather,
-        metavar="A,B",
-        help="keep rows that agree in all these columns on one side of the split",
-    )
     add("--drop-missing", action="store_true", help="leave out rows with a missing value")
-    add("--keep-missing", action="store_true", help="keep rows in which only features are missing")
+    add(
+        "--keep-missing",
+        action="store_true",
+        help="keep rows in which only features are missing, and in table give an estimator their NaN",
+    )
     add(
         "--missing",
         action="append",
@@ -76,14 +77,27 @@ def add_table_arguments(
         help=". or , where the file leaves it in doubt",
     )
     add("--sheet", metavar="NAME", help="of a workbook in which several have the label")
+    add = parser.add_argument_group(
+        "the split, which by default is chosen from the data"
+    ).add_argument
+    add(
+        "--group",
+        action=arguments.Gather,
+        metavar="A,B",
+        help="keep rows that agree in all these columns on one side of the split",
+    )
+    add(
+        "--time",
+        metavar="COLUMN",
+        help="train on the past and test what follows, by these dates or numbers; order takes the "
+        "rows as they stand",
+    )
+    add("--independent", action="store_true", help="split by rows, whatever the table shows")
     add(
         "--sampling",
         choices=samplings,
-        default=sampling,
-        help=f"how rows are drawn (default: {sampling or 'stratified, or groups with --group'}); "
-        "groups draws a whole --group at a time"
-        + "; population holds no rows out, so that theorems apply"
-        * ("population" in samplings),
+        help="how rows are drawn (default: stratified, or with groups a whole one at a time)"
+        + "; population holds no rows out, so that theorems apply" * ("population" in samplings),
     )
     add(
         "--scale",
@@ -94,8 +108,7 @@ def add_table_arguments(
     add(
         "--test-size",
         type=arguments.reading(arguments.number),
-        default=0.25,
-        help="test rows, as a count or a share (default: 0.25)",
+        help="test rows, as a count or a share (default: 0.25, or 0.1 in time order)",
     )
     add(
         "--vc-dim",

@@ -1,64 +1,55 @@
-"""What `vcfast table` measures."""
+"""What `vcfast table` and `vcfast plan` measure."""
 
 import argparse
 import warnings
-from functools import cache
+from dataclasses import asdict, fields, replace
+from typing import Any
 
 import vcfast
 from vcfast.experiments import learners
 from vcfast.experiments.plans import Plan, Planned
-from vcfast.experiments.table.data import as_population, as_table, read
-from vcfast.learners import Learner, as_learner
-from vcfast.problems import Problem
-from vcfast.report.escapes import printable
-from vcfast.sweeps.sizes import affordable_trials, default_sizes
+from vcfast.learners import as_learner
+from vcfast.planning.design import Request, design, entries
+from vcfast.planning.sentences import reading
+from vcfast.reading.remarks import option
 
-_FEWEST_TRIALS = 10
+_FREE = frozenset({"target", "target_error", "at", "assurance"})
 
 
 def plan(args: argparse.Namespace) -> Plan:
-    """Read the file, and choose sizes and trials to suit it."""
-    chosen = learners.chosen(args, "least-squares")
-    data = read(args)
-    print(printable(data.summary), flush=True)
-    if args.group is not None and args.sampling == "shuffle" and args.target_error:
-        data.notes["warnings"].append(
-            "the training rows come from all groups at once. If you collect whole groups, as a "
-            "study recruits patients, it takes more rows: measure that with --sampling groups"
-        )
-    is_population = args.sampling == "population"
-    if is_population:
-        data.notes["warnings"].append(
-            "with --sampling population the errors count the rows that a fit has seen, so they "
-            "test the theory and do not tell how it does on new rows"
-        )
-    for message in data.notes["warnings"]:
+    """Plan the curves that are set beside the bounds."""
+    planned = plan_for(args, "least-squares", metric="error", target=args.target_error)
+    for message in planned.notes["question"]["warnings"]:
         warnings.warn(message, stacklevel=1)
+    curves = [replace(one, name=f"table-{one.name}", metrics=()) for one in planned.curves]
+    return replace(planned, curves=curves, notes=planned.notes | {"paired": True})
 
-    @cache
-    def table(impute: bool) -> Problem:
-        return (as_population if is_population else as_table)(
-            data, args, "median" if impute else None
+
+def plan_for(args: argparse.Namespace, default_learners: str, **asked: Any) -> Plan:
+    """Read the file as it is, say what that took, and give each learner its curve."""
+    chosen = {one.name: one for one in learners.chosen(args, default_learners)}
+    options = {field.name: getattr(args, field.name, None) for field in fields(Request)}
+    table, sizes, question = design(args.file, Request(**options | asked), option)
+    print(reading(question), end="\n\n", flush=True)
+
+    given = {name: _tuned(one.learner, args) for name, one in chosen.items()}
+    built = {name: as_learner(learner) for name, learner in given.items()}
+    is_plan = args.command == "plan"
+    filled = table.imputed() if is_plan or args.keep_missing or table.has_gaps() else table
+    takes_gaps = args.keep_missing and args.scale != "standard" and not is_plan
+    sizes, curves = args.sizes or sizes, []
+    for name, (learner, trials, own) in entries(filled, built, sizes[-1], question).items():
+        title, is_slow = chosen[name].title, learner.needs.own_rows
+        learners.require_classes(learner, title, table.n_classes)
+        problem, metrics = table if is_slow and takes_gaps else filled, [question.metric, *own]
+        curves.append(
+            Planned(name, title, problem, given[name], sizes, trials, args.vc_dim, metrics, is_slow)
         )
-
-    def problem_for(learner: Learner) -> Problem:
-        takes_gaps = learner.needs.own_rows and args.scale != "standard"
-        return table(args.keep_missing and not takes_gaps)
-
-    built = [as_learner(one.learner) for one in chosen]
-    widest = max(map(problem_for, built), key=lambda problem: problem.d)
-    sizes, curves = default_sizes(widest, built, args.vc_dim), []
-    for (name, title, given), learner in zip(chosen, built, strict=True):
-        problem = problem_for(learner)
-        learners.require_classes(learner, title, problem.n_classes)
-        trials = _trials(learner, sizes[-1], learner.n_features(problem.d), problem.n_classes)
-        curves.append(Planned(f"table-{name}", title, problem, given, sizes, trials, args.vc_dim))
-    notes = {"target_error": args.target_error, "paired": True}
-    return Plan(curves, data.notes | notes)
+    notes = {"sha256": question.source["sha256"], "question": asdict(question)}
+    return Plan(curves, notes, _FREE, leaks=bool(question.split["leak"]))
 
 
-def _trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
-    """Choose as many trials as pay."""
-    # More than this would not narrow a range that the table's own luck sets.
-    most = 200 if isinstance(learner, vcfast.LeastSquares | vcfast.Logistic | vcfast.SVM) else 40
-    return max(_FEWEST_TRIALS, min(most, affordable_trials(learner, rows, n_features, n_classes)))
+def _tuned(learner: Any, args: argparse.Namespace) -> Any:
+    """Let a logistic model choose its ridge, unless one was given."""
+    chooses = isinstance(learner, vcfast.Logistic) and args.ridge is None
+    return replace(learner, ridge="auto") if chooses else learner

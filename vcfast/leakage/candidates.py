@@ -1,0 +1,263 @@
+"""Groups and orders whose rows are more alike than a smooth dependence would make them."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from vcfast._types import Floats, Indices, Labels
+
+#: A jump in likeness counts from so many standard errors, in a column and in the label.
+_SIGMAS, _LABEL_SIGMAS = 5, 3
+#: The chance that a table without drift shows some.
+_FALSE_DRIFT = 0.002
+#: A jump's heights, where unrelated rows differ by 1.
+_WEAK, _PLAIN, _STRONG = 0.1, 0.25, 0.5
+#: The numbers of equal sets that a column is worth, from which it has many, and enough.
+_MANY, _FEW = 30, 8
+#: Losses in the probe's Brier score.
+_SOME, _MUCH = 0.01, 0.05
+#: An order is cut into so many stretches, to compare them or to take them as groups.
+_STRETCHES = 20
+_MOST_PAIRS, _MOST_TRIED, _MOST_GROUPS, _MOST_DATES, _MOST_ORDERS = 1000, 150, 3, 2, 5
+
+
+Form = Literal["text", "whole", "real"]
+#: A "date" is a moment, a "calendar" column counts years or days, and a "time" may be a duration.
+Hint = Literal["owner", "identifier", "date", "calendar", "time", ""]
+
+
+class Column(NamedTuple):
+    """One of a table's columns, whether or not it is an input."""
+
+    name: str
+    #: The rank of each row's value, and -1 where it is missing. Text has no order.
+    ranks: Indices
+    form: Form
+    is_input: bool
+    #: What its name or its values say that it holds.
+    hint: Hint = ""
+
+
+class Candidate(NamedTuple):
+    """A way to split, by each row's group or by the rank of its time."""
+
+    by: Literal["groups", "time"]
+    #: None for the rows' own order, and for what has no name.
+    column: str | None
+    codes: Indices
+    #: How much the probe must lose under it, in the Brier score. At 0 it counts in any case.
+    threshold: float = 0
+    #: A "key" only names the sets, and is no input. A "trait" is an input that they happen to have.
+    #: A "category" may be either, so it counts only if the other columns leak too.
+    role: Literal["key", "trait", "category"] = "key"
+
+
+class Likeness:
+    """Compares pairs of rows in each column, and last in the label."""
+
+    def __init__(self, inputs: Sequence[Column], y: Labels) -> None:
+        self.names, self.y = np.array([column.name for column in inputs]), y
+        self.scores = np.empty((len(y), len(inputs)), np.float32)
+        for j, column in enumerate(inputs):
+            counts = np.bincount(column.ranks + 1)
+            middles = (np.cumsum(counts) - counts / 2)[column.ranks + 1]
+            self.scores[:, j] = middles / (2**0.5 * middles.std() + 1e-9)
+        self.by_chance = 1 - np.sum((np.bincount(y) / len(y)) ** 2) + 1e-9
+
+    def distance(self, a: Indices, b: Indices) -> tuple[Floats, Floats]:
+        """Give the mean distances, which are 1 for unrelated rows, and their variances."""
+        squares = self.scores.take(a, axis=0)
+        squares -= self.scores.take(b, axis=0)
+        squares *= squares
+        labels = (self.y[a] != self.y[b]) / self.by_chance
+        means = np.append(np.einsum("ij->j", squares) / len(a), labels.mean())
+        fourth = np.append(np.einsum("ij,ij->j", squares, squares), labels @ labels) / len(a)
+        return means, np.maximum(fourth - means**2, 0) / len(a)
+
+    def jump(self, rows: Indices, near: Indices, far: Indices) -> tuple[Floats, Floats]:
+        """Give how much more alike near pairs surely are than farther ones, and their distance."""
+        (close, one), (apart, other) = self.distance(rows, near), self.distance(rows, far)
+        sigmas = np.append(np.full(len(self.names), _SIGMAS), _LABEL_SIGMAS)
+        heights = np.minimum(apart, 1) - close
+        return heights * (heights > sigmas * np.sqrt(one + other)), close
+
+    def drifts(self, time: Indices) -> bool:
+        """Whether stretches of time differ beyond chance, in a column that is not just a clock."""
+        counts = np.bincount(time)
+        stretch = ((np.cumsum(counts) - counts) * _STRETCHES // len(time))[time]
+        sizes = np.bincount(stretch)
+        freedom = np.count_nonzero(sizes) - 1
+        for values in (*self.scores.T, self.y == np.bincount(self.y).argmax()):
+            centred = values - values.mean()
+            between = np.sum(np.bincount(stretch, centred) ** 2 / np.maximum(sizes, 1))
+            share = between / (centred @ centred + 1e-9)
+            if share < 0.9 and special.chdtrc(freedom, share * len(time)) < _FALSE_DRIFT / len(
+                self.names
+            ):
+                return True
+        return False
+
+
+def group_candidates(
+    columns: Sequence[Column], likeness: Likeness, random: np.random.Generator
+) -> list[Candidate]:
+    """List the likeliest columns in which rows of one value are more alike than of the next.
+
+    That tells an identifier from an age, whose next value is nearly as good as the same.
+    """
+    found = []
+    repeating = [column for column in columns if _has_sets(column)]
+    repeating.sort(key=lambda column: (not column.hint, column.form == "real"))
+    for column in repeating[:_MOST_TRIED]:
+        if nominee := _as_groups(column, likeness, random):
+            found.append(nominee)
+    found.sort(key=lambda nominee: nominee[0], reverse=True)
+    return [candidate for _, candidate in found[:_MOST_GROUPS]]
+
+
+def _sizes(column: Column) -> Indices:
+    return np.bincount(column.ranks[column.ranks >= 0], minlength=1)
+
+
+def _worth(sizes: Indices) -> float:
+    """Count the sets of one size that would hold as many pairs."""
+    return float(sizes.sum() ** 2 / max(sizes @ sizes, 1))
+
+
+def _has_sets(column: Column) -> bool:
+    sizes = _sizes(column)
+    repeats = (sizes.sum() - len(sizes)) / len(column.ranks)
+    if column.hint == "owner":
+        return bool(repeats >= 0.02)
+    enough = _MANY if column.form == "real" else _FEW
+    return bool(repeats >= 0.1 and _worth(sizes) >= enough)
+
+
+def _as_groups(
+    column: Column, likeness: Likeness, random: np.random.Generator
+) -> tuple[tuple[float, ...], Candidate] | None:
+    """Give a column's candidate, with the key by which candidates are ranked."""
+    ranks, sizes = column.ranks, _sizes(column)
+    codes = np.where(ranks < 0, len(sizes) + np.cumsum(ranks < 0) - 1, ranks)
+    if column.hint == "owner" and len(sizes) >= _FEW:
+        return (2, -_worth(sizes)), Candidate("groups", column.name, codes)
+
+    filled = np.flatnonzero(ranks >= 0)
+    order = filled[np.argsort(ranks[filled] + random.random(len(filled)))]
+    starts = np.cumsum(sizes) - sizes
+    place = np.arange(len(order)) - starts[ranks[order]]
+    # A crowded value, such as 0, must not outvote the rest.
+    paired = np.flatnonzero((place > 0) & (place <= 2 * np.median(sizes[sizes > 1])))
+    paired = random.permutation(paired)[:_MOST_PAIRS]
+    rows, same, anyone = order[paired], order[paired - 1], random.choice(order, len(paired))
+    beside = np.abs(ranks[rows] + random.choice([-1, 1], len(rows)))
+    beside[beside == len(sizes)] -= 2
+    far = (
+        anyone if column.form == "text" else order[starts[beside] + random.integers(sizes[beside])]
+    )
+    heights, close = likeness.jump(rows, same, far)
+    others = np.append(likeness.names != column.name, True)
+    height, alike = heights[others].max(), np.maximum(1 - close[others], 0).sum()
+
+    is_code, is_many = column.form != "real", _worth(sizes) >= _MANY
+    # Many small sets, more equal than sampling gives, are identifiers even if numbered by arm.
+    spread = sizes.var() / sizes.mean()
+    is_regular = len(sizes) >= 20 and 2 <= sizes.mean() <= 15 and spread <= 0.5
+    is_regular &= special.chdtr(len(sizes) - 1, len(sizes) * spread) < 1e-4
+    if is_code and is_regular and likeness.jump(rows, same, anyone)[0][-1] >= _WEAK:
+        height, is_many = max(height, _STRONG), True
+    if height < _WEAK and column.is_input:
+        return None
+    role: Literal["key", "trait", "category"] = "trait" if is_many else "category"
+    if not column.is_input or (is_many and is_code and height >= _STRONG):
+        role = "key"
+    threshold = _MUCH if role == "category" else _SOME
+    rank = role == "key", is_many, alike * sizes[sizes > 1].sum(), is_code, height
+    return rank, Candidate("groups", column.name, codes, threshold, role)
+
+
+def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Candidate]:
+    """List the columns of dates. One counts in any case if the table changes along it."""
+    found = []
+    for column in _timed(columns):
+        name, codes = column.name, column.ranks + 1
+        is_dated = column.hint == "date" or (
+            column.hint == "calendar" and np.diff(codes).min() >= 0
+        )
+        if is_dated and _has_past(likeness.y[np.argsort(codes, kind="stable")]):
+            threshold = 0 if likeness.drifts(codes) else _SOME
+            if column.hint == "calendar" and codes.max() < _MANY:  # the file's order is finer
+                found.append(Candidate("time", None, np.arange(len(codes)), threshold))
+            else:
+                found.append(Candidate("time", name, codes, threshold))
+    return found[:_MOST_DATES]
+
+
+def _timed(columns: Sequence[Column]) -> list[Column]:
+    """List what may be a time or a row's number, those first that the file follows best."""
+    timed = [
+        column
+        for column in columns
+        if column.hint and column.form != "text" and np.mean(column.ranks < 0) <= 0.2
+        if column.ranks.max() >= _FEW
+    ]
+    return sorted(timed, key=lambda column: -abs(np.mean(np.sign(np.diff(column.ranks)))))
+
+
+def _has_past(y: Labels) -> bool:
+    """Whether the first half of the rows has the classes of most of the second, and some change."""
+    past, later = y[: len(y) // 2], y[len(y) // 2 :]
+    return bool(np.ptp(past) and np.ptp(later) and np.isin(later, past).mean() > 0.7)
+
+
+def order_candidate(
+    columns: Sequence[Column],
+    likeness: Likeness,
+    groups: Indices | None,
+    random: np.random.Generator,
+) -> Candidate | None:
+    """Find an order without dates in which neighbours are alike, even from different `groups`."""
+    n = len(likeness.y)
+    orders: list[tuple[str | None, Indices]] = [
+        (column.name, column.ranks + 1)
+        for column in _timed(columns)
+        if column.hint != "date"
+        if column.ranks.max() >= (_MANY if column.hint in ("calendar", "time") else n - 1)
+    ]
+    for name, codes in [*orders[:_MOST_ORDERS], (None, np.arange(n))]:
+        order = np.lexsort([random.random(n), codes])
+        is_series, has_runs = _neighbours(order, likeness, groups, random)
+        if not _has_past(likeness.y[order]):
+            if is_series:  # a recording of one class after another
+                return Candidate("groups", None, np.argsort(order) * _STRETCHES // n, _SOME)
+        elif is_series or has_runs:
+            return Candidate("time", name, codes, 0 if is_series else _SOME)
+    return None
+
+
+def _neighbours(
+    order: Indices, likeness: Likeness, groups: Indices | None, random: np.random.Generator
+) -> tuple[bool, bool]:
+    """Compare neighbours with rows a fortieth of the table apart.
+
+    Sorting by a predictor or by the label makes both kinds of pair alike. Give whether measurements
+    wander as in a recording, and whether some column has runs while the label is not just sorted.
+    """
+    n, y = len(order), likeness.y[order]
+    places = np.arange(n - n // 40 - 8)
+    if groups is not None:
+        places = places[groups[order[places]] != groups[order[places + 1]]]
+    if len(places := random.permutation(places)[:_MOST_PAIRS]) < _MANY:
+        return False, False
+    rows, near = order[places], order[places + 1]
+    far = order[places + random.integers(n // 80 + 4, n // 40 + 8, len(places))]
+    heights, close = (part[:-1] for part in likeness.jump(rows, near, far))
+    steps = likeness.scores[near] - likeness.scores[rows]
+    turns = np.minimum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0))
+    wanders = (turns >= _PLAIN) & (close <= _PLAIN) & (heights >= close)
+    is_sorted = np.count_nonzero(np.diff(y)) < 3 * (y.max() + 1)
+    return bool(wanders.mean() >= _PLAIN), bool(
+        (wanders.any() or heights.max() >= _PLAIN) and not is_sorted
+    )

@@ -1,0 +1,123 @@
+"""Choose among the candidates, or check the user's own split against them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vcfast._types import Indices, Labels
+from vcfast.leakage.candidates import (
+    Candidate,
+    Column,
+    Likeness,
+    dated_candidates,
+    group_candidates,
+    order_candidate,
+)
+from vcfast.leakage.probe import Gap, Probe
+
+#: A wide table is judged by so many of its inputs, and a short one not at all.
+_MOST_INPUTS, _FEWEST_ROWS = 63, 20
+#: A candidate replaces a likelier one if it loses this many times as much.
+_TIMES_WORSE = 1.5
+#: The least loss in the Brier score at which a leak that remains is named.
+_REMAINS = 0.02
+
+
+class Finding(NamedTuple):
+    """A split, and what the probe gives with and without it."""
+
+    candidate: Candidate
+    gap: Gap
+
+
+class Choice(NamedTuple):
+    """The split to use, None for rows; and a leak that it leaves."""
+
+    split: Finding | None
+    leak: Finding | None
+
+
+def choose(
+    columns: Sequence[Column],
+    y: Labels,
+    distinct: Indices,
+    given: Candidate | None,
+    allowed: Sequence[str],
+) -> Choice:
+    """Find the split that leaks least, of the `allowed` kinds, unless one is `given`.
+
+    The probe gets only the `distinct` rows, since every split keeps copies together.
+    """
+    if len(distinct) < _FEWEST_ROWS or not any(column.is_input for column in columns):
+        return Choice(None, None)
+    random = np.random.default_rng(0)
+    inputs = [column for column in columns if column.is_input]
+    if len(inputs) > _MOST_INPUTS:
+        inputs = [inputs[j] for j in np.sort(random.permutation(len(inputs))[:_MOST_INPUTS])]
+    probe = Probe(inputs, y, distinct, random)
+    likeness = Likeness(inputs, y)
+
+    def measured(candidate: Candidate, within: Candidate | None = None) -> Finding:
+        return Finding(candidate, probe.gap(candidate, within))
+
+    def best(nominees: Iterable[Candidate]) -> Finding | None:
+        """Give the first that matters, unless a later one loses far more."""
+        chosen = None
+        for one in map(measured, nominees):
+            least = one.candidate.threshold + (_TIMES_WORSE * chosen.gap.loss if chosen else 0)
+            if one.gap.loss >= least and (chosen is None or one.gap.loss > chosen.gap.loss + 0.01):
+                chosen = one
+        return chosen
+
+    def remains(leak: Finding | None, split: Finding | None) -> Finding | None:
+        if leak and split:
+            if _keeps_apart(split.candidate, leak.candidate):
+                return None
+            leak = measured(leak.candidate, split.candidate)
+        return leak if leak and leak.gap.loss >= max(_REMAINS, leak.candidate.threshold) else None
+
+    groups = best(group_candidates(columns, likeness, random))
+    order = best(dated_candidates(columns, likeness))
+    if order is None:
+        known = given if given and given.by == "groups" else groups and groups.candidate
+        undated = order_candidate(columns, likeness, known and known.codes, random)
+        order = best([undated] if undated else [])
+
+    split = given and measured(given)
+    if split is None:
+        split = next((one for one in (order, groups) if one and one.candidate.by in allowed), None)
+        if split is order and groups and _comes_first(groups, order, remains(groups, order)):
+            split = groups if "groups" in allowed else None
+    leaks = (remains(one, split) for one in (groups, order) if one is not split)
+    return Choice(split, next(filter(None, leaks), None))
+
+
+def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -> bool:
+    """Whether to split by groups where an order matters too.
+
+    It is so for those that are named as owners, and for keys that the order does not keep apart.
+    """
+    if order is None or groups.candidate.threshold == 0:
+        return True
+    if groups.candidate.role == "key" and leak:
+        return True
+    return order.candidate.threshold > 0 and groups.gap.loss > order.gap.loss
+
+
+def _keeps_apart(split: Candidate, other: Candidate) -> bool:
+    """Whether a split parts hardly any of another's groups, or has its order in time."""
+    if other.by == "time":
+        if split.by == "time":
+            return bool(
+                np.mean(np.diff(other.codes[np.argsort(split.codes, kind="stable")]) < 0) < 0.1
+            )
+        # Where the groups stand one after another, their rows are the neighbours that are alike.
+        runs = np.count_nonzero(np.diff(split.codes[np.argsort(other.codes, kind="stable")]))
+        return other.column is None and bool(runs < 2 * split.codes.max())
+    sides = split.codes
+    if split.by == "time":
+        sides = sides > np.quantile(sides, 0.7)
+    first = np.zeros(other.codes.max() + 1, sides.dtype)
+    first[other.codes] = sides
+    return bool(np.mean(first[other.codes] != sides) < 0.05)

@@ -1,0 +1,53 @@
+"""A pilot's cells as the ranks by which a split is chosen."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast._types import Floats, Indices
+from vcfast.leakage.candidates import Column, Form, Hint
+from vcfast.reading import dates, kinds
+from vcfast.reading.amounts import read_cells
+from vcfast.reading.cells import MISSING, folded, spelled
+
+#: What names suggest, in the order in which they are tried. A date of birth is no time of a row.
+_HINTS: dict[Hint, re.Pattern[str]] = {
+    "": re.compile(r"birth|born|(^|[^a-z])dob($|[^a-z])"),
+    "date": re.compile(r"(^|[^a-z])date(time)?$|time.?stamp|^epoch$"),
+    "calendar": re.compile(r"^(year|yr|quarter|month|week|day|period|t)$"),
+    "time": re.compile(r"time|(^|[^a-z])(date|day|week|hour|step|ts)s?($|[^a-z])"),
+}
+
+
+def ranked(name: str, cells: Any, is_input: bool) -> Column:
+    """Rank a column's values. Dates that may be read in two ways raise a ValueError."""
+    values = read_cells(cells, ["", *MISSING])[0]
+    is_filled, form = ~np.isnan(values), _form(values)
+    hint = next((hint for hint, pattern in _HINTS.items() if pattern.search(name.lower())), None)
+    if form != "real" and dates.are_dates(cells if is_filled.all() else cells[is_filled]):
+        form, values = "real", dates.days(name, cells.where(is_filled))
+        hint = "" if hint == "" else "date"
+    elif form == "text" or cells.dtype == "category":
+        form, values, hint = "text", _text_codes(cells.where(is_filled)), None
+    if form != "real" and hint is None:
+        hint = "owner" if kinds.OWNER.fullmatch(name) else "" if is_input else "identifier"
+    return Column(name, _ranks(values), form, is_input, hint or "")
+
+
+def _form(values: Floats) -> Form:
+    if np.isinf(values).any():
+        return "text"
+    return "real" if np.any(abs(values - np.rint(values)) > 0) else "whole"
+
+
+def _text_codes(cells: Any) -> Floats:
+    """Number the values, with any letter case and spacing."""
+    codes, distinct = pd.factorize(cells)
+    keys = np.array([folded(spelled(cell)) for cell in distinct], dtype=object)
+    return np.asarray(np.append(pd.factorize(keys, sort=True)[0], np.nan)[codes])
+
+
+def _ranks(values: Floats) -> Indices:
+    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])

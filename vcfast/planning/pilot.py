@@ -1,0 +1,145 @@
+"""A user's file, frame or `Table` in one form: its rows, and every column that may tell a split."""
+
+import hashlib
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast._modules import is_pandas, is_sparse
+from vcfast.problems import Table
+from vcfast.problems.numbers import as_frame
+from vcfast.reading import kinds, table
+from vcfast.reading.categories import typed
+from vcfast.reading.cells import spelled
+from vcfast.reading.roles import Assuming
+from vcfast.user_data import column_names, shape_of
+
+#: Of a sparse table, only so many of the fullest columns are looked at.
+_MOST_SPARSE = 200
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A table before its split is chosen."""
+
+    table: Table
+    #: The names of the columns to learn from, and the kind of each one that was left out.
+    inputs: list[str]
+    unused: dict[str, str]
+    #: The cells of both, and of any other column but the label.
+    cells: dict[str, Any]
+    #: Gives the table's X with only these inputs.
+    select: Callable[[Collection[str]], Any]
+    classes: list[str]
+    assumed: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: What a report says of a file or a frame.
+    source: dict[str, Any] = field(default_factory=dict)
+
+
+def read_pilot(source: Any, label: Any, options: Assuming, **drawing: Any) -> Pilot:
+    """Read a path or a frame. `drawing` has the keywords of `Table` about its samples."""
+    is_file = isinstance(source, str | os.PathLike)
+    # With both, a row goes only for a gap in its label or group.
+    keeps_gaps = options.keep_missing or not options.drop_missing
+    options = replace(options, keep_missing=keeps_gaps, drop_missing=True)
+    source = Path(source) if is_file else as_frame(source)
+    data, about = table.read(source, spelled(label), options, as_codes=True)
+    levels, positive = list(about["labels"].categories), about["positive"]
+    labels: Any = typed(about["labels"]) if len(levels) == 2 else data.y
+    classes = [", ".join(level for level in levels if level not in positive), ", ".join(positive)]
+    if not positive:  # the reader has judged them to be classes
+        classes, labels = levels, pd.Series(typed(about["labels"]), dtype="category")
+    chosen = [labels[data.y.argmax()]] if positive else None
+    rows = Table(_with_indicators(data.X), labels, groups=data.groups, positive=chosen, **drawing)
+
+    def select(names: Collection[str]) -> Any:
+        return rows.inputs if len(names) == data.X.shape[1] else _with_indicators(data.X[names])
+
+    described = {
+        "label": f"column {about['label']}" if about["label"].isdigit() else about["label"],
+        "group": ", ".join(about["group"]) or None,
+        "categorical": list(data.X.select_dtypes("category")),
+        "left_out": {reason: len(numbers) for reason, numbers in data.left_out.items()},
+    }
+    if is_file:
+        with source.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        described |= {"file": source.name, "sha256": digest}
+    cells = dict(data.X.items()) | dict(about["spare"].items())
+    said = about["assumed"], data.warnings
+    return Pilot(rows, list(data.X), about["unused"], cells, select, classes, *said, described)
+
+
+def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
+    """Put a 0/1 feature in the place of each category but the first, which the bias stands for."""
+    features, taken = {}, set(X)
+    for name, column in X.items():
+        if column.dtype != "category":
+            features[name] = column
+            continue
+        levels = list(column.cat.categories)
+        _checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(X))
+        for level in levels[1:] or levels:
+            title = f"{name}={level}"
+            while title in taken:
+                title += "'"
+            taken.add(title)
+            features[title] = column == level
+    return pd.DataFrame(features)
+
+
+def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
+    """Take a user's own table.
+
+    An estimator may pick columns by place or name, and may read text and dates. So its table loses
+    only the identifiers, and those keep their places, with one value in all rows.
+    """
+    X, shape = rows.inputs, shape_of(rows.inputs)
+    if len(shape) != 2 or (isinstance(X, list) and not _is_flat(X)):
+        return Pilot(rows, [], {}, {}, lambda _: X, rows.class_names)
+    names = [str(name) for name in column_names(X) or range(shape[1])]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({j})" for j, name in enumerate(names)]
+    places: Any = range(len(names))
+    if is_sparse(X):
+        places = np.sort(np.argsort(-np.bincount(X.indices), kind="stable")[:_MOST_SPARSE])
+    frame = pd.DataFrame(X[:, places].toarray()) if is_sparse(X) else as_frame(X)
+    cells, unused = {}, {}
+    for j, (_, column) in zip(places, frame.items(), strict=True):
+        with suppress(TypeError):  # a cell may be a list
+            kind = None if column.dtype == "category" else kinds.of(names[j], column, rows.labels)
+            cells[names[j]] = column
+            goes = kind == kinds.IDENTIFIERS or not (for_estimator or is_sparse(X))
+            if kind and goes and names[j] not in keep:
+                unused[names[j]] = kind
+    inputs = [name for name in names if name not in unused]
+
+    def select(kept: Collection[str]) -> Any:
+        is_kept = np.isin(names, list(kept))
+        return X if is_kept.all() else _selected(X, is_kept, for_estimator)
+
+    return Pilot(rows, inputs, unused, cells, select, rows.class_names)
+
+
+def _is_flat(X: Sequence[Any]) -> bool:
+    return len(set(map(len, X))) == 1 and all(np.ndim(cell) == 0 for cell in X[0])
+
+
+def _selected(X: Any, is_kept: Any, in_place: bool) -> Any:
+    """Drop the other columns, or leave them `in_place` with one value."""
+    if is_sparse(X):
+        return X.multiply(is_kept).tocsr() if in_place else X[:, np.flatnonzero(is_kept)]
+    if isinstance(X, np.ndarray):
+        return np.where(is_kept, X, X[0]) if in_place else np.ascontiguousarray(X[:, is_kept])
+    frame = X.copy() if is_pandas(X) else as_frame(X)
+    for j in np.flatnonzero(~is_kept) if in_place else ():
+        frame.isetitem(j, frame.iloc[np.zeros(len(frame), int), j].array)
+    return frame if in_place else frame.loc[:, is_kept]

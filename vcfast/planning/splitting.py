@@ -1,0 +1,192 @@
+"""A pilot's split, chosen or checked, and the words for it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vcfast import leakage
+from vcfast._types import Indices
+from vcfast.leakage import Candidate, Column
+from vcfast.leakage.choice import Finding
+from vcfast.planning.columns import ranked
+from vcfast.planning.pilot import Pilot
+from vcfast.problems import Table
+from vcfast.reading.cells import folded, spelled, suggestion
+from vcfast.reading.remarks import Spelling
+from vcfast.report.levels import Levels
+
+_ORDER = "order"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user said of the split, beside the groups and the time that the table has."""
+
+    group: Any
+    time: Any
+    independent: bool
+    spell: Spelling
+
+
+class Split(NamedTuple):
+    """A table's groups or time, with what the probe found."""
+
+    groups: Indices | None
+    time: Indices | None
+    #: The column that gives them, if one does, and whether that makes it no input.
+    column: str | None
+    is_key: bool
+    is_given: bool
+    choice: leakage.Choice
+
+    @property
+    def by(self) -> str:
+        """Its kind, as answer.json has it."""
+        return "time" if self.time is not None else "rows" if self.groups is None else "groups"
+
+
+def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
+    """Choose a split, or check the one that was given. `copies_of` has each row's first copy."""
+    table, columns, spell = pilot.table, _columns(pilot), wishes.spell
+    groups, time, column = table.groups, table.time, pilot.source.get("group")
+    if wishes.group is not None:
+        named = [_named(pilot, name, spell("--group", "…")) for name in np.atleast_1d(wishes.group)]
+        column, ranks = ", ".join(c.name for c in named), np.transpose([c.ranks for c in named])
+        groups = np.unique(ranks, axis=0, return_inverse=True)[1].reshape(-1)
+    if wishes.time is not None:
+        column, time = _time(pilot, wishes)
+    given = None
+    if time is not None:
+        given = Candidate("time", column, time)
+    elif groups is not None:
+        given = Candidate("groups", column, groups)
+    if given and wishes.independent:
+        raise ValueError(f"{spell('--independent')} splits by rows, so it takes no group or time")
+
+    allowed = {None: ("groups", "time"), "balanced": ()}.get(table.chosen_sampling, ("groups",))
+    distinct = np.flatnonzero(copies_of == np.arange(len(copies_of)))
+    choice = leakage.choose(
+        columns, table.labels, distinct, given, () if wishes.independent else allowed
+    )
+    if given or not choice.split:
+        return Split(groups, time, column, True, bool(given or wishes.independent), choice)
+    found = choice.split.candidate
+    groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
+    return Split(groups, time, found.column, found.role != "trait", False, choice)
+
+
+def _columns(pilot: Pilot) -> list[Column]:
+    columns, inputs = [], set(pilot.inputs)
+    for name, cells in pilot.cells.items():
+        try:
+            columns.append(ranked(name, cells, name in inputs))
+        except ValueError as error:
+            pilot.warnings.append(f"no order in time was tried, since {error}")
+    return columns
+
+
+def _named(pilot: Pilot, wanted: Any, option: str) -> Column:
+    names = {folded(name): name for name in pilot.cells}
+    if (name := names.get(folded(spelled(wanted)))) is None:
+        advice = suggestion(spelled(wanted), list(pilot.cells))
+        raise ValueError(f"{option}: there is no column {wanted!r:.60} beside the label; {advice}")
+    return ranked(name, pilot.cells[name], is_input=False)
+
+
+def _time(pilot: Pilot, wishes: Wishes) -> tuple[str | None, Indices]:
+    """Give the column that the user named, and the rank of each row's time."""
+    option = wishes.spell("--time", "…")
+    if not isinstance(wishes.time, str | int):
+        raise ValueError(f"{option} takes a column's name, or {_ORDER!r} for the rows' own order")
+    if folded(str(wishes.time)) == _ORDER and _ORDER not in map(folded, pilot.cells):
+        return None, np.arange(len(pilot.table.labels))
+    column = _named(pilot, wishes.time, option)
+    if column.form == "text":
+        raise ValueError(
+            f"{option}: column {column.name!r} holds neither dates nor numbers. If the rows are in "
+            f"their order in time, give {wishes.spell('--time', _ORDER)}"
+        )
+    if undated := np.count_nonzero(column.ranks < 0):
+        pilot.assumed.append(f"{undated:,} rows without a {column.name!r} count as the earliest")
+    return column.name, column.ranks + 1
+
+
+def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[str, Any]:
+    """Give the split as a question stores it: its kind and column, and what to say of it."""
+    lines = [_how(split, table, spell)]
+    if found := split.choice.split:
+        lines[0] += _contrast(found, metric, "here", "a split by rows would have given")
+    if not split.is_given:
+        others = f"{spell('--group', 'COLUMN')} or {spell('--time', 'COLUMN')}"
+        override = others if split.by == "rows" else spell("--independent")
+        lines[0] += (
+            f". To split {'otherwise' if split.by == 'rows' else 'by rows'}, give {override}"
+        )
+    leak = split.choice.leak and _leak(split.choice.leak, metric, spell)
+    lines += [leak] if leak else []
+    if table.copies:
+        lines.append(
+            f"{table.copies:,} rows repeat an earlier one, and stay on its side of each split"
+        )
+    if split.by == "groups" and (untested := np.count_nonzero(~table.tested)):
+        lines.append(
+            f"{untested:,} rows are in groups far larger than the others, and are only trained on: "
+            "the figures are for new groups like the smaller ones"
+        )
+    return {"by": split.by, "column": split.column, "lines": lines, "leak": leak}
+
+
+def _how(split: Split, table: Table, spell: Spelling) -> str:
+    """Say which split it is, and why."""
+    if split.by == "rows" and split.is_given:
+        return "split by rows, as you asked"
+    if split.by == "rows":
+        if split.choice.leak:
+            return f"split by rows, since {spell('--sampling', table.sampling)} allows no other"
+        return (
+            "split by rows, since no repeated identifier and no order in time was found to matter"
+        )
+    if split.by == "time":
+        how = "split by time, so that each trial trains on the past and tests what follows"
+        order = f"{split.column!r:.60}" if split.column else "the rows' order"
+        if split.is_given:
+            return f"{how}, as you asked" + (f", by {order}" if split.column else "")
+        return f"{how}: the table changes along {order}"
+    assert split.groups is not None
+    how, count = "split by groups, so that each test group is new", split.groups.max() + 1
+    of = f" of {split.column!r:.60}" if split.column else ""
+    if split.is_given:
+        return f"{how}: the {count:,} groups{of} that you gave"
+    if not split.column:
+        return f"{how}: neighbouring rows are alike, so each of {count:,} stretches is a group"
+    return f"{how}: the {len(split.groups):,} rows share {count:,} values{of}"
+
+
+def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
+    by, column = leak.candidate.by, leak.candidate.column
+    if by == "groups" and column:
+        alike, new = f"rows that share a value of {column!r:.60}", "on new such groups"
+        option = spell("--group", column)
+    else:
+        alike = f"rows that are close in {column!r:.60}" if column else "neighbouring rows"
+        new, option = "on later rows", spell("--time", column or _ORDER)
+    contrast = _contrast(leak, metric, new, "this split gives")
+    return (
+        f"this split leaks, since {alike} are alike{contrast}. If the model is to be used {new}, "
+        f"the figures below are too hopeful: give {option}"
+    )
+
+
+def _contrast(found: Finding, metric: str, strictly: str, loosely: str) -> str:
+    """Give the probe's two figures, as a sentence that follows another."""
+    name = "auc" if metric == "auc" else "error"
+    strict, loose = (getattr(scores, name) for scores in (found.gap.strict, found.gap.loose))
+    if math.isnan(strict + loose):
+        return ""
+    levels = Levels(name)
+    return (
+        f". In a quick check a small forest has {levels.named(strict)} {strictly}, where "
+        f"{loosely} {levels.value(loose)}"
+    )
