@@ -1,8 +1,8 @@
 """How well `plan` chooses a split on real tables, at its default settings.
 
 With groups, the truth is the plan that is told the groups. In time order, it is the error on the
-next third as many rows, of scikit-learn's model trained on the whole stretch. For an ordinary table it
-is the split by rows. It takes about ten minutes on two cores.
+next third as many rows, of scikit-learn's model trained on the whole stretch. For an ordinary table
+it is the split by rows. It takes about ten minutes on two cores.
 """
 
 import argparse

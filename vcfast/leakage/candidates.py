@@ -258,6 +258,6 @@ def _neighbours(
     turns = np.minimum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0))
     wanders = (turns >= _PLAIN) & (close <= _PLAIN) & (heights >= close)
     is_sorted = np.count_nonzero(np.diff(y)) < 3 * (y.max() + 1)
-    return bool(wanders.mean() >= _PLAIN), bool(
+    return bool(wanders.mean() > _PLAIN), bool(
         (wanders.any() or heights.max() >= _PLAIN) and not is_sorted
     )

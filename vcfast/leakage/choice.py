@@ -117,7 +117,7 @@ def _keeps_apart(split: Candidate, other: Candidate) -> bool:
         return other.column is None and bool(runs < 2 * split.codes.max())
     sides = split.codes
     if split.by == "time":
-        sides = sides > np.quantile(sides, 0.7)
+        sides = np.where(sides > np.quantile(sides, 0.7), 1, 0)
     first = np.zeros(other.codes.max() + 1, sides.dtype)
     first[other.codes] = sides
     return bool(np.mean(first[other.codes] != sides) < 0.05)

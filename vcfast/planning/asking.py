@@ -92,7 +92,7 @@ def plan(
     call = inspect.signature(runner.sweep).bind(table, None, **options)
     call.apply_defaults()
     given, (built, by_name) = call.arguments, _named(learners)
-    asked = {"metric": metric, "target": target, "at": at, "assurance": assurance}
+    asked: dict[str, Any] = {"metric": metric, "target": target, "at": at, "assurance": assurance}
     request = Request(
         label=label, group=group, time=time, independent=independent, **of_table, **asked
     )

@@ -109,13 +109,12 @@ def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) 
             f"{spell('--sampling', 'population')} holds no rows out, so it takes no group, time "
             "or test size"
         )
-    # Groups are drawn whole by default, and the table may yet turn out to have them.
-    sampling = None if is_population or (sampling == "groups" and not request.group) else sampling
-    drawing = {"sampling": sampling, "test_size": request.test_size, "scale": request.scale}
-    pilot = read_pilot(source, request.label, request, **drawing)
-    if request.sampling == "groups":
-        pilot.table.chosen_sampling = "groups"
-    return pilot
+    if sampling == "groups" and not request.group:
+        needs = f"needs {spell('--group', 'COLUMN')}, which names each row's group"
+        raise ValueError(f"{spell('--sampling', 'groups')} {needs}")
+    drawing = {"test_size": request.test_size, "scale": request.scale}
+    sampling = None if is_population else sampling
+    return read_pilot(source, request.label, request, sampling=sampling, **drawing)
 
 
 def _sampling(pilot: Pilot, by: str) -> str | None:

@@ -47,8 +47,9 @@ def _measurement(said: Sentences) -> list[str]:
     outcome = f" of {question.source['label']}" if question.source else ""
     learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
     whole = ", in whole groups," if question.groups and question.split["by"] != "time" else ""
-    tested = 1 - settings.get("untested_rows", 0) / question.rows
-    held_out, about = round(settings["test_size"] * tested), "about " * bool(whole)
+    held_out, about = settings["test_size"], "about " * bool(whole)
+    if record.luck and settings.get("untested_rows"):
+        held_out = round(record.luck.held_out * sum(record.luck.class_rows))
     parts = [
         f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
         f"{question.columns:,} predictors{outcome}; {rare}.",

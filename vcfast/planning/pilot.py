@@ -58,24 +58,25 @@ def read_pilot(source: Any, label: Any, options: Assuming, **drawing: Any) -> Pi
     if not positive:  # the reader has judged them to be classes
         classes, labels = levels, pd.Series(typed(about["labels"]), dtype="category")
     chosen = [labels[data.y.argmax()]] if positive else None
-    rows = Table(_with_indicators(data.X), labels, groups=data.groups, positive=chosen, **drawing)
+    X: Any = data.X
+    rows = Table(_with_indicators(X), labels, groups=data.groups, positive=chosen, **drawing)
 
     def select(names: Collection[str]) -> Any:
-        return rows.inputs if len(names) == data.X.shape[1] else _with_indicators(data.X[names])
+        return rows.inputs if len(names) == X.shape[1] else _with_indicators(X[names])
 
     described = {
         "label": f"column {about['label']}" if about["label"].isdigit() else about["label"],
         "group": ", ".join(about["group"]) or None,
-        "categorical": list(data.X.select_dtypes("category")),
+        "categorical": list(X.select_dtypes("category")),
         "left_out": {reason: len(numbers) for reason, numbers in data.left_out.items()},
     }
     if is_file:
         with source.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         described |= {"file": source.name, "sha256": digest}
-    cells = dict(data.X.items()) | dict(about["spare"].items())
+    cells = dict(X.items()) | dict(about["spare"].items())
     said = about["assumed"], data.warnings
-    return Pilot(rows, list(data.X), about["unused"], cells, select, classes, *said, described)
+    return Pilot(rows, list(X), about["unused"], cells, select, classes, *said, described)
 
 
 def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:

@@ -57,13 +57,18 @@ class Question:
                 ", ".join(notes.get(side) or ["the others"]) for side in ("negative", "positive")
             ]
             classes = dict(zip(notes.get("classes") or sides, notes["class_rows"], strict=True))
-            asked = "error", notes["target_error"], [], None
-            question = cls(*asked, classes, len(notes["columns"]), None, None, source=notes)
+            target, columns = notes["target_error"], len(notes["columns"])
+            question = cls("error", target, [], None, classes, columns, None, None, source=notes)
             question.warnings.extend(notes["warnings"])
         if question.split:
             return question
         group = question.source.get("group")
-        split = {"by": "groups" if group else "rows", "column": group, "lines": [], "leak": None}
+        split: dict[str, Any] = {
+            "by": "groups" if group else "rows",
+            "column": group,
+            "lines": [],
+            "leak": None,
+        }
         inputs = question.inputs or question.source.get("columns", [])
         return replace(question, inputs=inputs, split=split)
 

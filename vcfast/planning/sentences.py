@@ -268,7 +268,10 @@ def reading(question: Question) -> str:
     source = question.source
     listed = words.counted_classes(question.classes, question.classes.values(), 10)
     of = f" of {source['label']!r:.60}" if source else ""
-    lines = [*question.split["lines"], f"classes{of} (and rows): {listed}"]
+    lines = [
+        *question.split["lines"],
+        f"{len(question.classes):,} classes{of} (and rows): {listed}",
+    ]
     if len(question.classes) == 2:
         lines[-1] += f"; the rows of {question.rarest!r:.60} are called events"
     if question.groups:

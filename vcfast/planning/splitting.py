@@ -127,9 +127,8 @@ def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[
     leak = split.choice.leak and _leak(split.choice.leak, metric, spell)
     lines += [leak] if leak else []
     if table.copies:
-        lines.append(
-            f"{table.copies:,} rows repeat an earlier one, and stay on its side of each split"
-        )
+        repeats = f"{table.copies:,} of {len(table.labels):,} rows repeat an earlier one"
+        lines.append(f"{repeats}, and stay on its side of each split")
     if split.by == "groups" and (untested := np.count_nonzero(~table.tested)):
         lines.append(
             f"{untested:,} rows are in groups far larger than the others, and are only trained on: "

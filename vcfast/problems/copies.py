@@ -28,6 +28,8 @@ _PARTS = 16
 _BEYOND_CHANCE = 10
 #: While at most this share of each class has a twin, an error moves by less than that share of it.
 _NEGLIGIBLE = 0.005
+#: With fewer different rows for each class, the rows are the classes' own patterns.
+_FOR_EACH_CLASS = 4
 #: By chance, this many different rows would hardly all occur an even number of times.
 _ENOUGH_ROWS = 20
 
@@ -46,6 +48,8 @@ def find_copies(X: Any, labels: Labels, groups: Indices | None) -> Indices | Non
     twins = _twins(sets[counted])
     classes = np.bincount(labels[counted])
     if not np.any(np.bincount(labels[counted], twins > 0) > _NEGLIGIBLE * classes):
+        return None
+    if sets.max() + 1 < _FOR_EACH_CLASS * len(classes):
         return None
     repeats = np.unique((sets * (labels.max() + 1.0) + labels)[counted], return_counts=True)[1]
     if len(repeats) >= _ENOUGH_ROWS and np.gcd.reduce(repeats) > 1:  # it was pasted below itself
@@ -135,7 +139,7 @@ def _as_numbers(cells: Any) -> Floats:
         keys = (cell.tobytes() if isinstance(cell, np.ndarray) else repr(cell) for cell in column)
         return pd.factorize(np.fromiter(keys, dtype=object))[0]
 
-    return np.column_stack([codes(column) for _, column in pd.DataFrame(cells).items()]) + 0.0
+    return np.array([codes(column) for _, column in pd.DataFrame(cells).items()], dtype=float).T
 
 
 def _hashed(values: Floats, columns: Indices) -> Hashes:

@@ -176,7 +176,7 @@ def _question_categories(name: Any, levels: Any, rows: int) -> None:
     if 0 < len(words) < len(levels) / 2:
         doubt = f"most are numbers, but {words[0]!r:.40} is not"
     elif len(levels) > rows / 2:
-        doubt = "most have one row, so nothing can be learnt from them"
+        doubt = "it may be an identifier, a date or free text"
     else:
         return
     warnings.warn(f"column {name!r} is used as {len(levels):,} categories: {doubt}", stacklevel=1)

@@ -15,9 +15,9 @@ from vcfast.streams import Streams, Use
 SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")
 #: The class from which each row is drawn.
 Turns = NDArray[np.uint16]
-#: A group is never held out if it has this share of a test set, and so many times the rows of the
+#: A group is never held out if it has this share of the rows, and so many times those of the
 #: others' median. It would leave few rows to train on, and every trial takes the same sizes.
-_LARGE_SHARE, _LARGE_TIMES = 0.6, 3
+_LARGE_SHARE, _LARGE_TIMES = 0.15, 3
 
 
 class Split(Protocol):
@@ -140,15 +140,19 @@ class UnitSplit(RowSplit):
 class GroupSplit(RowSplit):
     """Whole groups held out until the test set is full. Training draws rows, or whole groups."""
 
-    def __init__(self, labels: Labels, how: str, wanted: int, groups: Indices) -> None:
+    def __init__(
+        self, labels: Labels, how: str, wanted: int, groups: Indices, is_share: bool
+    ) -> None:
+        """Where `wanted` `is_share` of all rows, it shrinks with the rows that can be tested."""
         super().__init__(labels, how, wanted)
         self.groups, self.all = groups, _Units(groups, np.arange(len(groups)))
         sizes = self.all.sizes
-        is_large = sizes > _LARGE_SHARE * wanted
-        if len(sizes) > 1:
-            is_large &= sizes > _LARGE_TIMES * np.median(np.sort(sizes)[:-1])
+        usual = np.median(np.sort(sizes)[: max(len(sizes) - 1, 1)])
+        is_large = sizes > max(_LARGE_SHARE * len(labels), _LARGE_TIMES * usual)
         self.testable, self.tested = np.flatnonzero(~is_large), ~is_large[groups]
-        self.wanted = max(1, round(wanted * self.tested.mean()))
+        rows = int(self.tested.sum())
+        self.wanted = max(1, round(wanted * rows / len(labels))) if is_share else min(wanted, rows)
+        self.held_out = self.wanted / rows
         self.test_rows = _largest_test_set(sizes[self.testable], self.wanted)
         if self.test_rows >= len(labels):
             raise ValueError(

@@ -123,7 +123,7 @@ class Table(Rows):
         elif how in ("stratified", "balanced") or (how == "shuffle" and groups is None):
             self._split = UnitSplit(labels, how, self.test_size, units)
         else:
-            self._split = GroupSplit(labels, how, self.test_size, units)
+            self._split = GroupSplit(labels, how, self.test_size, units, size is None or size < 1)
         self.test_rows, self.max_size = self._split.test_rows, self._split.max_size
         plain = self.sampling == "shuffle" and units is None and behaves_as(self, Table)
         self.facts = frozenset({Fact.TABLE, Fact.INDEPENDENT} if plain else {Fact.TABLE})

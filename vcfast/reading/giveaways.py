@@ -1,6 +1,6 @@
 """Columns that give the label away, as those do that are recorded only after it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,8 @@ _SAMPLE = 5000  # enough rows to see it in
 _FEW_CHANGES = 0.1
 
 
-def giveaways(
-    columns: Mapping[str, Any], y: Indices, groups: Indices | None, spell: Spelling
-) -> Iterator[str]:
-    """Warn of each column of numbers or categories that settles the label by itself."""
+def giveaways(columns: Any, y: Any, groups: Indices | None, spell: Spelling) -> Iterator[str]:
+    """Warn of each of a frame's or a dict's columns that settles the label by itself."""
     sample, telling = np.random.default_rng(0).permutation(len(y))[:_SAMPLE], []
     for name, column in columns.items():
         is_numbers = column.dtype.kind in "biuf"

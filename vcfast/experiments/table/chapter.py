@@ -15,7 +15,7 @@ from vcfast.report.words import percent
 
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
-    """Give each learner a chapter. The first says how the rows were split, and the last lists them."""
+    """Give each learner a chapter. The first tells of the split, and the last of the data."""
     question = replace(Question.stored_in(notes), at=[])
     found = [_chapter(run, name, question) for name in run.curves]
     split = " ".join(f"{words.capitalized(line)}." for line in question.split["lines"])

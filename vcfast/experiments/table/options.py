@@ -56,7 +56,7 @@ def add_table_arguments(
     add(
         "--keep-missing",
         action="store_true",
-        help="keep rows in which only features are missing, and in table give an estimator their NaN",
+        help="keep rows in which only features are missing; table gives an estimator their NaN",
     )
     add(
         "--missing",

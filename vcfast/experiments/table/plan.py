@@ -28,7 +28,9 @@ def plan(args: argparse.Namespace) -> Plan:
 def plan_for(args: argparse.Namespace, default_learners: str, **asked: Any) -> Plan:
     """Read the file as it is, say what that took, and give each learner its curve."""
     chosen = {one.name: one for one in learners.chosen(args, default_learners)}
-    options = {field.name: getattr(args, field.name, None) for field in fields(Request)}
+    options: dict[str, Any] = {
+        field.name: getattr(args, field.name, None) for field in fields(Request)
+    }
     table, sizes, question = design(args.file, Request(**options | asked), option)
     print(reading(question), end="\n\n", flush=True)
 
