@@ -55,7 +55,9 @@ def cli(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Leave the figures empty. They are most of a small command's time."""
-    monkeypatch.setattr(figures, "draw_all", lambda pictures, *_: [{"png": b""}] * len(pictures))
+    monkeypatch.setattr(
+        figures, "draw_all", lambda pictures, *_, **__: [{"png": b""}] * len(pictures)
+    )
 
 
 @pytest.fixture

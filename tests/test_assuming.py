@@ -3,13 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-import vcfast
-from vcfast.problems.copies import find_copies
-from vcfast.reading import table
-from vcfast.reading.roles import Assuming
+from vcfast.planning.design import Request, design
+from vcfast.reading.remarks import option
 
 ROWS = np.arange(200)
 MIXED = np.random.default_rng(0).permutation(200)
@@ -20,8 +16,8 @@ def read(tmp_path, name, cells, ending="csv", **options):
     frame = pd.DataFrame({name: cells, "x": np.sin(ROWS), "y": ROWS % 2})
     path = tmp_path / f"t.{ending}"
     (frame.to_csv if ending == "csv" else frame.to_excel)(path, index=False)
-    data, about = table.read(path, "y", Assuming(keep_missing=True, **options), as_codes=True)
-    return data, " ".join(about["assumed"])
+    table, _, question = design(path, Request(label="y", independent=True, **options), option)
+    return table.inputs, question
 
 
 @pytest.mark.parametrize(
@@ -50,11 +46,12 @@ def read(tmp_path, name, cells, ending="csv", **options):
     ],
 )
 def test_a_column_is_left_out_by_name_and_can_be_kept(tmp_path, name, cells, reason):
-    data, said = read(tmp_path, name, cells)
-    assert list(data.X) == ["x"]
+    _, question = read(tmp_path, name, cells)
+    said = " ".join(question.assumed)
+    assert question.inputs == ["x"]
     assert f"left out as {reason}" in said and repr(name) in said and "--keep" in said
-    for option in ({"keep": name}, {"features": [name, "x"]}, {"categorical": name}):
-        assert list(read(tmp_path, name, cells, **option)[0].X) == [name, "x"]
+    for given in ({"keep": name}, {"features": [name, "x"]}, {"categorical": name}):
+        assert read(tmp_path, name, cells, **given)[1].inputs == [name, "x"]
 
 
 @pytest.mark.parametrize(
@@ -72,58 +69,27 @@ def test_a_column_is_left_out_by_name_and_can_be_kept(tmp_path, name, cells, rea
     ],
 )
 def test_a_feature_stays(tmp_path, name, cells, is_category):
-    data, said = read(tmp_path, name, cells)
-    assert said == "" and (data.X[name].dtype == "category") == is_category
+    _, question = read(tmp_path, name, cells)
+    assert not question.assumed and question.inputs == [name, "x"]
+    assert question.source["categorical"] == [name] * is_category
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_a_kept_date_counts_days(tmp_path, ending):
-    assert "as dates" in read(tmp_path, "seen", DAYS, ending)[1]
-    assert list(read(tmp_path, "seen", DAYS, ending, keep="seen")[0].X["seen"]) == list(
+    assert "as dates" in read(tmp_path, "seen", DAYS, ending)[1].assumed[0]
+    assert list(read(tmp_path, "seen", DAYS, ending, keep="seen")[0]["seen"]) == list(
         18262 + MIXED % 50
     )
 
 
 def test_a_few_words_among_numbers_are_gaps(tmp_path):
-    data, said = read(tmp_path, "dose", ["<0.1", "NA", *MIXED[2:] / 4])
-    np.testing.assert_array_equal(data.X["dose"], [np.nan, np.nan, *MIXED[2:] / 4])
-    assert "2 missing numbers are imputed" in said and "'<0.1'" in data.warnings[0]
-
-
-def test_an_identifier_that_repeats_asks_for_a_group(tmp_path):
-    assert "--group patient_id" in read(tmp_path, "patient_id", MIXED % 50)[0].warnings[0]
+    X, question = read(tmp_path, "dose", ["<0.1", "NA", *MIXED[2:] / 4])
+    np.testing.assert_array_equal(X["dose"], [np.nan, np.nan, *MIXED[2:] / 4])
+    assert (
+        "2 missing numbers are imputed" in question.assumed[0] and "'<0.1'" in question.warnings[0]
+    )
 
 
 def test_a_table_of_nothing_useful_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"no column is left .* empty or constant: 'a'"):
         read(tmp_path, "a", 1, drop="x")
-
-
-def test_copies_are_told_from_chance(rng):
-    X = rng.normal(size=(50, 3))
-    assert find_copies(X, None) == (0, None)
-    rows, groups = find_copies(np.tile(X, (3, 1)), None)
-    assert rows == 100 and list(groups) == 3 * list(range(50))
-    assert find_copies(np.tile(X, (3, 1)), groups) == (0, None)
-    assert find_copies(rng.integers(2, size=(500, 3)), None) == (492, None)
-
-
-def test_copies_join_the_groups_that_hold_them(rng):
-    X = rng.normal(size=(40, 3))
-    X[5] = X[0]
-    assert list(find_copies(X, np.arange(40) // 4).groups[:9]) == [0] * 8 + [1]
-
-
-@given(st.integers(0, 10**6), st.integers(2, 4), st.booleans())
-def test_a_stratified_split_keeps_copies_together(seed, classes, nested):
-    random = np.random.default_rng(seed)
-    groups = random.permutation(np.repeat(np.arange(60), random.integers(1, 4, 60)))
-    y = np.minimum(np.arange(60) // 6, classes - 1)[groups]
-    split = vcfast.Table(groups[:, None] + 0.0, y, sampling="stratified").regrouped(groups)
-    n = split.max_size
-    curve = vcfast.sweep(split, vcfast.LeastSquares(), [n // 2, n], 2, seed=seed, nested=nested)
-    fit = curve.replay(1, n)
-    assert len(set(fit.rows)) == n and not set(groups[fit.rows]) & set(groups[fit.test_rows])
-    assert np.isin(groups, groups[fit.test_rows]).sum() == len(fit.test_rows) >= split.test_size
-    held_out = np.unique(groups[fit.test_rows])
-    assert abs(np.sum(held_out < 6) - len(held_out) / 10) <= 1

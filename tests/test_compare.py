@@ -129,11 +129,11 @@ def test_the_table_command_takes_lists_and_many_classes(cli, file):
         "--ridge auto --sizes 20,200 --jobs 1 --out o"
     )
     said = cli(line, "--trials", 5)
-    assert "3 classes: 'a'" in said and "have the best AUC" in said and "Gaps" not in said
+    assert "3 classes of 'kind'" in said and "have the best AUC" in said and "Gaps" not in said
     cli(line, "--trials", 9, "--resume")
     rows = pd.read_csv("o/metrics.csv").set_index(["curve", "metric", "n"])
     assert len(rows) == 4 * 3 * 2 and pd.read_csv("o/gaps.csv").empty
-    table = Table(file.drop(columns="kind"), file["kind"])
+    table = Table(file.drop(columns="kind"), file["kind"], sampling="stratified")
     curve = sweep(table, Logistic(ridge="auto"), [20, 200], 9, metrics=["auc"])
     assert_allclose(rows["mean"]["table-logistic"]["auc"], curve.values("auc").mean(axis=0))
     page = Path("o/report.html").read_text("utf-8")

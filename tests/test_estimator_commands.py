@@ -39,7 +39,8 @@ def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator, 
         "from sklearn.calibration import CalibratedClassifierCV\n"
         "calibrated = CalibratedClassifierCV(cv=5)"
     )
-    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1"
+    line = f"table t.csv --label y --features a,b --estimator {estimator} --jobs 1 --independent"
+    line += " --sampling shuffle"
     line += f" --trials {trials}"
     said, curve = cli(f"{line} --out run"), stored()
     assert f"the sizes start at {curve.sizes[0]}" in said and curve.sizes[-1] == 120
@@ -67,7 +68,7 @@ def test_an_estimator_gets_the_files_labels(cli, frame, positive):
     )
     cli(
         "table t.csv --label y --features a,b --estimator my_estimators:model --sizes 60 --trials 3"
-        f" --jobs 1 --positive {positive} --out run"
+        f" --jobs 1 --positive {positive} --out run --independent --sampling shuffle"
     )
     table = vcfast.Table(frame[["a", "b"]], frame["y"], positive=positive)
     expected = vcfast.sweep(table, RidgeClassifier(class_weight={1: 10}), [60], 3, n_jobs=1)
@@ -77,12 +78,12 @@ def test_an_estimator_gets_the_files_labels(cli, frame, positive):
 @pytest.mark.parametrize("flags", ["--group site,patient", "--group Site --group patient"])
 def test_several_columns_make_a_group(cli, frame, flags):
     line = f"table t.csv --label y {flags} --sizes 20,60 --trials 9 --target-error 0.3"
-    assert "--sampling groups" not in cli(f"{line} --sampling groups --out run")
+    assert "--sampling groups" not in cli(f"{line} --out run")
     groups = np.arange(160) // 4
     table = vcfast.Table(frame[["a", "b"]], frame["y"], groups=groups, sampling="groups")
     expected = vcfast.sweep(table, vcfast.LeastSquares(), [20, 60], 9)
     assert_array_equal(stored().errors, expected.errors)
-    assert "measure that with --sampling groups" in cli(line)
+    assert "from all groups at once" in " ".join(cli(line, "--sampling", "shuffle").split())
     assert "needs --group" in cli("table t.csv --label y --sampling groups", status=2)
 
 

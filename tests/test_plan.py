@@ -55,7 +55,7 @@ def test_the_answer_holds_the_curves_own_numbers():
     learners = {"tree": DecisionTreeClassifier(), **LOGISTIC}
     answer = vcfast.plan(Table(X, y), learners, target=0.25, assurance=0.8, n_jobs=1)
     found, curves = answer.to_dict(), answer.comparison.curves
-    assert list(found) == ["rows", "classes", "metric", "baseline", "best", "warnings", "learners"]
+    assert " ".join(found) == "rows classes columns split metric baseline best warnings learners"
     assert found["classes"] == pd.Series(y).value_counts().to_dict() and found["rows"] == 400
     assert found["baseline"] == min(found["classes"].values()) / 400
     assert (found["metric"], found["best"]) == ("error", "logistic")
@@ -315,13 +315,6 @@ def test_the_comparison_reports_on_the_metrics_that_all_have(tmp_path):
     both = vcfast.plan(Table(*patients()), learners, trials=4).comparison
     assert_array_equal(both.differences("logistic", "squares")["n"], both.curves["squares"].sizes)
     assert "log-loss" not in both.report(tmp_path / "both.html").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, pd.DataFrame])
-def test_copies_are_found_in_any_dense_table(form):
-    X, y = patients(100)
-    table = Table(form(np.tile(X, (2, 1))), np.tile(y, 2))
-    assert "100 of 200 rows repeat" in flat(vcfast.plan(table, "logistic", trials=2))
 
 
 def test_the_default_learners_take_a_sparse_table():

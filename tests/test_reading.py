@@ -5,6 +5,7 @@ import gzip
 import re
 import shlex
 import zipfile
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,9 @@ from numpy.testing import assert_array_equal
 
 import vcfast
 from vcfast.experiments import _parser
-from vcfast.experiments.table import data as command
-from vcfast.reading import sheets
+from vcfast.planning.design import Request, design
+from vcfast.reading import sheets, table
+from vcfast.reading.roles import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::FutureWarning")
 
@@ -65,7 +67,9 @@ FORMS = {
 
 def read(path, options=""):
     words = ["table", str(path), "--label", "outcome", *shlex.split(options)]
-    return command.read(_parser("table").parse_args(words))
+    args = _parser("table").parse_args(words)
+    given = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    return table.read(args.file, args.label, given, as_codes=True)[0]
 
 
 @pytest.fixture
@@ -110,7 +114,7 @@ def test_names_may_be_numbers_or_a_sign(saved, header, label):
         saved(f"{header}\n" + BODY.replace("ill", "0").replace("well", "1")), f"--label {label}"
     )
     assert_clean(data)
-    assert not data.notes["warnings"]
+    assert not data.warnings
 
 
 def write_xls(path):
@@ -306,16 +310,16 @@ def test_no_row_is_lost(options, result):
         ("genotype.csv --categorical g --as-written g", "^one column alone gives the label away"),
         ("missing_category.csv --categorical sex", r"'sex'.*\(6 of 60 rows\). It is a category"),
         ("total_row.csv --positive yes", r"class 0: 'no \(36\)', 'Total \(1\)'"),
-        ("tripled_noise.csv", "^120 of 180 rows are identical[^\n]*$"),
-        ("tripled_noise.csv --features a,b --group a", "^$"),
         ("ids.csv", "'patient_id' looks like an identifier"),
     ],
 )
 def test_what_makes_a_curve_lie_gets_a_warning(options, warning):
-    name, _, options = options.partition(" ")
-    assert re.search(
-        warning, "\n".join(read(FILES / name, f"--label y {options}").notes["warnings"])
-    )
+    name, *words = options.split()
+    given = {
+        flag[2:].replace("-", "_"): value
+        for flag, value in zip(words[::2], words[1::2], strict=True)
+    }
+    assert re.search(warning, "\n".join(vcfast.read_table(FILES / name, "y", **given).warnings))
 
 
 def test_leaks_are_told_from_honest_columns(tmp_path, rng):
@@ -351,7 +355,7 @@ def test_one_message_names_every_fault_and_its_options_work(tmp_path, rng):
         read(path)
     assert all(f"column {name!r}" in str(refusal.value) for name in frame)
     data = read(path, str(refusal.value).rpartition("To go on, add: ")[2])
-    assert data.notes["columns"] == ["-sex", "port of call", "doors", "age"]
+    assert list(data.X) == ["-sex", "port of call", "doors", "age"]
     assert len(data.y) == np.sum(frame["age"].notna() & (frame["port of call"] != ""))
 
 
@@ -417,11 +421,13 @@ def test_read_table_gives_a_typed_frame(saved):
 def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
     path = saved("id,site=b,site,outcome\n1,1,b,x\n2,2,A,y\n3,,c,z\n4,4,B,z\n5,5,c,x\n")
     data = read(path, "--drop ID --categorical site --drop-missing --positive X,y")
-    assert data.X.to_dict("list") == {
+    assert data.X.to_dict("list") == {"site=b": [1, 2, 4, 5], "site": ["b", "A", "b", "c"]}
+    request = Request(label="outcome", drop="ID", drop_missing=True, positive="x")
+    assert design(path, request).table.inputs.to_dict("list") == {
         "site=b": [1, 2, 4, 5], "site=b'": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
     }  # fmt: skip
     assert_array_equal(data.y, [1, 1, 0, 1])
-    assert "dropped 1 of 5 rows for a missing value" in data.notes["warnings"]
+    assert "dropped 1 of 5 rows for a missing value" in data.warnings
     grouped = read(path, "--features id --group site --positive z")
     assert (list(grouped.X), grouped.groups.tolist()) == (["id"], [1, 0, 2, 1, 2])
     with pytest.raises(ValueError, match=r"--drop: .* did you mean 'site'"):

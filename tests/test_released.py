@@ -28,6 +28,8 @@ NAMES, FLAGS, SWEEPS = (
     json.loads((released.RECORDED / f"{name}.json").read_text())
     for name in ("names", "flags", "sweeps")
 )
+#: The options whose defaults follow from the table.
+CHOSEN = ("sampling", "test_size")
 
 
 def assert_takes_the_same_calls(before, now):
@@ -35,7 +37,7 @@ def assert_takes_the_same_calls(before, now):
     assert [p[:2] for p in now[: len(positional)]] == [p[:2] for p in positional]
     defaults = {name: default for name, _, default in now}
     for name, _, default in before:
-        assert defaults.pop(name) == default or default is None, name
+        assert defaults.pop(name) == default or default is None or name in CHOSEN, name
     added = [p for p in now if p[0] in defaults]
     assert all(default is not None or kind == "VAR_KEYWORD" for _, kind, default in added)
 
@@ -60,7 +62,8 @@ def test_one_import_reaches_every_module_that_it_did(tmp_path):
 def test_each_flag_keeps_its_default_and_its_choices(command):
     now = released.flags(command)
     for flag, before in FLAGS[command].items():
-        assert now[flag]["default"] == before["default"], flag
+        is_chosen = command == "table" and flag[2:].replace("-", "_") in CHOSEN
+        assert now[flag]["default"] == ("None" if is_chosen else before["default"]), flag
         assert now[flag]["required"] <= before["required"], flag
         lost = set(before["choices"]) - set(now[flag]["choices"])
         if flag == "--learner":  # it takes a list, which argparse's choices cannot

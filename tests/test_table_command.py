@@ -22,19 +22,22 @@ def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
         pd.DataFrame(vowels[0]).add_prefix("f").assign(one=1, side=np.where(vowels[1], "F", "B"))
     )
     frame.to_csv("vowels.csv", index_label="row")
-    assert "'row' looks like a row number" in cli("table vowels.csv --label side --trials 2")
-    output = cli("table vowels.csv --label side --drop row --target-error 3% --out run")
+    output = cli("table vowels.csv --label side --target-error 3% --independent --out run")
     curve = vcfast.load("run/curves/table-least-squares.npz")
-    table = vcfast.Table(frame.drop(columns="side"), vowels[1])
+    table = vcfast.Table(*vowels, sampling="stratified")
     assert_array_equal(
-        curve.errors, vcfast.sweep(table, vcfast.LeastSquares(), curve.sizes, 200).errors
+        curve.errors, vcfast.sweep(table, vcfast.LeastSquares(), curve.sizes, 80).errors
     )
-    assert f"About {curve.examples_needed(0.03).n} training examples give an error of 3%" in output
+    assert f"error rate of 3%: about {curve.examples_needed(0.03).n} rows" in " ".join(
+        output.split()
+    )
     page = Path("run/report.html").read_text(encoding="utf-8")
     digest = hashlib.sha256(Path("vowels.csv").read_bytes()).hexdigest()
-    for text in (digest, "F (608 rows", "f0, f1, f2, f3, one", "blumer_upper", "Back-test"):
+    for text in (digest, "F (608)", "f0, f1, f2, f3<", "blumer_upper"):
         assert text in page
-    assert "unreachable" in cli("table vowels.csv --label side --features f0 --target-error 0.01")
+    assert "unreachable" in cli(
+        "table vowels.csv --label side --features f0 --target-error 0.01 --independent"
+    )
     tree = "--estimator sklearn.tree:DecisionTreeClassifier --trials 2 --jobs 1 --out tree"
     cli(f"table vowels.csv --label side --target-error 0.01 {tree}")
     assert "VC dimension is unknown" in Path("tree/report.html").read_text(encoding="utf-8")
@@ -43,7 +46,7 @@ def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
 @pytest.mark.parametrize("target", ["0.999", "0.2", "1e-9"])
 def test_a_tiny_table_gets_an_answer(cli, target):
     Path("t.csv").write_text(TINY)
-    assert "error of" in cli(f"table t.csv --label outcome --target-error {target}")
+    assert "error rate of" in cli(f"table t.csv --label outcome --target-error {target}")
 
 
 def test_names_and_labels_stay_text(cli):
@@ -64,7 +67,7 @@ def test_what_was_read_is_printed_before_any_fit(cli, monkeypatch, capsys):
         cli("table t.csv --label outcome --drop-missing")
     output = capsys.readouterr().out
     assert "Read 4 rows and 2 columns from t.csv" in output
-    assert "class 1 is 'well' (2 rows), class 0 is 'ill' (2 rows)" in output
+    assert "'ill' (2), 'well' (2)" in output
     assert "1 above the table, 1 empty, 1 with a missing value" in output
 
 
@@ -72,8 +75,11 @@ def test_gaps_that_are_kept_are_filled_for_a_built_in_learner(cli, vowels):
     frame = pd.DataFrame(vowels[0]).add_prefix("f")
     frame.loc[::7, "f1"] = np.nan
     frame.assign(y=vowels[1]).to_csv("t.csv", index=False, na_rep="-999")
-    cli("table t.csv --label y --missing -999,-1 --keep-missing --trials 3 --sizes 50 --out run")
-    table = vcfast.Table(frame, vowels[1], impute="median")
+    cli(
+        "table t.csv --label y --missing -999,-1 --keep-missing --trials 3 --sizes 50 --out run",
+        "--independent",
+    )
+    table = vcfast.Table(frame, vowels[1], impute="median", sampling="stratified")
     assert_array_equal(
         vcfast.load("run/curves/table-least-squares.npz").errors,
         vcfast.sweep(table, vcfast.LeastSquares(), [50], 3).errors,
@@ -85,4 +91,4 @@ def test_a_name_that_the_terminal_cannot_encode_keeps_the_answer(tmp_path):
     words = [sys.executable, "-m", "vcfast.experiments", "table", "试验.csv", "--label", "outcome"]
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     output = subprocess.check_output(words, cwd=tmp_path, env=ascii_only, text=True)
-    assert "\\u8bd5\\u9a8c.csv" in output and "the measured error is" in output
+    assert "\\u8bd5\\u9a8c.csv" in output and "an error rate of" in output

@@ -15,7 +15,7 @@ from vcfast.mishaps import Heard
 from vcfast.user_data import UserData, as_floats, take
 
 #: The variance of the future's result, as a share of that of one test set in time order.
-_NEW_PERIOD = 0.35
+_NEW_PERIOD = 0.2
 
 
 @cache

@@ -20,6 +20,8 @@ Z = 1.96
 _OVERLAP = 1.15
 #: Few trials show their spread poorly, so sizes within this factor of each other pool theirs.
 _NEAR = 2.1
+#: The standard deviation, as an angle, of changes in the future that no period has shown.
+_NEW_CHANGE = 0.06
 _QUARTILES_APART = 1.349  # in standard deviations of a normal distribution
 
 
@@ -109,7 +111,7 @@ class Measured:
 
         Test sets vary among trials as tables vary in the world, whether the cause is rare events,
         groups or periods. That cannot show what the table happens to lack, so it is at least a
-        binomial's luck, and one bad group more.
+        binomial's luck, with one bad group more, and in time order a change to come.
         """
         luck = self.record.luck
         assert luck
@@ -122,9 +124,10 @@ class Measured:
         # Groups that have had errors enough, and differ no more than their rows do, are alike.
         unseen = np.exp(-self.mean * self._tested_rows / luck.units)
         bad_group *= np.clip((spread * among_trials / least - 1) / 2, unseen, 1)
-        each = np.maximum(spread * among_trials, least) + bad_group
+        unknown = bad_group + _NEW_CHANGE**2 * (luck.periods > 0)
+        each = np.maximum(spread * among_trials, least) + unknown
         # Small training samples differ more, but that averages away over the trials.
-        table = np.minimum(each, max(spread * among_trials[-1], least) + bad_group)
+        table = np.minimum(each, max(spread * among_trials[-1], least) + unknown)
         # Groups' rates have heavy tails, so a few of them show their spread poorly.
         z = special.stdtrit(luck.freedom(max(luck.units, 2)), 0.975)
         return np.asarray(z * np.sqrt(table + each / (luck.spread * self.trials)))

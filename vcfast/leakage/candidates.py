@@ -16,6 +16,8 @@ _FALSE_DRIFT = 0.002
 _WEAK, _PLAIN, _STRONG = 0.1, 0.25, 0.5
 #: The numbers of equal sets that a column is worth, from which it has many, and enough.
 _MANY, _FEW = 30, 8
+#: A patient has up to so many rows, where a category has more.
+_SMALL_SET = 15
 #: Losses in the probe's Brier score.
 _SOME, _MUCH = 0.01, 0.05
 #: An order is cut into so many stretches, to compare them or to take them as groups.
@@ -26,6 +28,10 @@ _MOST_PAIRS, _MOST_TRIED, _MOST_GROUPS, _MOST_DATES, _MOST_ORDERS = 1000, 150, 3
 Form = Literal["text", "whole", "real"]
 #: A "date" is a moment, a "calendar" column counts years or days, and a "time" may be a duration.
 Hint = Literal["owner", "identifier", "date", "calendar", "time", ""]
+#: What a group's column is. A "key" only names the sets, and is no input; so is an "owner", whose
+#: name says so. A "trait" is an input that the sets happen to have. A "category" may be either, so
+#: it counts only if the other columns leak too.
+Role = Literal["owner", "key", "trait", "category"]
 
 
 class Column(NamedTuple):
@@ -49,9 +55,7 @@ class Candidate(NamedTuple):
     codes: Indices
     #: How much the probe must lose under it, in the Brier score. At 0 it counts in any case.
     threshold: float = 0
-    #: A "key" only names the sets, and is no input. A "trait" is an input that they happen to have.
-    #: A "category" may be either, so it counts only if the other columns leak too.
-    role: Literal["key", "trait", "category"] = "key"
+    role: Role = "key"
 
 
 class Likeness:
@@ -142,7 +146,7 @@ def _as_groups(
     ranks, sizes = column.ranks, _sizes(column)
     codes = np.where(ranks < 0, len(sizes) + np.cumsum(ranks < 0) - 1, ranks)
     if column.hint == "owner" and len(sizes) >= _FEW:
-        return (2, -_worth(sizes)), Candidate("groups", column.name, codes)
+        return (2, -_worth(sizes)), Candidate("groups", column.name, codes, role="owner")
 
     filled = np.flatnonzero(ranks >= 0)
     order = filled[np.argsort(ranks[filled] + random.random(len(filled)))]
@@ -162,20 +166,27 @@ def _as_groups(
     height, alike = heights[others].max(), np.maximum(1 - close[others], 0).sum()
 
     is_code, is_many = column.form != "real", _worth(sizes) >= _MANY
-    # Many small sets, more equal than sampling gives, are identifiers even if numbered by arm.
-    spread = sizes.var() / sizes.mean()
-    is_regular = len(sizes) >= 20 and 2 <= sizes.mean() <= 15 and spread <= 0.5
-    is_regular &= special.chdtr(len(sizes) - 1, len(sizes) * spread) < 1e-4
-    if is_code and is_regular and likeness.jump(rows, same, anyone)[0][-1] >= _WEAK:
-        height, is_many = max(height, _STRONG), True
+    is_regular = is_code and _are_regular(sizes)
+    # Such sets are identifiers even if they are numbered by arm, so that the next is alike too.
+    if is_regular and (height >= _STRONG or likeness.jump(rows, same, anyone)[0][-1] >= _WEAK):
+        return (1.5, alike), Candidate("groups", column.name, codes)
     if height < _WEAK and column.is_input:
         return None
-    role: Literal["key", "trait", "category"] = "trait" if is_many else "category"
-    if not column.is_input or (is_many and is_code and height >= _STRONG):
+    plain = _PLAIN if column.form == "text" and sizes.mean() <= _SMALL_SET else _STRONG
+    role: Role = "trait" if is_many else "category"
+    if not column.is_input or (is_many and is_code and height >= plain):
         role = "key"
-    threshold = _MUCH if role == "category" else _SOME
     rank = role == "key", is_many, alike * sizes[sizes > 1].sum(), is_code, height
-    return rank, Candidate("groups", column.name, codes, threshold, role)
+    return rank, Candidate(
+        "groups", column.name, codes, _MUCH if role == "category" else _SOME, role
+    )
+
+
+def _are_regular(sizes: Indices) -> bool:
+    """Whether there are many small sets, whose sizes are more equal than sampling gives."""
+    spread, count = sizes.var() / sizes.mean(), len(sizes)
+    are_equal = spread <= 0.5 and special.chdtr(count - 1, count * spread) < 1e-4
+    return bool(count >= 20 and 2 <= sizes.mean() <= _SMALL_SET and are_equal)
 
 
 def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Candidate]:

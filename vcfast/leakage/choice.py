@@ -98,7 +98,7 @@ def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -
 
     It is so for those that are named as owners, and for keys that the order does not keep apart.
     """
-    if order is None or groups.candidate.threshold == 0:
+    if order is None or groups.candidate.role == "owner":
         return True
     if groups.candidate.role == "key" and leak:
         return True

@@ -14,6 +14,8 @@ from vcfast.streams import Streams
 _FOREST, _FOLDS, _PERIODS = Forest(trees=16), 4, 5
 #: A large table is probed on so many rows, in at least so many sets or stretches.
 _MOST_ROWS, _FEWEST_SETS = 2000, 40
+#: Beside the labels of a row's own set, the forest's answer weighs as much as so many rows.
+_FORESTS_WORTH = 3
 #: A loss counts from so many standard errors.
 _SIGMAS = 3
 #: Test rows, and their probabilities of each class.
@@ -53,6 +55,9 @@ class Probe:
         without = np.ascontiguousarray(X[:, others]) if any(others) else X
         if_strict = self._forest(X if candidate.role == "trait" else without, y)
         if_loose = self._forest(without if candidate.role == "category" else X, y)
+        is_indicated = candidate.role in ("owner", "key") and any(
+            column.name == candidate.column and column.form == "text" for column in self.inputs
+        )
         everything = np.ones(len(rows), dtype=bool)
         outer = [(everything, everything)] * int(np.clip(_MOST_ROWS // len(rows), 1, 4))
         if within is not None:
@@ -68,7 +73,10 @@ class Probe:
                 mixed, tested = np.split(tested, [test.sum()])
                 rest = self.random.permutation(np.setdiff1d(np.flatnonzero(pool), mixed))
                 strict.append(if_strict(np.flatnonzero(train), np.flatnonzero(test)))
-                loose.append(if_loose(rest[: train.sum()], mixed))
+                seen = rest[: train.sum()]
+                loose.append(if_loose(seen, mixed))
+                if is_indicated:
+                    loose[-1] = _with_own_set(loose[-1], candidate.codes[rows], y, seen)
         if not strict:
             return Gap(0, Scores(np.nan, np.nan), Scores(np.nan, np.nan))
         lost = _brier(strict, y) - _brier(loose, y)
@@ -113,6 +121,19 @@ class Probe:
             return test, np.hstack([1 - chances, chances]) if classes == 2 else chances
 
         return fit
+
+
+def _with_own_set(said: _Said, sets: Indices, y: Labels, seen: Indices) -> _Said:
+    """Move each row's probabilities towards the labels that were seen in its set.
+
+    A linear model learns that from the indicators of a text column, and a small forest hardly does.
+    """
+    rows, chances = said
+    sets = np.unique(sets, return_inverse=True)[1]
+    counts = np.zeros((sets.max() + 1, chances.shape[1]))
+    np.add.at(counts, (sets[seen], y[seen]), 1)
+    votes = _FORESTS_WORTH * chances + counts[sets[rows]]
+    return rows, votes / votes.sum(axis=1, keepdims=True)
 
 
 def _brier(said: Sequence[_Said], y: Labels) -> Floats:

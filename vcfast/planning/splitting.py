@@ -74,7 +74,11 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
         return Split(groups, time, column, True, bool(given or wishes.independent), choice)
     found = choice.split.candidate
     groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
-    return Split(groups, time, found.column, found.role != "trait", False, choice)
+    # A number that the groups happen to have stays an input. Text is of no use on new groups.
+    is_key = found.role != "trait" or any(
+        c.name == found.column and c.form == "text" for c in columns
+    )
+    return Split(groups, time, found.column, is_key, False, choice)
 
 
 def _columns(pilot: Pilot) -> list[Column]:
