@@ -154,13 +154,12 @@ def main():
     parser.add_argument("--quick", action="store_true", help="one table of each kind")
     parser.add_argument("--csv", help="write every case to this file")
     args = parser.parse_args()
-    lists = {
-        grouped: split_tables.GROUPED,
-        timed: split_tables.TIMED,
-        ordinary: split_tables.ORDINARY,
-    }
-    half = slice(14, 15) if args.quick else slice(not args.tuning, None, 2)
-    work = (joblib.delayed(scores)(kind, one) for kind in lists for one in lists[kind][half])
+    tables = split_tables.TUNED if args.tuning else split_tables.ASIDE
+    some = slice(2, 3) if args.quick else slice(None)
+    cases = [
+        (kind, one) for kind in (grouped, timed, ordinary) for one in tables[kind.__name__][some]
+    ]
+    work = (joblib.delayed(scores)(*case) for case in cases)
     rows = pd.DataFrame(itertools.chain(*joblib.Parallel(-1)(work)))
     if args.csv:
         rows.to_csv(args.csv, index=False)

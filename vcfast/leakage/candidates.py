@@ -11,7 +11,7 @@ from vcfast._types import Floats, Indices, Labels
 #: A jump in likeness counts from so many standard errors, in a column and in the label.
 _SIGMAS, _LABEL_SIGMAS = 5, 3
 #: The chance that a table without drift shows some.
-_FALSE_DRIFT = 0.002
+_FALSE_DRIFT = 0.01
 #: A jump's heights, where unrelated rows differ by 1.
 _WEAK, _PLAIN, _STRONG = 0.1, 0.25, 0.5
 #: The numbers of equal sets that a column is worth, from which it has many, and enough.
@@ -68,6 +68,7 @@ class Likeness:
             counts = np.bincount(column.ranks + 1)
             middles = (np.cumsum(counts) - counts / 2)[column.ranks + 1]
             self.scores[:, j] = middles / (2**0.5 * middles.std() + 1e-9)
+        self.has_amounts = any(column.ranks.max() >= 2 * _FEW for column in inputs)
         self.by_chance = 1 - np.sum((np.bincount(y) / len(y)) ** 2) + 1e-9
 
     def distance(self, a: Indices, b: Indices) -> tuple[Floats, Floats]:
@@ -112,7 +113,7 @@ def group_candidates(
     That tells an identifier from an age, whose next value is nearly as good as the same.
     """
     found = []
-    repeating = [column for column in columns if _has_sets(column)]
+    repeating = [column for column in columns if column.name and _has_sets(column)]
     repeating.sort(key=lambda column: (not column.hint, column.form == "real"))
     for column in repeating[:_MOST_TRIED]:
         if nominee := _as_groups(column, likeness, random):
@@ -174,7 +175,9 @@ def _as_groups(
         return None
     plain = _PLAIN if column.form == "text" and sizes.mean() <= _SMALL_SET else _STRONG
     role: Role = "trait" if is_many else "category"
-    if not column.is_input or (is_many and is_code and height >= plain):
+    if not column.is_input or (
+        is_many and is_code and height >= plain and not _is_measurement(column, likeness.y)
+    ):
         role = "key"
     rank = role == "key", is_many, alike * sizes[sizes > 1].sum(), is_code, height
     return rank, Candidate(
@@ -182,27 +185,40 @@ def _as_groups(
     )
 
 
+def _is_measurement(column: Column, y: Labels) -> bool:
+    """Whether the label follows a number gradually, and not in blocks like a trial's arms."""
+    if column.form == "text":
+        return False
+    ranks, y = column.ranks[column.ranks >= 0], y[column.ranks >= 0]
+    sizes = _sizes(column)
+    shares = np.bincount(ranks, y == np.bincount(y).argmax()) / sizes
+    if np.count_nonzero(np.diff(shares)) <= 3 * (y.max() + 1):
+        return False
+    trend = np.corrcoef(np.arange(len(sizes)), shares)[0, 1]
+    return bool(abs(trend) * len(sizes) ** 0.5 > _LABEL_SIGMAS)
+
+
 def _are_regular(sizes: Indices) -> bool:
     """Whether there are many small sets, whose sizes are more equal than sampling gives."""
     spread, count = sizes.var() / sizes.mean(), len(sizes)
     are_equal = spread <= 0.5 and special.chdtr(count - 1, count * spread) < 1e-4
-    return bool(count >= 20 and 2 <= sizes.mean() <= _SMALL_SET and are_equal)
+    return bool(count >= 20 and 1.5 <= sizes.mean() <= _SMALL_SET and are_equal)
 
 
 def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Candidate]:
     """List the columns of dates. One counts in any case if the table changes along it."""
     found = []
     for column in _timed(columns):
-        name, codes = column.name, column.ranks + 1
+        name: str | None = column.name
+        codes = column.ranks + 1
         is_dated = column.hint == "date" or (
             column.hint == "calendar" and np.diff(codes).min() >= 0
         )
         if is_dated and _has_past(likeness.y[np.argsort(codes, kind="stable")]):
             threshold = 0 if likeness.drifts(codes) else _SOME
-            if column.hint == "calendar" and codes.max() < _MANY:  # the file's order is finer
-                found.append(Candidate("time", None, np.arange(len(codes)), threshold))
-            else:
-                found.append(Candidate("time", name, codes, threshold))
+            if column.hint == "calendar":  # the file's own order is at least as fine
+                name, codes = None, np.arange(len(codes))
+            found.append(Candidate("time", name, codes, threshold))
     return found[:_MOST_DATES]
 
 
@@ -234,41 +250,44 @@ def order_candidate(
     orders: list[tuple[str | None, Indices]] = [
         (column.name, column.ranks + 1)
         for column in _timed(columns)
-        if column.hint != "date"
+        if column.name and column.hint != "date"
         if column.ranks.max() >= (_MANY if column.hint in ("calendar", "time") else n - 1)
     ]
     for name, codes in [*orders[:_MOST_ORDERS], (None, np.arange(n))]:
         order = np.lexsort([random.random(n), codes])
-        is_series, has_runs = _neighbours(order, likeness, groups, random)
+        wandering, has_runs = _neighbours(order, likeness, groups, random)
         if not _has_past(likeness.y[order]):
-            if is_series:  # a recording of one class after another
+            if wandering > 0.6:  # a recording of one class after another
                 return Candidate("groups", None, np.argsort(order) * _STRETCHES // n, _SOME)
-        elif is_series or has_runs:
-            return Candidate("time", name, codes, 0 if is_series else _SOME)
+        elif wandering > _PLAIN or has_runs:
+            return Candidate("time", name, codes, 0 if wandering > _PLAIN else _SOME)
     return None
 
 
 def _neighbours(
     order: Indices, likeness: Likeness, groups: Indices | None, random: np.random.Generator
-) -> tuple[bool, bool]:
+) -> tuple[float, bool]:
     """Compare neighbours with rows a fortieth of the table apart.
 
-    Sorting by a predictor or by the label makes both kinds of pair alike. Give whether measurements
-    wander as in a recording, and whether some column has runs while the label is not just sorted.
+    Sorting by a predictor or by the label makes both kinds of pair alike. Give the share of the
+    columns that wander as in a recording, and whether some column has runs, in a table that is
+    neither sorted by its label nor a mere list of its categories' combinations.
     """
     n, y = len(order), likeness.y[order]
     places = np.arange(n - n // 40 - 8)
     if groups is not None:
         places = places[groups[order[places]] != groups[order[places + 1]]]
     if len(places := random.permutation(places)[:_MOST_PAIRS]) < _MANY:
-        return False, False
+        return 0, False
     rows, near = order[places], order[places + 1]
     far = order[places + random.integers(n // 80 + 4, n // 40 + 8, len(places))]
     heights, close = (part[:-1] for part in likeness.jump(rows, near, far))
     steps = likeness.scores[near] - likeness.scores[rows]
     turns = np.minimum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0))
     wanders = (turns >= _PLAIN) & (close <= _PLAIN) & (heights >= close)
+    if np.any((turns == 0) & (np.mean(steps != 0, axis=0) > 0.5)):  # it is sorted by a measurement
+        along = (places - places.mean()) / places.std() @ likeness.scores[rows] / len(rows)
+        wanders &= 2**0.5 * abs(along) < 0.8  # a column that is correlated with it just follows
     is_sorted = np.count_nonzero(np.diff(y)) < 3 * (y.max() + 1)
-    return bool(wanders.mean() > _PLAIN), bool(
-        (wanders.any() or heights.max() >= _PLAIN) and not is_sorted
-    )
+    has_runs = wanders.any() or heights.max() >= _PLAIN
+    return float(wanders.mean()), bool(has_runs and likeness.has_amounts and not is_sorted)

@@ -96,13 +96,14 @@ def choose(
 def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -> bool:
     """Whether to split by groups where an order matters too.
 
-    It is so for those that are named as owners, and for keys that the order does not keep apart.
+    An order that counts in any case gives way only to owners, and to keys that `leak` across it.
     """
-    if order is None or groups.candidate.role == "owner":
+    role = groups.candidate.role
+    if order is None or role == "owner":
         return True
-    if groups.candidate.role == "key" and leak:
-        return True
-    return order.candidate.threshold > 0 and groups.gap.loss > order.gap.loss
+    if order.candidate.threshold == 0:
+        return role == "key" and leak is not None
+    return role == "key" or groups.gap.loss > order.gap.loss
 
 
 def _keeps_apart(split: Candidate, other: Candidate) -> bool:

@@ -1,6 +1,7 @@
 """A pilot's cells as the ranks by which a split is chosen."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,15 @@ def ranked(name: str, cells: Any, is_input: bool) -> Column:
     if form != "real" and hint is None:
         hint = "owner" if kinds.OWNER.fullmatch(name) else "" if is_input else "identifier"
     return Column(name, _ranks(values), form, is_input, hint or "")
+
+
+def calendar(columns: Sequence[Column]) -> Iterator[Column]:
+    """Join a year, a month and a day into one column, if a table has two of them."""
+    numbers = {column.name.lower(): column for column in columns if column.form == "whole"}
+    parts = [numbers[name].ranks for name in ("year", "month", "day") if name in numbers]
+    if len(parts) > 1:
+        joined = np.ravel_multi_index(np.add(parts, 1), np.max(parts, axis=1) + 2)
+        yield Column("", _ranks(np.asarray(joined, float)), "real", False, "calendar")
 
 
 def _form(values: Floats) -> Form:

@@ -10,7 +10,7 @@ from vcfast import leakage
 from vcfast._types import Indices
 from vcfast.leakage import Candidate, Column
 from vcfast.leakage.choice import Finding
-from vcfast.planning.columns import ranked
+from vcfast.planning.columns import calendar, ranked
 from vcfast.planning.pilot import Pilot
 from vcfast.problems import Table
 from vcfast.reading.cells import folded, spelled, suggestion
@@ -88,7 +88,7 @@ def _columns(pilot: Pilot) -> list[Column]:
             columns.append(ranked(name, cells, name in inputs))
         except ValueError as error:
             pilot.warnings.append(f"no order in time was tried, since {error}")
-    return columns
+    return [*columns, *calendar(columns)]
 
 
 def _named(pilot: Pilot, wanted: Any, option: str) -> Column:
