@@ -29,9 +29,9 @@ Form = Literal["text", "whole", "real"]
 #: A "date" is a moment, a "calendar" column counts years or days, and a "time" may be a duration.
 Hint = Literal["owner", "identifier", "date", "calendar", "time", ""]
 #: What a group's column is. A "key" only names the sets, and is no input; so is an "owner", whose
-#: name says so. A "trait" is an input that the sets happen to have. A "category" may be either, so
-#: it counts only if the other columns leak too.
-Role = Literal["owner", "key", "trait", "category"]
+#: name says so. A "trait" is an input that the sets happen to have. A "code" is a number that the
+#: probe must tell as one or the other. A "category" counts only if the other columns leak too.
+Role = Literal["owner", "key", "code", "trait", "category"]
 
 
 class Column(NamedTuple):
@@ -175,27 +175,22 @@ def _as_groups(
         return None
     plain = _PLAIN if column.form == "text" and sizes.mean() <= _SMALL_SET else _STRONG
     role: Role = "trait" if is_many else "category"
-    if not column.is_input or (
-        is_many and is_code and height >= plain and not _is_measurement(column, likeness.y)
-    ):
-        role = "key"
-    rank = role == "key", is_many, alike * sizes[sizes > 1].sum(), is_code, height
+    if not column.is_input or (is_many and is_code and height >= plain):
+        is_key = not column.is_input or column.form == "text" or _has_blocks(column, likeness.y)
+        role = "key" if is_key else "code"
+    rank = role in ("key", "code"), is_many, alike * sizes[sizes > 1].sum(), is_code, height
     return rank, Candidate(
         "groups", column.name, codes, _MUCH if role == "category" else _SOME, role
     )
 
 
-def _is_measurement(column: Column, y: Labels) -> bool:
-    """Whether the label follows a number gradually, and not in blocks like a trial's arms."""
-    if column.form == "text":
-        return False
-    ranks, y = column.ranks[column.ranks >= 0], y[column.ranks >= 0]
-    sizes = _sizes(column)
-    shares = np.bincount(ranks, y == np.bincount(y).argmax()) / sizes
-    if np.count_nonzero(np.diff(shares)) <= 3 * (y.max() + 1):
-        return False
-    trend = np.corrcoef(np.arange(len(sizes)), shares)[0, 1]
-    return bool(abs(trend) * len(sizes) ** 0.5 > _LABEL_SIGMAS)
+def _has_blocks(column: Column, y: Labels) -> bool:
+    """Whether the labels come in a few blocks along a column, as a trial's arms are numbered."""
+    return _is_sorted(y[np.lexsort([y, column.ranks])])
+
+
+def _is_sorted(y: Labels) -> bool:
+    return bool(np.count_nonzero(np.diff(y)) < 3 * (y.max() + 1))
 
 
 def _are_regular(sizes: Indices) -> bool:
@@ -220,6 +215,12 @@ def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Cand
                 name, codes = None, np.arange(len(codes))
             found.append(Candidate("time", name, codes, threshold))
     return found[:_MOST_DATES]
+
+
+def is_in_time_order(columns: Sequence[Column]) -> bool:
+    """Whether a table is sorted by a date, or by a year or the like."""
+    dated = (column for column in _timed(columns) if column.hint in ("date", "calendar"))
+    return any(np.mean(np.diff(column.ranks) < 0) < 0.01 for column in dated)
 
 
 def _timed(columns: Sequence[Column]) -> list[Column]:
@@ -257,7 +258,7 @@ def order_candidate(
         order = np.lexsort([random.random(n), codes])
         wandering, has_runs = _neighbours(order, likeness, groups, random)
         if not _has_past(likeness.y[order]):
-            if wandering > 0.6:  # a recording of one class after another
+            if wandering > (_PLAIN if has_runs else 0.6):  # a recording, whose classes come late
                 return Candidate("groups", None, np.argsort(order) * _STRETCHES // n, _SOME)
         elif wandering > _PLAIN or has_runs:
             return Candidate("time", name, codes, 0 if wandering > _PLAIN else _SOME)
@@ -288,6 +289,5 @@ def _neighbours(
     if np.any((turns == 0) & (np.mean(steps != 0, axis=0) > 0.5)):  # it is sorted by a measurement
         along = (places - places.mean()) / places.std() @ likeness.scores[rows] / len(rows)
         wanders &= 2**0.5 * abs(along) < 0.8  # a column that is correlated with it just follows
-    is_sorted = np.count_nonzero(np.diff(y)) < 3 * (y.max() + 1)
     has_runs = wanders.any() or heights.max() >= _PLAIN
-    return float(wanders.mean()), bool(has_runs and likeness.has_amounts and not is_sorted)
+    return float(wanders.mean()), bool(has_runs and likeness.has_amounts and not _is_sorted(y))

@@ -12,6 +12,7 @@ from vcfast.leakage.candidates import (
     Likeness,
     dated_candidates,
     group_candidates,
+    is_in_time_order,
     order_candidate,
 )
 from vcfast.leakage.probe import Gap, Probe
@@ -36,6 +37,7 @@ class Choice(NamedTuple):
 
     split: Finding | None
     leak: Finding | None
+    is_in_time_order: bool = False
 
 
 def choose(
@@ -90,7 +92,7 @@ def choose(
         if split is order and groups and _comes_first(groups, order, remains(groups, order)):
             split = groups if "groups" in allowed else None
     leaks = (remains(one, split) for one in (groups, order) if one is not split)
-    return Choice(split, next(filter(None, leaks), None))
+    return Choice(split, next(filter(None, leaks), None), is_in_time_order(columns))
 
 
 def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -> bool:
@@ -98,12 +100,12 @@ def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -
 
     An order that counts in any case gives way only to owners, and to keys that `leak` across it.
     """
-    role = groups.candidate.role
-    if order is None or role == "owner":
+    if order is None or groups.candidate.role == "owner":
         return True
+    is_key = groups.candidate.role != "category" and not groups.gap.keeps_column
     if order.candidate.threshold == 0:
-        return role == "key" and leak is not None
-    return role == "key" or groups.gap.loss > order.gap.loss
+        return is_key and leak is not None
+    return is_key or groups.gap.loss > order.gap.loss
 
 
 def _keeps_apart(split: Candidate, other: Candidate) -> bool:

@@ -1,6 +1,7 @@
 """A small forest, which says how much worse it does under a split than under one by rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ _MOST_ROWS, _FEWEST_SETS = 2000, 40
 _FORESTS_WORTH = 3
 #: A loss counts from so many standard errors.
 _SIGMAS = 3
+#: A number stays an input if it lowers the Brier score on new groups by this much.
+_HELPS = 0.01
+#: Training rows and test rows.
+_Fold = tuple[Indices, Indices]
 #: Test rows, and their probabilities of each class.
 _Said = tuple[Indices, Floats]
 
@@ -36,6 +41,8 @@ class Gap(NamedTuple):
     loss: float
     strict: Scores
     loose: Scores
+    #: Whether the split's own column is a number that new groups need as an input.
+    keeps_column: bool
 
 
 class Probe:
@@ -49,39 +56,48 @@ class Probe:
 
     def gap(self, candidate: Candidate, within: Candidate | None = None) -> Gap:
         """Compare a split with row folds of the same sizes, both `within` another's folds."""
-        rows = self.rows[self._sample(candidate)]
-        X = np.column_stack([column.ranks[rows] for column in self.inputs]).astype(float)
-        y, others = self.y[rows], [column.name != candidate.column for column in self.inputs]
-        without = np.ascontiguousarray(X[:, others]) if any(others) else X
-        if_strict = self._forest(X if candidate.role == "trait" else without, y)
-        if_loose = self._forest(without if candidate.role == "category" else X, y)
-        is_indicated = candidate.role in ("owner", "key") and any(
-            column.name == candidate.column and column.form == "text" for column in self.inputs
-        )
+        rows, role = self.rows[self._sample(candidate)], candidate.role
+        if not (folds := list(self._paired_folds(candidate, within, rows))):
+            return Gap(0, Scores(np.nan, np.nan), Scores(np.nan, np.nan), role == "trait")
+        X, y = np.column_stack([one.ranks[rows] for one in self.inputs]).astype(float), self.y[rows]
+        is_own = np.array([column.name == candidate.column for column in self.inputs])
+        without = np.ascontiguousarray(X[:, ~is_own]) if is_own.any() and not is_own.all() else X
+        strict_folds, loose_folds = zip(*folds, strict=True)
+
+        strict = self._said(X if role == "trait" else without, y, strict_folds)
+        is_input = role == "trait"
+        if role == "code":  # a measurement helps on new groups, and an identifier does not
+            with_it = self._said(X, y, strict_folds)
+            if is_input := _sure_mean(_brier(strict, y) - _brier(with_it, y)) >= _HELPS:
+                strict = with_it
+        loose = self._said(without if role == "category" else X, y, loose_folds)
+        is_text = any(one.form == "text" for one in compress(self.inputs, is_own))
+        if is_text and role in ("owner", "key"):
+            loose = [
+                _with_own_set(said, candidate.codes[rows], y, train)
+                for said, (train, _) in zip(loose, loose_folds, strict=True)
+            ]
+        loss = _sure_mean(_brier(strict, y) - _brier(loose, y))
+        return Gap(loss, _scores(strict, y), _scores(loose, y), is_input and not is_text)
+
+    def _paired_folds(
+        self, candidate: Candidate, within: Candidate | None, rows: Indices
+    ) -> Iterator[tuple[_Fold, _Fold]]:
+        """Yield each fold of a split, beside one of as many rows at random. Both test the same."""
         everything = np.ones(len(rows), dtype=bool)
         outer = [(everything, everything)] * int(np.clip(_MOST_ROWS // len(rows), 1, 4))
-        if within is not None:
-            outer = list(self._folds(within, rows))[-3:]
-        strict, loose = [], []
-        for testable, pool in outer:
-            folds = [
+        for testable, pool in outer if within is None else list(self._folds(within, rows))[-3:]:
+            sides = [
                 (test & testable, train & pool) for test, train in self._folds(candidate, rows)
             ]
-            folds = [(test, train) for test, train in folds if test.any() and train.any()]
-            tested = self.random.permutation(np.flatnonzero(sum(test for test, _ in folds)))
-            for test, train in folds:
-                mixed, tested = np.split(tested, [test.sum()])
+            folds = [
+                (np.flatnonzero(b), np.flatnonzero(a)) for a, b in sides if a.any() and b.any()
+            ]
+            tested = self.random.permutation([row for _, test in folds for row in test.tolist()])
+            for train, test in folds:
+                mixed, tested = np.split(tested, [len(test)])
                 rest = self.random.permutation(np.setdiff1d(np.flatnonzero(pool), mixed))
-                strict.append(if_strict(np.flatnonzero(train), np.flatnonzero(test)))
-                seen = rest[: train.sum()]
-                loose.append(if_loose(seen, mixed))
-                if is_indicated:
-                    loose[-1] = _with_own_set(loose[-1], candidate.codes[rows], y, seen)
-        if not strict:
-            return Gap(0, Scores(np.nan, np.nan), Scores(np.nan, np.nan))
-        lost = _brier(strict, y) - _brier(loose, y)
-        is_sure = lost.mean() > _SIGMAS * lost.std() / len(lost) ** 0.5
-        return Gap(float(lost.mean()) * is_sure, _scores(strict, y), _scores(loose, y))
+                yield (train, test), (rest[: len(train)], mixed)
 
     def _sample(self, candidate: Candidate) -> Indices:
         """Choose whole sets, or stretches of time, so that the rows keep their likes."""
@@ -107,20 +123,21 @@ class Probe:
         for k in range(_PERIODS, 2 * _PERIODS):
             yield periods == k, (k - _PERIODS <= periods) & (periods < k)
 
-    def _forest(self, X: Floats, y: Labels) -> Callable[[Indices, Indices], _Said]:
-        """Give a function that trains on some rows of X, and scores others."""
-        forest, classes = _FOREST.remembering_ranks(), self.classes
-
-        def fit(train: Indices, test: Indices) -> _Said:
+    def _said(self, X: Floats, y: Labels, folds: Sequence[_Fold]) -> list[_Said]:
+        """Train on each fold, and score its test rows."""
+        forest, classes, said = _FOREST.remembering_ranks(), self.classes, []
+        for train, test in folds:
             streams = Streams(Streams.key_for(int(self.random.integers(2**30))), range(1))
-            seen, unseen = (
-                Examples(X, i[None], y[i][None], n_classes=classes) for i in (train, test)
-            )
+            seen, new = (Examples(X, i[None], y[i][None], n_classes=classes) for i in (train, test))
             fits = forest.fit(seen, np.array([len(train)]), streams)
-            chances = fits.score_together(unseen, slice(None), slice(None))[0, 0].T
-            return test, np.hstack([1 - chances, chances]) if classes == 2 else chances
+            chances = fits.score_together(new, slice(None), slice(None))[0, 0].T
+            said.append((test, np.hstack([1 - chances, chances]) if classes == 2 else chances))
+        return said
 
-        return fit
+
+def _sure_mean(losses: Floats) -> float:
+    """Give the rows' mean loss, or 0 if luck explains it."""
+    return float(losses.mean() * (losses.mean() > _SIGMAS * losses.std() / len(losses) ** 0.5))
 
 
 def _with_own_set(said: _Said, sets: Indices, y: Labels, seen: Indices) -> _Said:

@@ -28,6 +28,8 @@ _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
 #: its trials fall as the root of the work, so that a large table still gets a few.
 _SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
+#: The length of the period after a table in time order, as a share of the table's.
+_NEXT_PERIOD = 1 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +92,7 @@ def design(
         inputs = [name for name in inputs if name not in keys or folded(name) in kept] or inputs
     sampling = table.chosen_sampling or _sampling(pilot, found.by)
     table = table.rearranged(pilot.select(inputs), sampling, found.groups, found.time)
+    table.future_share = _NEXT_PERIOD if found.looks_ahead else None
     question = _question(pilot, table, inputs, request, spell, found.column)
     described = splitting.described(found, table, question.metric, spell)
     return Design(table, sizes(table), replace(question, split=described))

@@ -46,6 +46,11 @@ class Split(NamedTuple):
         """Its kind, as answer.json has it."""
         return "time" if self.time is not None else "rows" if self.groups is None else "groups"
 
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether it is by rows, though the table stands in time order."""
+        return self.by == "rows" and self.choice.is_in_time_order and not self.is_given
+
 
 def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
     """Choose a split, or check the one that was given. `copies_of` has each row's first copy."""
@@ -74,11 +79,7 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
         return Split(groups, time, column, True, bool(given or wishes.independent), choice)
     found = choice.split.candidate
     groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
-    # A number that the groups happen to have stays an input. Text is of no use on new groups.
-    is_key = found.role != "trait" or any(
-        c.name == found.column and c.form == "text" for c in columns
-    )
-    return Split(groups, time, found.column, is_key, False, choice)
+    return Split(groups, time, found.column, not choice.split.gap.keeps_column, False, choice)
 
 
 def _columns(pilot: Pilot) -> list[Column]:
@@ -130,6 +131,11 @@ def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[
         )
     leak = split.choice.leak and _leak(split.choice.leak, metric, spell)
     lines += [leak] if leak else []
+    if split.looks_ahead:
+        lines.append(
+            "the rows are in time order, so the ranges are for the next period, a third as long as "
+            f"the table, and allow for its luck too. {spell('--independent')} leaves that out"
+        )
     if table.copies:
         repeats = f"{table.copies:,} of {len(table.labels):,} rows repeat an earlier one"
         lines.append(f"{repeats}, and stay on its side of each split")

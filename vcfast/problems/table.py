@@ -68,6 +68,8 @@ class Table(Rows):
 
     #: How many cells `for_learner` has clipped.
     clipped = 0
+    #: Where ranges are for a period to come, its rows as a share of the table's.
+    future_share: float | None = None
 
     def __init__(
         self,
@@ -161,7 +163,10 @@ class Table(Rows):
         if self._units is not None:
             units = rows**2 / float(np.sum(np.bincount(self._units[self.tested]) ** 2))
         periods = self._split.periods if isinstance(self._split, TimeSplit) else 0
-        distinct = max(1, round(rows * (1 - self.copies / len(self.labels))))
+        # The luck of a period to come adds to the table's, which is then worth fewer rows.
+        worth = 1 / (1 + 1 / self.future_share) if self.future_share else 1
+        distinct = max(1, round(worth * rows * (1 - self.copies / len(self.labels))))
+        units = max(1, worth * units)
         return Luck(self._split.held_out, units, tuple(counts.tolist()), distinct, periods)
 
     def for_learner(self, learner: Learner) -> Self:
