@@ -65,6 +65,36 @@ def test_dropping_their_column_does_not_hide_them(options):
     assert plan(case("visits"), **options)["error"] > 0.4
 
 
+@pytest.mark.parametrize("name", ["patient_id", "v7"])
+def test_rows_without_their_patient_are_left_out_as_if_it_had_been_named(name):
+    frame = case("visits").rename(columns={"ptno": name})
+    frame[name] = frame[name].mask(frame.index % 10 == 0)
+    found, named = plan(frame), plan(frame, group=name)
+    assert found["rows"] == 360 and found["learners"] == named["learners"]
+
+
+def test_a_number_that_patients_share_stays_if_it_is_a_measurement(rng):
+    patient = np.repeat(np.arange(150), rng.integers(1, 9, 150))
+    weight, others = rng.integers(40_000, 90_000, 150), rng.normal(size=(150, 3))
+    frame = pd.DataFrame(others[patient]).assign(x=rng.normal(size=len(patient)))
+    noise = rng.logistic(size=150)
+    measured = frame.assign(v=weight[patient], y=((weight - 65_000) / 6000 + noise > 0)[patient])
+    found = plan(measured)
+    assert found["split"]["by"] == "groups" and "v" in found["columns"] and found["error"] < 0.3
+    enrolled = frame.assign(v=patient, y=((np.arange(150) - 75) / 20 + noise > 0)[patient])
+    found = plan(enrolled)
+    assert found["split"]["column"] == "v" and "v" not in found["columns"]
+
+
+def test_a_table_in_time_order_gets_a_range_for_the_next_period(rng):
+    frame = ordinary(rng).assign(seen=pd.date_range("2020", periods=500))
+    ahead, mean = (
+        plan(frame, independent=asked)["learners"]["forest"]["now"] for asked in (False, True)
+    )
+    assert ahead["value"] == mean["value"]
+    assert 1.3 < (ahead["high"] - ahead["low"]) / (mean["high"] - mean["low"]) < 2.2
+
+
 @pytest.mark.parametrize("name", ["MRN", "q"])
 def test_patients_are_not_learnt_as_categories(name):
     found = plan(case("repeated_mrn").rename(columns={"MRN": name}), "logistic", label="flare")
@@ -181,7 +211,7 @@ def test_a_users_split_stands_and_a_leak_in_it_is_named(rng, name, options, by, 
     found = plan(frame.assign(site=rng.integers(12, size=len(frame))), trials=2, **options)
     leaks = [text for text in found["warnings"] if "leaks" in text]
     assert found["split"]["by"] == by and len(leaks) == bool(advice)
-    assert not advice or leaks[0].endswith(advice)
+    assert not advice or advice in leaks[0]
 
 
 def test_a_tables_own_choices_stand():

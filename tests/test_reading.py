@@ -422,7 +422,9 @@ def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
     path = saved("id,site=b,site,outcome\n1,1,b,x\n2,2,A,y\n3,,c,z\n4,4,B,z\n5,5,c,x\n")
     data = read(path, "--drop ID --categorical site --drop-missing --positive X,y")
     assert data.X.to_dict("list") == {"site=b": [1, 2, 4, 5], "site": ["b", "A", "b", "c"]}
-    request = Request(label="outcome", drop="ID", drop_missing=True, positive="x")
+    request = Request(
+        label="outcome", drop="ID", categorical="site", drop_missing=True, positive="x"
+    )
     assert design(path, request).table.inputs.to_dict("list") == {
         "site=b": [1, 2, 4, 5], "site=b'": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
     }  # fmt: skip

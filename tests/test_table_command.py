@@ -28,9 +28,7 @@ def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
     assert_array_equal(
         curve.errors, vcfast.sweep(table, vcfast.LeastSquares(), curve.sizes, 80).errors
     )
-    assert f"error rate of 3%: about {curve.examples_needed(0.03).n} rows" in " ".join(
-        output.split()
-    )
+    assert f" {curve.examples_needed(0.03).n} rows (" in " ".join(output.split())
     page = Path("run/report.html").read_text(encoding="utf-8")
     digest = hashlib.sha256(Path("vowels.csv").read_bytes()).hexdigest()
     for text in (digest, "F (608)", "f0, f1, f2, f3<", "blumer_upper"):
@@ -68,7 +66,7 @@ def test_what_was_read_is_printed_before_any_fit(cli, monkeypatch, capsys):
     output = capsys.readouterr().out
     assert "Read 4 rows and 2 columns from t.csv" in output
     assert "'ill' (2), 'well' (2)" in output
-    assert "1 above the table, 1 empty, 1 with a missing value" in output
+    assert "1 above the table, 1 empty" in output and "dropped 1 of 5 rows" in output
 
 
 def test_gaps_that_are_kept_are_filled_for_a_built_in_learner(cli, vowels):

@@ -44,6 +44,8 @@ class Column(NamedTuple):
     is_input: bool
     #: What its name or its values say that it holds.
     hint: Hint = ""
+    #: Whether its values are nearly all the whole numbers from its least to its greatest.
+    is_serial: bool = False
 
 
 class Candidate(NamedTuple):
@@ -176,7 +178,8 @@ def _as_groups(
     plain = _PLAIN if column.form == "text" and sizes.mean() <= _SMALL_SET else _STRONG
     role: Role = "trait" if is_many else "category"
     if not column.is_input or (is_many and is_code and height >= plain):
-        is_key = not column.is_input or column.form == "text" or _has_blocks(column, likeness.y)
+        is_key = not column.is_input or column.form == "text" or column.is_serial
+        is_key = is_key or _has_blocks(column, likeness.y)
         role = "key" if is_key else "code"
     rank = role in ("key", "code"), is_many, alike * sizes[sizes > 1].sum(), is_code, height
     return rank, Candidate(
@@ -209,7 +212,7 @@ def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Cand
         is_dated = column.hint == "date" or (
             column.hint == "calendar" and np.diff(codes).min() >= 0
         )
-        if is_dated and _has_past(likeness.y[np.argsort(codes, kind="stable")]):
+        if is_dated and has_past(likeness.y[np.argsort(codes, kind="stable")]):
             threshold = 0 if likeness.drifts(codes) else _SOME
             if column.hint == "calendar":  # the file's own order is at least as fine
                 name, codes = None, np.arange(len(codes))
@@ -234,7 +237,7 @@ def _timed(columns: Sequence[Column]) -> list[Column]:
     return sorted(timed, key=lambda column: -abs(np.mean(np.sign(np.diff(column.ranks)))))
 
 
-def _has_past(y: Labels) -> bool:
+def has_past(y: Labels) -> bool:
     """Whether the first half of the rows has the classes of most of the second, and some change."""
     past, later = y[: len(y) // 2], y[len(y) // 2 :]
     return bool(np.ptp(past) and np.ptp(later) and np.isin(later, past).mean() > 0.7)
@@ -257,7 +260,7 @@ def order_candidate(
     for name, codes in [*orders[:_MOST_ORDERS], (None, np.arange(n))]:
         order = np.lexsort([random.random(n), codes])
         wandering, has_runs = _neighbours(order, likeness, groups, random)
-        if not _has_past(likeness.y[order]):
+        if not has_past(likeness.y[order]):
             if wandering > (_PLAIN if has_runs else 0.6):  # a recording, whose classes come late
                 return Candidate("groups", None, np.argsort(order) * _STRETCHES // n, _SOME)
         elif wandering > _PLAIN or has_runs:

@@ -14,6 +14,7 @@ from vcfast.metrics import Metric
 from vcfast.planning.answer import Answer
 from vcfast.planning.design import Request, design, entries
 from vcfast.problems import Table
+from vcfast.reading.cells import suggestion
 from vcfast.sweeps import runner
 from vcfast.sweeps.comparing import Entry, named_learners, sweep_each
 from vcfast.user_data import column_names
@@ -89,7 +90,11 @@ def plan(
     if options.get("sampling") == "population":
         raise ValueError("sampling 'population' holds no rows out, so it cannot plan a study")
     of_table = {f.name: options.pop(f.name) for f in fields(Request) if f.name in options}
-    call = inspect.signature(runner.sweep).bind(table, None, **options)
+    of_sweep = inspect.signature(runner.sweep)
+    for name in options.keys() - of_sweep.parameters.keys():
+        known = [*of_sweep.parameters, *(field.name for field in fields(Request))]
+        raise TypeError(f"plan has no keyword {name!r}; {suggestion(name, known)}")
+    call = of_sweep.bind(table, None, **options)
     call.apply_defaults()
     given, (built, by_name) = call.arguments, _named(learners)
     asked: dict[str, Any] = {"metric": metric, "target": target, "at": at, "assurance": assurance}

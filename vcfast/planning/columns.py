@@ -34,7 +34,9 @@ def ranked(name: str, cells: Any, is_input: bool) -> Column:
         form, values, hint = "text", _text_codes(cells.where(is_filled)), None
     if form != "real" and hint is None:
         hint = "owner" if kinds.OWNER.fullmatch(name) else "" if is_input else "identifier"
-    return Column(name, _ranks(values), form, is_input, hint or "")
+    ranks = _ranks(values)
+    span = np.ptp(values[is_filled]) if form == "whole" and is_filled.any() else np.inf
+    return Column(name, ranks, form, is_input, hint or "", bool(ranks.max() >= 0.8 * span))
 
 
 def calendar(columns: Sequence[Column]) -> Iterator[Column]:

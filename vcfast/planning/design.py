@@ -28,6 +28,8 @@ _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
 #: its trials fall as the root of the work, so that a large table still gets a few.
 _SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
+#: Up to this share of the rows are left out for want of a group that was found, not given.
+_MOST_BLANKS = 0.2
 #: The length of the period after a table in time order, as a share of the table's.
 _NEXT_PERIOD = 1 / 3
 
@@ -86,19 +88,33 @@ def design(
     group = request.group if table is source else None  # the reader has read any other
     wishes = splitting.Wishes(group, request.time, request.independent, spell)
     found = splitting.find_split(pilot, wishes, rows.first_copies)
-    if found.is_key and found.column and len(inputs) > 1:
-        keys = {found.column, *found.column.split(", ")}
-        kept = set(map(folded, split(request.keep)))
-        inputs = [name for name in inputs if name not in keys or folded(name) in kept] or inputs
+    is_found_key = found.by == "groups" and found.is_key and not found.is_given
+    if (
+        is_found_key
+        and table is not source
+        and 0 < found.blanks <= _MOST_BLANKS * len(table.labels)
+    ):
+        # A row of an unknown group may be any test group's, so it goes, as with a given group.
+        pilot = _pilot(source, replace(request, group=[found.column]), spell, for_estimator)
+        table, inputs = pilot.table, pilot.inputs
+        found = found._replace(groups=table.groups, blanks=0)
+    keys = {*map(folded, split(group)), folded(found.column or "") if found.is_key else ""}
+    keys -= set(map(folded, split(request.keep)))
+    inputs = [name for name in inputs if folded(name) not in keys] or inputs
     sampling = table.chosen_sampling or _sampling(pilot, found.by)
     table = table.rearranged(pilot.select(inputs), sampling, found.groups, found.time)
     table.future_share = _NEXT_PERIOD if found.looks_ahead else None
-    question = _question(pilot, table, inputs, request, spell, found.column)
+    question = _question(pilot, table, inputs, request, spell, found)
     described = splitting.described(found, table, question.metric, spell)
     return Design(table, sizes(table), replace(question, split=described))
 
 
 def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) -> Pilot:
+    for name, kinds_of_name in (("group", str | int | list | tuple), ("time", str | int)):
+        if not isinstance(getattr(request, name), kinds_of_name | None):
+            raise ValueError(
+                f"{name} takes a column's name, and not its values: give those to a Table"
+            )
     if isinstance(source, Table):
         for field in fields(request):
             if field.name not in _OF_A_TABLE and getattr(request, field.name) != field.default:
@@ -136,9 +152,13 @@ def _question(
     inputs: list[str],
     request: Request,
     spell: Spelling,
-    key: str | None = None,
+    found: splitting.Split | None = None,
 ) -> Question:
-    """Check what was asked, and add what was read and assumed. `key` is the split's column."""
+    """Check what was asked, and add what was read and assumed."""
+    key, groups = found.column if found else None, table.groups
+    leak = found and found.choice.leak
+    if leak and leak.candidate.by == "groups" and len(leak.candidate.codes) == len(table.labels):
+        groups = leak.candidate.codes  # so that a patient's age does not seem to settle the label
     question = ask(table, request.metric, request.target, request.at, request.assurance)
     examined = {name: pilot.cells[name] for name in inputs if name in pilot.cells}
     source = pilot.source and pilot.source | {
@@ -152,7 +172,7 @@ def _question(
         columns=len(inputs) or table.d,
         inputs=inputs,
         assumed=[*_left_out(pilot, key, spell), *pilot.assumed, *question.assumed],
-        warnings=[*pilot.warnings, *giveaways(examined, table.labels, table.groups, spell)],
+        warnings=[*pilot.warnings, *giveaways(examined, table.labels, groups, spell)],
         source=source,
     )
 

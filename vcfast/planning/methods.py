@@ -70,10 +70,13 @@ def _measurement(said: Sentences) -> list[str]:
     periods = ", and for periods that differ" if question.split["by"] == "time" else ""
     parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
     if any(outlook.ahead for outlook in said.outlooks):
+        checked = "checked on public tables up to 20 times the largest measured size"
+        if question.split["by"] == "time":
+            checked = "not checked on tables in time order"
         parts.append(
             "Curves were extended from their slope and from the gap between test and training "
-            "error, by an empirical rule whose ranges were checked on public tables up to 20 "
-            "times the largest measured size. That assumes that new data resemble the pilot."
+            f"error, by an empirical rule whose ranges were {checked}. That assumes that new data "
+            "resemble the pilot."
         )
     return parts
 

@@ -1,6 +1,7 @@
 """A pilot's split, chosen or checked, and the words for it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,12 +10,14 @@ import numpy as np
 from vcfast import leakage
 from vcfast._types import Indices
 from vcfast.leakage import Candidate, Column
+from vcfast.leakage.candidates import has_past
 from vcfast.leakage.choice import Finding
 from vcfast.planning.columns import calendar, ranked
 from vcfast.planning.pilot import Pilot
 from vcfast.problems import Table
 from vcfast.reading.cells import folded, spelled, suggestion
 from vcfast.reading.remarks import Spelling
+from vcfast.reading.roles import split as split_names
 from vcfast.report.levels import Levels
 
 _ORDER = "order"
@@ -40,6 +43,8 @@ class Split(NamedTuple):
     is_key: bool
     is_given: bool
     choice: leakage.Choice
+    #: The rows that have no value in that column.
+    blanks: int = 0
 
     @property
     def by(self) -> str:
@@ -48,8 +53,8 @@ class Split(NamedTuple):
 
     @property
     def looks_ahead(self) -> bool:
-        """Whether it is by rows, though the table stands in time order."""
-        return self.by == "rows" and self.choice.is_in_time_order and not self.is_given
+        """Whether it was chosen not to be by time, though the table stands in time order."""
+        return self.by != "time" and self.choice.is_in_time_order and not self.is_given
 
 
 def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
@@ -57,11 +62,15 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
     table, columns, spell = pilot.table, _columns(pilot), wishes.spell
     groups, time, column = table.groups, table.time, pilot.source.get("group")
     if wishes.group is not None:
-        named = [_named(pilot, name, spell("--group", "…")) for name in np.atleast_1d(wishes.group)]
+        named = [_named(pilot, name, spell, "--group") for name in split_names(wishes.group)]
         column, ranks = ", ".join(c.name for c in named), np.transpose([c.ranks for c in named])
+        if not named or ranks.min() < 0:
+            raise ValueError("group must name columns that have a value in every row")
         groups = np.unique(ranks, axis=0, return_inverse=True)[1].reshape(-1)
+    blanks = 0
     if wishes.time is not None:
         column, time = _time(pilot, wishes)
+        blanks = int(np.count_nonzero(time == 0)) if column else 0
     given = None
     if time is not None:
         given = Candidate("time", column, time)
@@ -76,10 +85,12 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
         columns, table.labels, distinct, given, () if wishes.independent else allowed
     )
     if given or not choice.split:
-        return Split(groups, time, column, True, bool(given or wishes.independent), choice)
+        return Split(groups, time, column, True, bool(given or wishes.independent), choice, blanks)
     found = choice.split.candidate
     groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
-    return Split(groups, time, found.column, not choice.split.gap.keeps_column, False, choice)
+    blanks = sum(int(np.sum(one.ranks < 0)) for one in columns if one.name == found.column)
+    is_key = not choice.split.gap.keeps_column
+    return Split(groups, time, found.column, is_key, False, choice, blanks)
 
 
 def _columns(pilot: Pilot) -> list[Column]:
@@ -92,29 +103,25 @@ def _columns(pilot: Pilot) -> list[Column]:
     return [*columns, *calendar(columns)]
 
 
-def _named(pilot: Pilot, wanted: Any, option: str) -> Column:
+def _named(pilot: Pilot, wanted: Any, spell: Spelling, flag: str) -> Column:
     names = {folded(name): name for name in pilot.cells}
     if (name := names.get(folded(spelled(wanted)))) is None:
         advice = suggestion(spelled(wanted), list(pilot.cells))
-        raise ValueError(f"{option}: there is no column {wanted!r:.60} beside the label; {advice}")
+        option = spell(flag, spelled(wanted))
+        raise ValueError(f"{option}: there is no such column beside the label; {advice}")
     return ranked(name, pilot.cells[name], is_input=False)
 
 
 def _time(pilot: Pilot, wishes: Wishes) -> tuple[str | None, Indices]:
     """Give the column that the user named, and the rank of each row's time."""
-    option = wishes.spell("--time", "…")
-    if not isinstance(wishes.time, str | int):
-        raise ValueError(f"{option} takes a column's name, or {_ORDER!r} for the rows' own order")
     if folded(str(wishes.time)) == _ORDER and _ORDER not in map(folded, pilot.cells):
         return None, np.arange(len(pilot.table.labels))
-    column = _named(pilot, wishes.time, option)
+    column = _named(pilot, wishes.time, wishes.spell, "--time")
     if column.form == "text":
         raise ValueError(
-            f"{option}: column {column.name!r} holds neither dates nor numbers. If the rows are in "
+            f"column {column.name!r} holds neither dates nor numbers. If the rows are in "
             f"their order in time, give {wishes.spell('--time', _ORDER)}"
         )
-    if undated := np.count_nonzero(column.ranks < 0):
-        pilot.assumed.append(f"{undated:,} rows without a {column.name!r} count as the earliest")
     return column.name, column.ranks + 1
 
 
@@ -130,21 +137,42 @@ def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[
             f". To split {'otherwise' if split.by == 'rows' else 'by rows'}, give {override}"
         )
     leak = split.choice.leak and _leak(split.choice.leak, metric, spell)
-    lines += [leak] if leak else []
+    if leak and split.is_given and split.by != "rows":
+        leak += ", in place of your own split"
+    lines += [*filter(None, [leak]), *_notes(split, table, spell)]
+    return {"by": split.by, "column": split.column, "lines": lines, "leak": leak}
+
+
+def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
+    """Say what else a reader must know of the split."""
+    column, y = f"{split.column!r:.60}", table.labels
+    if not split.is_key:
+        yield f"{column} stays an input, since it is a number that helps on new groups"
+    if split.blanks and split.by == "time":
+        yield f"rows without a value of {column} count as the earliest ({split.blanks:,})"
+    elif split.blanks:
+        yield (
+            f"rows without a value of {column} each count as a group ({split.blanks:,}). If they "
+            "belong to the others' groups, they leak: leave them out"
+        )
+    if table.time is not None and not has_past(y[np.argsort(table.time, kind="stable")]):
+        yield (
+            "the earlier and the later half hardly have the same classes, so these figures say "
+            "little. Is the table sorted by its label?"
+        )
     if split.looks_ahead:
-        lines.append(
+        yield (
             "the rows are in time order, so the ranges are for the next period, a third as long as "
             f"the table, and allow for its luck too. {spell('--independent')} leaves that out"
         )
     if table.copies:
-        repeats = f"{table.copies:,} of {len(table.labels):,} rows repeat an earlier one"
-        lines.append(f"{repeats}, and stay on its side of each split")
+        repeats = f"{table.copies:,} of {len(y):,} rows repeat an earlier one"
+        yield f"{repeats}; such copies stay on one side of each split"
     if split.by == "groups" and (untested := np.count_nonzero(~table.tested)):
-        lines.append(
+        yield (
             f"{untested:,} rows are in groups far larger than the others, and are only trained on: "
             "the figures are for new groups like the smaller ones"
         )
-    return {"by": split.by, "column": split.column, "lines": lines, "leak": leak}
 
 
 def _how(split: Split, table: Table, spell: Spelling) -> str:
@@ -170,13 +198,14 @@ def _how(split: Split, table: Table, spell: Spelling) -> str:
         return f"{how}: the {count:,} groups{of} that you gave"
     if not split.column:
         return f"{how}: neighbouring rows are alike, so each of {count:,} stretches is a group"
-    return f"{how}: the {len(split.groups):,} rows share {count:,} values{of}"
+    rows, values = len(split.groups) - split.blanks, count - split.blanks
+    return f"{how}: {rows:,} rows share {values:,} values{of}"
 
 
 def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
     by, column = leak.candidate.by, leak.candidate.column
     if by == "groups" and column:
-        alike, new = f"rows that share a value of {column!r:.60}", "on new such groups"
+        alike, new = f"rows that share a value of {column!r:.60}", "on new groups"
         option = spell("--group", column)
     else:
         alike = f"rows that are close in {column!r:.60}" if column else "neighbouring rows"
@@ -184,7 +213,7 @@ def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
     contrast = _contrast(leak, metric, new, "this split gives")
     return (
         f"this split leaks, since {alike} are alike{contrast}. If the model is to be used {new}, "
-        f"the figures below are too hopeful: give {option}"
+        f"this answer is too hopeful: give {option}"
     )
 
 

@@ -217,7 +217,7 @@ class TimeSplit:
         if not np.any(2 * cuts >= first) and np.any(self.begins < np.arange(rows)):
             raise ValueError(
                 "time: hardly any late row is new, since its group or a copy of it came before. "
-                "Split by time or by groups alone, and remove the copies"
+                "Split by time alone or by groups alone; if you gave no groups, remove the copies"
             )
         within = cuts[(first <= cuts) & (cuts <= last)]
         return within if within.size else cuts[[np.argmin(abs(cuts - (first + last) / 2))]]

@@ -166,7 +166,7 @@ class Table(Rows):
         # The luck of a period to come adds to the table's, which is then worth fewer rows.
         worth = 1 / (1 + 1 / self.future_share) if self.future_share else 1
         distinct = max(1, round(worth * rows * (1 - self.copies / len(self.labels))))
-        units = max(1, worth * units)
+        units = max(1, min(units, worth * rows))
         return Luck(self._split.held_out, units, tuple(counts.tolist()), distinct, periods)
 
     def for_learner(self, learner: Learner) -> Self:
