@@ -114,11 +114,11 @@ def group_candidates(
 
     That tells an identifier from an age, whose next value is nearly as good as the same.
     """
-    found = []
+    found, mixed = [], random.permutation(len(likeness.y))
     repeating = [column for column in columns if column.name and _has_sets(column)]
     repeating.sort(key=lambda column: (not column.hint, column.form == "real"))
     for column in repeating[:_MOST_TRIED]:
-        if nominee := _as_groups(column, likeness, random):
+        if nominee := _as_groups(column, likeness, mixed, random):
             found.append(nominee)
     found.sort(key=lambda nominee: nominee[0], reverse=True)
     return [candidate for _, candidate in found[:_MOST_GROUPS]]
@@ -143,16 +143,16 @@ def _has_sets(column: Column) -> bool:
 
 
 def _as_groups(
-    column: Column, likeness: Likeness, random: np.random.Generator
+    column: Column, likeness: Likeness, mixed: Indices, random: np.random.Generator
 ) -> tuple[tuple[float, ...], Candidate] | None:
-    """Give a column's candidate, with the key by which candidates are ranked."""
+    """Give a column's candidate, with the key to rank it by. `mixed` is the rows, shuffled."""
     ranks, sizes = column.ranks, _sizes(column)
     codes = np.where(ranks < 0, len(sizes) + np.cumsum(ranks < 0) - 1, ranks)
     if column.hint == "owner" and len(sizes) >= _FEW:
         return (2, -_worth(sizes)), Candidate("groups", column.name, codes, role="owner")
 
-    filled = np.flatnonzero(ranks >= 0)
-    order = filled[np.argsort(ranks[filled] + random.random(len(filled)))]
+    keys = (ranks + 1).astype(np.min_scalar_type(len(sizes)))  # small ones are sorted by radix
+    order = mixed[np.argsort(keys[mixed], kind="stable")][np.count_nonzero(ranks < 0) :]
     starts = np.cumsum(sizes) - sizes
     place = np.arange(len(order)) - starts[ranks[order]]
     # A crowded value, such as 0, must not outvote the rest.

@@ -62,4 +62,4 @@ def _text_codes(cells: Any) -> Floats:
 
 
 def _ranks(values: Floats) -> Indices:
-    return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
+    return np.asarray(pd.factorize(values + 0.0, sort=True)[0])

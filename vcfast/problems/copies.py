@@ -9,7 +9,7 @@ that depend on each other, as a category's indicators do, then count as one if t
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,12 @@ _ENOUGH_ROWS = 20
 
 def find_copies(X: Any, labels: Labels, groups: Indices | None) -> Indices | None:
     """Number the rows so that copies share a number; None if no copy lies outside its group."""
-    parts = _hashed_parts(X)
-    first = next(parts)
-    if len(np.unique(first)) == len(first):
-        return None
-    left = np.cumsum([first, *parts], axis=0)
+    sums = []
+    for so_far in accumulate(_hashed_parts(X)):
+        if np.diff(np.sort(so_far)).all():  # most tables' first columns already tell all rows apart
+            return None
+        sums.append(so_far)
+    left = np.array(sums)
     sets = np.unique(left[-1], return_inverse=True)[1]
     counted = np.arange(len(sets))
     if groups is not None:  # a row counts once in each group
