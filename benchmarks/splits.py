@@ -7,7 +7,7 @@ it is the split by rows. It takes about ten minutes on two cores.
 
 import argparse
 import itertools
-import time
+import timeit
 import warnings
 
 import joblib
@@ -143,9 +143,7 @@ def seconds_to_choose(rows, columns):
     frame = pd.DataFrame((20 * X).round()).add_prefix("x")
     dates = pd.Timestamp("2020") + pd.to_timedelta(np.arange(rows), "h")
     table = vcfast.Table(frame.assign(v0=patients, seen=dates), patients % 2)
-    start = time.perf_counter()
-    design(table, Request())
-    return time.perf_counter() - start
+    return min(timeit.repeat(lambda: design(table, Request()), number=1, repeat=3))
 
 
 def main():

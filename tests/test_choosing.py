@@ -53,7 +53,7 @@ def recording(rng, labels):
 @pytest.mark.parametrize("spelling", ["{}", "P-{}", "Ann {} Lee"])
 @pytest.mark.parametrize("order", ["ptno", "a", "y"])
 def test_patients_are_found_under_any_name_and_in_any_order(name, spelling, order):
-    frame = case("visits").sort_values(order)
+    frame = case("visits").sort_values(order, kind="stable")
     frame[name] = frame.pop("ptno").map(spelling.format)
     found = plan(frame)
     assert found["split"] == {"by": "groups", "column": name} and found["error"] > 0.4
@@ -181,7 +181,7 @@ def test_a_few_long_stretches_are_not_taken_for_a_sorted_file(rng):
 @pytest.mark.parametrize("seed", range(3))
 def test_an_ordinary_table_is_split_by_rows(order, seed):
     frame = ordinary(np.random.default_rng(seed))
-    found = plan(frame.sort_values(order) if order else frame, "logistic", trials=2)
+    found = plan(frame.sort_values(order, kind="stable") if order else frame, "logistic", trials=2)
     assert found["split"] == ROWS and found["columns"] == ["age", "dose", "visits", "ward"]
 
 

@@ -182,9 +182,8 @@ def _as_groups(
         is_key = is_key or _has_blocks(column, likeness.y)
         role = "key" if is_key else "code"
     rank = role in ("key", "code"), is_many, alike * sizes[sizes > 1].sum(), is_code, height
-    return rank, Candidate(
-        "groups", column.name, codes, _MUCH if role == "category" else _SOME, role
-    )
+    threshold = {"category": _MUCH, "trait": 2 * _SOME}.get(role, _SOME)
+    return rank, Candidate("groups", column.name, codes, threshold, role)
 
 
 def _has_blocks(column: Column, y: Labels) -> bool:
@@ -292,5 +291,7 @@ def _neighbours(
     if np.any((turns == 0) & (np.mean(steps != 0, axis=0) > 0.5)):  # it is sorted by a measurement
         along = (places - places.mean()) / places.std() @ likeness.scores[rows] / len(rows)
         wanders &= 2**0.5 * abs(along) < 0.8  # a column that is correlated with it just follows
-    has_runs = wanders.any() or heights.max() >= _PLAIN
+    # A second key of the sorting has runs too, but nearly all its steps go one way.
+    is_key = turns < 0.15 * np.mean(steps != 0, axis=0)
+    has_runs = wanders.any() or np.any(heights[~is_key] >= _PLAIN)
     return float(wanders.mean()), bool(has_runs and likeness.has_amounts and not _is_sorted(y))

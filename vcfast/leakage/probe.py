@@ -20,7 +20,7 @@ _FORESTS_WORTH = 3
 #: A loss counts from so many standard errors.
 _SIGMAS = 3
 #: A number stays an input if it lowers the Brier score on new groups by this much.
-_HELPS = 0.01
+_HELPS = 0.02
 #: Training rows and test rows.
 _Fold = tuple[Indices, Indices]
 #: Test rows, and their probabilities of each class.
