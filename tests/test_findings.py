@@ -22,7 +22,9 @@ from vcfast import bounds
 from vcfast.bounds import average_case
 from vcfast.bounds.descriptions import heading
 from vcfast.experiments import claims
-from vcfast.extrapolation import examples_needed, extrapolate
+from vcfast.extrapolation import examples_needed
+from vcfast.extrapolation.extension import back_test
+from vcfast.extrapolation.measured import Measured
 from vcfast.report.content import all_of, verdict
 
 # What the chapters share
@@ -279,82 +281,72 @@ def table(target=None, errors=LAW, vc_dim=5, mistakes=0, sampling="random", **no
     return chapter_of("table", {"a": curve}, **NOTES | notes, target_error=target)
 
 
-SO_FAR = "the measured error is 12% with 640 examples"
-FURTHEST = "25,600 would give about"
+SO_FAR = "an error rate of 12.0% (95% range: 11.3% to 12.7%) with 640 training rows"
 PEAK = "fewer than 4 sizes lie beyond the curve's peak, from 82 examples on"
 
 
 @pytest.mark.parametrize(
     ("target", "vc_dim", "status", "said"),
     [
-        (0.15, 5, "measured", "About 320 training examples give an error of 15% (measured; 95% "
-         "range: 223 to 320)."),
-        (0.104, 5, "extrapolated", "training examples give an error of 10.4% (extrapolated;"),
-        (0.03, 5, "cannot tell", f"{SO_FAR}, and {FURTHEST}"),
-        (0.11, 41, "cannot tell", f"{SO_FAR}, and {PEAK}"),
-        (None, 40, "measured", f"{SO_FAR}; 2,560 would give about"),
-        (None, 41, "measured", f"{SO_FAR}. We cannot tell what more would bring: {PEAK}"),
+        (0.15, 5, "measured", "320 rows (96 events), measured. The range runs from 223 to 320"),
+        (0.104, 5, "extrapolated", "extrapolated"),
+        (0.03, 5, "cannot tell", "25,600 rows"),
+        (0.11, 41, "cannot tell", PEAK),
+        (None, 40, "measured", SO_FAR),
+        (None, 41, "measured", PEAK),
     ],
-)  # fmt: skip
+)
 def test_each_answer(target, vc_dim, status, said):
     chapter = table(target, vc_dim=vc_dim)
     answer = chapter.findings[0]
     assert chapter.answers and answer.verdict == status
-    assert said in answer.evidence and "guessing" not in answer.evidence
+    assert said in answer.evidence and SO_FAR in answer.evidence
     assert numbers(answer.claim) == pytest.approx([100 * target] if target else [], 0.01)
 
 
 def test_an_extrapolated_answer():
     chapter, needed = table(0.11), examples_needed(curve_of_table(), 0.11)
     answer, row = chapter.findings[0], chapter.listings[0].rows[0]
-    assert answer.verdict == "extrapolated" and row[3].startswith("extrapolated;")
-    assert numbers(answer.evidence) == [needed.n, 11, 95, needed.low, needed.high]
-    assert numbers(" ".join(row)) == [needed.n, 95, needed.low, needed.high]
+    assert answer.verdict == row[3] == "extrapolated" and numbers(row[2]) == [needed.n]
+    assert {needed.n, needed.low, needed.high} <= set(numbers(answer.evidence))
 
 
 def test_a_target_that_guessing_meets_gets_no_number():
     chapter = table(0.35)
-    assert "35% needs no examples" in chapter.findings[0].evidence
-    assert "About" not in chapter.findings[0].evidence and len(chapter.listings) == 1
+    assert "already meets the target" in chapter.findings[0].evidence
+    assert "For an error" not in chapter.findings[0].evidence and len(chapter.listings) == 1
 
 
 @pytest.mark.parametrize(
-    ("class_rows", "sampling", "guess", "expected", "said"),
+    ("class_rows", "sampling", "guess", "said"),
     [
-        ([8730, 1270], "random", 12.7, YES, ""),
-        ([1260, 8740], "random", 12.6, UNSURE, "is not certain to beat guessing"),
-        ([8860, 1140], "random", 11.4, UNSURE, "does not beat guessing"),
-        ([8870, 1130], "random", 11.3, NO, "does not beat guessing"),
-        ([8870, 1130], "balanced", 50, YES, ""),
+        ([8730, 1270], "random", 12.7, ""),
+        ([1260, 8740], "random", 12.6, "is not certain to beat guessing"),
+        ([8860, 1140], "random", 11.4, "does not beat guessing"),
+        ([8870, 1130], "balanced", 50, ""),
     ],
 )
-def test_the_learner_beats_guessing(class_rows, sampling, guess, expected, said):
-    chapter = table(class_rows=class_rows, sampling=sampling)
-    found, answer = finding(chapter, "does better"), chapter.findings[0].evidence
-    assert found.verdict == expected
-    assert numbers(found.evidence) == [guess, 640, 12, 95, 11.3, 12.7]
-    assert said in answer and ("guessing" in answer) == bool(said)
+def test_the_learner_beats_guessing(class_rows, sampling, guess, said):
+    answer = table(class_rows=class_rows, sampling=sampling).findings[0].evidence
+    assert f"Guessing gives {guess:.1f}%" in answer
+    assert said in answer and ("beat guessing" in answer) == bool(said)
 
 
-@pytest.mark.parametrize(("last", "expected"), [(12, YES), (17, NO)])
-def test_the_back_test(last, expected):
-    found = finding(table(errors=[*LAW[:-1], last / 100]), "Back-test")
-    used, _, low, high, n, measured = numbers(found.evidence)
-    assert (used, n, measured, found.verdict) == (160, 640, last, expected)
-    assert (low <= last <= high) == (expected == YES)
+@pytest.mark.parametrize(("last", "holds"), [(12, True), (17, False)])
+def test_the_back_test(last, holds):
+    test = back_test(Measured(curve_of_table([*LAW[:-1], last / 100]), "error"))
+    assert (test.used, test.measured, test.holds) == (160, pytest.approx(last / 100), holds)
 
 
-@pytest.mark.parametrize(("vc_dim", "expected"), [(20, YES), (21, UNSURE)])
-def test_the_back_test_takes_five_sizes(vc_dim, expected):
-    found = finding(table(vc_dim=vc_dim), "Back-test")
-    assert found.verdict == expected
-    assert ("no extension" in found.evidence) == (expected == UNSURE)
+@pytest.mark.parametrize(("vc_dim", "is_possible"), [(20, True), (21, False)])
+def test_the_back_test_takes_five_sizes(vc_dim, is_possible):
+    assert (back_test(Measured(curve_of_table(vc_dim=vc_dim), "error")) is not None) == is_possible
 
 
 def test_what_the_bounds_ask_for():
     listing, _ = table(0.15, mistakes=8).listings
     assert listing.note == "For VC dimension 5, and a training error that stays at 1.25%."
-    assert listing.rows[0] == ["This measurement", "mean", "320", "measured; 95% range: 223 to 320"]
+    assert listing.rows[0] == ["This measurement", "mean", "320", "measured"]
     assert [row[:3] for row in listing.rows[1:5]] == [
         ["Halved Bayes bound", "mean", "16"],  # 5 / (2 * 17) is below 15%
         ["Bayes bound", "mean", "33"],
@@ -374,7 +366,7 @@ def test_what_the_bounds_ask_for():
 
 def test_a_target_below_the_training_error_is_never_reached():
     chapter = table(0.05, errors=0.12, mistakes=DOUBLING // 10)
-    assert f"unreachable within 20 times the data: {FURTHEST}" in chapter.findings[0].evidence
+    assert "unreachable within 25,600 rows" in chapter.findings[0].evidence
     rows = chapter.listings[0].rows
     assert rows[0] == ["This measurement", "mean", "unreachable", ""]
     never = ["age", "hypergeometric", "vapnik_additive", "vapnik_relative", "vapnik_chervonenkis"]
@@ -382,53 +374,23 @@ def test_a_target_below_the_training_error_is_never_reached():
     assert [row[0] for row in rows if row[2] == "never"] == never == [row[0] for row in rows[-5:]]
 
 
-@pytest.mark.parametrize(
-    ("target", "vc_dim", "said"),
-    [(None, 5, "5"), (0.15, None, "unknown: the bounds that need it are left out")],
-)
-def test_the_data_are_listed(target, vc_dim, said):
+@pytest.mark.parametrize(("target", "vc_dim"), [(None, 5), (0.15, None)])
+def test_the_data_are_listed(target, vc_dim):
     chapter = table(target, vc_dim=vc_dim)
     (listing,) = chapter.listings
     assert chapter.introduction.startswith("Predicting kind from 2 columns of 10,000 rows.")
+    assert ("VC dimension is unknown" in chapter.introduction) == (vc_dim is None)
     assert dict(listing.rows) == {
         "file": "pets.csv",
         "SHA-256": "abc123",
         "label": "kind",
-        "positive class": "cat, lynx (3,000 rows, against 7,000)",
-        "rows used": "10,000; dropped for a missing value: 12",
-        "columns used": "mass, coat",
-        "categorical": "coat",
-        "test rows": "2,500 in each of 40 trials",
-        "sampling": "random",
-        "VC dimension": said,
+        "rows": "10,000",
+        "classes (and rows)": "the others (7,000), cat, lynx (3,000)",
+        "columns (2)": "mass, coat",
+        "categories": "coat",
+        "assumed": "dropped 12 rows for a missing value",
         "warning": "Some rows repeat.",
     }
-
-
-def test_the_tables_figure():
-    chapter = table(0.104, mistakes=2)
-    ax, needed = drawn(picture(chapter, "a")), numbers(chapter.findings[0].evidence)[0]
-    ahead, curve = np.geomspace(640, max(2560, 1.5 * needed), 50), curve_of_table(mistakes=2)
-    expected = {
-        "mean test error": (DOUBLING, LAW),
-        "its extension, with the 95% range": (ahead, extrapolate(curve, ahead).mean),
-        "mean training error": (DOUBLING, 2 / DOUBLING),
-        "always guessing the larger class": ([0, 1], 0.3),
-        "target, 10.4%": ([0, 1], 0.104),
-        f"about {needed:,.0f} examples": ([needed], 0.104),
-    }
-    assert_lines(ax, expected)
-    assert len(ax.collections) == 2
-    for n, low, high in map(edges, ax.collections):
-        band = extrapolate(curve, n)
-        np.testing.assert_allclose([low, high], [band.low, band.high])
-
-
-def test_a_target_out_of_reach_has_no_marker():
-    ax = drawn(picture(table(0.01), "a"))
-    assert ax.lines[-1].get_label() == "target, 1%"
-    assert ax.lines[1].get_xdata()[-1] == pytest.approx(4 * 640)
-    assert ax.yaxis.get_major_formatter()(0.25, 0) == "25%"
 
 
 def test_the_target_and_the_groups_are_listed():

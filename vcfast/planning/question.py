@@ -60,6 +60,8 @@ class Question:
             target, columns = notes["target_error"], len(notes["columns"])
             question = cls("error", target, [], None, classes, columns, None, None, source=notes)
             question.warnings.extend(notes["warnings"])
+            if notes["dropped"]:
+                question.assumed.append(f"dropped {notes['dropped']:,} rows for a missing value")
         if question.split:
             return question
         group = question.source.get("group")
