@@ -153,7 +153,9 @@ def test_dates_give_the_same_answer_in_any_spelling_and_order(spelling, order):
 
 def test_dates_that_can_be_read_in_two_ways_are_not_guessed(rng):
     frame = ordinary(rng).assign(seen=[f"{a}/{b}/2024" for a, b in rng.integers(1, 13, (500, 2))])
-    assert "day or the month" in " ".join(plan(frame)["warnings"])
+    assert "day or the month" in " ".join(plan(frame, independent=True)["warnings"])
+    with pytest.raises(ValueError, match=r"day or the month.*independent=True"):
+        plan(frame)
     with pytest.raises(ValueError, match="day or the month"):
         plan(frame, time="seen")
 

@@ -18,7 +18,7 @@ from vcfast.leakage.candidates import (
 from vcfast.leakage.probe import Gap, Probe
 
 #: A wide table is judged by so many of its inputs, and a short one not at all.
-_MOST_INPUTS, _FEWEST_ROWS = 63, 20
+_MOST_INPUTS, FEWEST_ROWS = 63, 20
 #: A candidate replaces a likelier one if it loses this many times as much.
 _TIMES_WORSE = 1.5
 #: The least loss in the Brier score at which a leak that remains is named.
@@ -51,7 +51,7 @@ def choose(
 
     The probe gets only the `distinct` rows, since every split keeps copies together.
     """
-    if len(distinct) < _FEWEST_ROWS or not any(column.is_input for column in columns):
+    if len(distinct) < FEWEST_ROWS or not any(column.is_input for column in columns):
         return Choice(None, None)
     random = np.random.default_rng(0)
     inputs = [column for column in columns if column.is_input]

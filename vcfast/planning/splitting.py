@@ -11,7 +11,7 @@ from vcfast import leakage
 from vcfast._types import Indices
 from vcfast.leakage import Candidate, Column
 from vcfast.leakage.candidates import has_past
-from vcfast.leakage.choice import Finding
+from vcfast.leakage.choice import FEWEST_ROWS, Finding
 from vcfast.planning.columns import calendar, ranked
 from vcfast.planning.pilot import Pilot
 from vcfast.problems import Table
@@ -59,7 +59,7 @@ class Split(NamedTuple):
 
 def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
     """Choose a split, or check the one that was given. `copies_of` has each row's first copy."""
-    table, columns, spell = pilot.table, _columns(pilot), wishes.spell
+    table, columns, spell = pilot.table, _columns(pilot, wishes), wishes.spell
     groups, time, column = table.groups, table.time, pilot.source.get("group")
     if wishes.group is not None:
         named = [_named(pilot, name, spell, "--group") for name in split_names(wishes.group)]
@@ -93,12 +93,18 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
     return Split(groups, time, found.column, is_key, False, choice, blanks)
 
 
-def _columns(pilot: Pilot) -> list[Column]:
-    columns, inputs = [], set(pilot.inputs)
+def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:
+    """Rank every column. Dates in doubt are refused, where the split would rest on them."""
+    columns, inputs, table = [], set(pilot.inputs), pilot.table
+    given = (wishes.group, wishes.time, table.groups, table.time)
+    is_open = not wishes.independent and all(part is None for part in given)
     for name, cells in pilot.cells.items():
         try:
             columns.append(ranked(name, cells, name in inputs))
         except ValueError as error:
+            if is_open and len(table.labels) >= FEWEST_ROWS:
+                advice = f"If their order does not matter, give {wishes.spell('--independent')}"
+                raise ValueError(f"{error}. {advice}") from None
             pilot.warnings.append(f"no order in time was tried, since {error}")
     return [*columns, *calendar(columns)]
 
