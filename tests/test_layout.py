@@ -15,7 +15,7 @@ PACKAGE = Path(__file__).parents[1] / "vcfast"
 HELP = "from vcfast.experiments import main; main(['--help'])"
 #: A part may import only from those after it. A module that is named stands apart from its folder.
 ORDER = (
-    "blocks", "trials", "experiments", "planning", "leakage", "reading", "auditing", "capacity",
+    "blocks", "trials", "experiments", "planning", "reading", "leakage", "auditing", "capacity",
     "sweeps", "curve.comparison", "curve.curve", "curve.replay", "report",
     "extrapolation", "curve", "learners.estimator",
     "sklearn", "backend", "problems", "learners", "metrics", "quantities", "bases", "samples",

@@ -11,14 +11,17 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 import xlwt
 from numpy.testing import assert_array_equal
+from sklearn.datasets import dump_svmlight_file
 
 import vcfast
 from vcfast.experiments import _parser
 from vcfast.planning.design import Request, design
 from vcfast.reading import sheets, table
+from vcfast.reading.remarks import option
 from vcfast.reading.roles import Options
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::FutureWarning")
@@ -61,6 +64,18 @@ FORMS = {
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
     "exponents": CLEAN.replace("4000", "4E+03").replace("0.1", "+.1"),
     "typeset minus": SEMICOLONS.replace("-", "\u2212"),
+    "a row of units": CLEAN.replace("\n", "\nmg,years,\n", 1),
+    "a survey's three headers": CLEAN.replace(
+        "\n", '\nDose?,"Age, in years?",Ill?\n"{""Id"":1}","{""Id"":2}","{""Id"":3}"\n', 1
+    ),
+    "units below an empty row": CLEAN.replace("\n", "\n\n(mg),[a],ill/well\n", 1),
+    "lines quoted whole": re.sub(r"(?m)^.+", r'"\g<0>"', CLEAN.replace("ill", '""ill""')),
+    "lines quoted whole, and resaved": re.sub(r"(?m)^.+", r'"\g<0>";;', CLEAN),
+    "one line quoted whole": CLEAN.replace("3,4000,well", '"3,""4,000.0"",well"'),
+    "a footnote": CLEAN + "Source: a survey\n",
+    "units in the cells": re.sub(r"(?m)^([-\d.]+),(\d+)", r"\1 mg,\2 years", CLEAN),
+    "KEEL": "@relation t\n@attribute dose real [-1, 3]\n@attribute age integer[7,4000]\n"
+    "@attribute outcome{ill, well}\n@inputs dose, age\n@outputs outcome\n@data\n" + BODY,
     "percent": "dose,age,outcome\n150%,20,ill\n-25 %,31,well\n300%,4000,well\n10.0%,7,ill\n",
 }
 
@@ -69,7 +84,8 @@ def read(path, options=""):
     words = ["table", str(path), "--label", "outcome", *shlex.split(options)]
     args = _parser("table").parse_args(words)
     given = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
-    return table.read(args.file, args.label, given, as_codes=True)[0]
+    table.read(args.file, args.label, given, option)  # whose refusals name flags
+    return vcfast.read_table(args.file, args.label, **vars(given))
 
 
 @pytest.fixture
@@ -83,7 +99,9 @@ def saved(tmp_path):
 
 def assert_clean(data):
     assert_array_equal(data.X, X)
-    assert_array_equal(data.y, [0, 1, 1, 0])
+    assert_array_equal(
+        np.unique(np.char.lower(data.y.astype(str)), return_inverse=True)[1], [0, 1, 1, 0]
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -142,6 +160,8 @@ WRITERS = {
     ".ods": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1, engine="odf"),
     ".xls": write_xls,
     ".dta": lambda path: FRAME.to_stata(path, write_index=False),
+    ".sav": lambda path: pyreadstat.write_sav(FRAME, str(path)),
+    ".libsvm": lambda path: dump_svmlight_file(X, [-1, 1, 1, -1], str(path), zero_based=False),
     ".arff": lambda path: path.write_text(ARFF),
 }
 
@@ -150,7 +170,7 @@ WRITERS = {
 def test_each_format_gives_the_clean_table_and_says_when_it_is_damaged(tmp_path, suffix):
     WRITERS[suffix](path := tmp_path / f"table{suffix}")
     assert_clean(read(path))
-    path.write_bytes(path.read_bytes()[:45])
+    path.write_bytes(path.read_bytes()[:44] + b" :")
     with pytest.raises(ValueError, match=f"table{suffix} cannot be read"):
         read(path)
 
@@ -159,7 +179,7 @@ def test_what_a_format_declares_as_categories_is_not_read_as_amounts(saved, tmp_
     arff = saved(ARFF.replace("integer", "{7,20,31,4000}").replace("1.5", "?"), name="t.arff")
     FRAME.astype({"age": str}).astype({"age": "category"}).to_stata(stata := tmp_path / "t.dta")
     for path in (arff, stata):
-        table = vcfast.read_table(path, "outcome", keep_missing=True)
+        table = vcfast.read_table(path, "outcome")
         assert list(table.X["age"].cat.categories) == ["7", "20", "31", "4000"]
 
 
@@ -168,7 +188,9 @@ def test_a_row_that_scipy_would_cut_short_is_refused(saved):
         read(saved(ARFF.replace("4000,well", "4000,well,ill"), name="t.arff"))
 
 
-@pytest.mark.parametrize("name", ["t.sav", "t.RDS", "t.json.gz", "t.csv.xz", "t.xlsx.gz"])
+@pytest.mark.parametrize(
+    "name", ["t.sav.gz", "t.sas7bdat", "t.RDS", "t.json.gz", "t.csv.xz", "t.xlsx.gz"]
+)
 def test_a_format_that_is_not_read_is_named(saved, name):
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     with pytest.raises(ValueError, match=f"does not read the format {suffix}"):
@@ -191,18 +213,88 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
     book.save(path)
     with pytest.raises(ValueError, match=r"'data', 'data Copy' .* --sheet"):
         read(path)
-    with pytest.raises(ValueError, match=r"row 6, column 'age'.* a formula without a stored value"):
-        read(path, "--sheet DATA")
+    assert_array_equal(read(path, "--sheet DATA").X["age"], [20, np.nan, 4000, 7])
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named_by_the_user(saved, encoding):
-    path = saved(CLEAN.replace("age", "âge"), encoding)
-    with pytest.raises(ValueError, match="--encoding"):
-        read(path)
-    assert_clean(read(path, f"--encoding {encoding}"))
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["âge", "€12", "Größe ±", "µ‰", "≤5", "−1→", "试验"])
+def test_the_encodings_of_excel_need_no_option(saved, word, encoding, name):
+    word = word.encode(encoding, "ignore").decode(encoding) + " a"
+    path = saved(CLEAN.replace("age", word).replace("\n", "\r\n"), encoding, name)
+    if name.endswith("gz"):
+        path.write_bytes(gzip.compress(path.read_bytes()))
+    assert_clean(data := read(path))
+    assert list(data.X) == ["dose", word.strip()]
+
+
+def test_another_encoding_is_named_by_the_user(saved):
+    path = saved(CLEAN.replace("age", "возраст"), "cp1251")
+    assert list(read(path, "--encoding cp1251").X) == ["dose", "возраст"]
     with pytest.raises(ValueError, match="unknown encoding: latin-99"):
         read(path, "--encoding latin-99")
+
+
+def test_spss_gives_its_labels_and_its_missing_codes(tmp_path):
+    frame = FRAME.assign(outcome=[1, 2, 2, 1], site=[1, 2, 9, 2], age=[20, 31, 99, 7])
+    labels = {"outcome": {1: "ill", 2: "well"}, "site": {1: "A", 2: "B"}, "age": {99: "refused"}}
+    gaps = {"age": [99], "site": [9]}
+    path = tmp_path / "t.sav"
+    pyreadstat.write_sav(frame, str(path), variable_value_labels=labels, missing_ranges=gaps)
+    data = read(path)
+    assert_array_equal(data.X["age"], [20, 31, np.nan, 7])
+    assert (list(data.X["site"]), list(data.y)) == (["A", "B", "", "B"], list(FRAME["outcome"]))
+
+
+def test_libsvm_leaves_out_its_zeros_and_needs_no_ending(saved):
+    data = read(saved("# two rows\n-1\n+1 1:0.5 3:2e1\n-1 2:7 # a note\n", name="a1a"))
+    assert data.X.to_dict("list") == {"x1": [0, 0.5, 0], "x2": [0, 0, 7], "x3": [0, 20, 0]}
+    assert list(data.y) == [-1, 1, -1]
+    for index in (10**8, 10**12):
+        with pytest.raises(ValueError, match="too large"):
+            read(saved(f"1 1:2\n0 {index}:1\n"))
+
+
+def test_names_may_repeat(saved):
+    path = saved("b,note,B,note,outcome\n1,u,5,x,ill\n2,v,7,x,well\n4,u,6,z,ill\n")
+    assert list(read(path).X) == ["b", "note", "B", "note (2)"]
+    assert list(read(path, "--drop note,B").X) == ["b"]
+    assert list(read(path, "--features 'note (2)'").X["note (2)"]) == ["x", "x", "z"]
+
+
+@pytest.mark.parametrize("first", [True, False])
+@pytest.mark.parametrize(
+    "codebook",
+    [
+        [["variable", "meaning"], ["dose", "mg"], ["age", "years"], ["outcome", "ill or not"]],
+        [["outcome", "ill or not"], ["dose", "mg"], ["age", "years"]],
+        [["name", "code"], *([name, i] for name in FRAME.columns[::-1] for i in range(4))],
+        [list(FRAME), ["mg", "years", "ill or not"], ["number", "number", "text"]],
+    ],
+)
+def test_a_codebook_is_not_the_table(tmp_path, codebook, first):
+    pages = {"Codebook": pd.DataFrame(codebook), "Data": pd.DataFrame([list(FRAME), *FRAME.values])}
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        for title in list(pages)[:: 1 if first else -1]:
+            pages[title].to_excel(book, sheet_name=title, header=False, index=False)
+    assert_clean(read(path))
+
+
+@pytest.mark.parametrize("labels", [["ill", "well"] * 5, [0, 1] * 5])
+@pytest.mark.parametrize("place", [0, 15, 300])
+def test_examples_as_columns_get_one_line(tmp_path, rng, labels, place):
+    frame = pd.DataFrame(rng.random((10, 300)).round(2)).add_prefix("gene")
+    frame.insert(place, "outcome", labels)
+    frame.T.add_prefix("S").to_csv(path := tmp_path / "t.tsv", sep="\t")
+    with pytest.raises(ValueError, match=r"^[^\n]*transpose[^\n]*$"):
+        read(path)
+
+
+def test_python_is_advised_keywords(saved):
+    for text, options in [(BODY, {}), (CLEAN, {"drop": "x"}), (CLEAN, {"sheet": "x"})]:
+        with pytest.raises(ValueError, match=r"^[^-]*(-[^-]+)*\w=") as refusal:
+            vcfast.read_table(saved(text), "outcome", **options)
+        assert "--" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("marks", [",.", ";,"])
@@ -216,32 +308,22 @@ def test_numbers_keep_all_their_digits(saved, rng, marks):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("31", ""), "row 3, column 'age': a value is missing(?s:.*)--drop-missing$"),
-        ("Title\n\n" + CLEAN.replace("31", "nA"), "row 5, column 'age': a value is missing"),
-        (CLEAN.replace("7,ill", "7"), "row 5, column 'outcome': a value is missing"),
-        (CLEAN.replace("7,ill", "7,#DIV/0!"), "row 5, column 'outcome': a value is missing"),
-        (CLEAN.replace("31", "3l"), "row 3, column 'age': '3l' is not a number"),
-        (CLEAN.replace("31", "inf"), "row 3, column 'age': 'inf' is not a number"),
-        (CLEAN.replace("31", "1_0"), "row 3, column 'age': '1_0' is not a number"),
-        (CLEAN.replace("31", "31%"), "row 3, column 'age': '31%' .* numbers and percentages"),
-        (CLEAN.replace("31", "TRUE"), "row 3, column 'age': 'TRUE' .* booleans and numbers"),
-        (CLEAN.replace("4000", '"4,000"'), "row 4, column 'age': '4,000' may have a decimal"),
         (CLEAN.replace("4000", "4,000"), "row 4, column 4: 'well' has no name"),
-        ("a;outcome\n1.500;0\n2;1\n", "row 2, column 'a': '1.500' may have a decimal mark"),
-        ("a;outcome\n7;0\n1,394;1\n", "row 3, column 'a': '1,394' may have a decimal mark"),
+        ("a;outcome\n1.500;0\n2;1\n", "row 2, column 'a': in '1.500'"),
+        ("a;outcome\n7;0\n1,394;1\n", "row 3, column 'a': in '1,394'"),
         (
             CLEAN + "1,7,well\n" * 10 + "2,8,ill\n2,9,dead\n",
-            "3 labels: 'dead', 'ill', 'well'.*--positive",
+            "'dead', from row 17.*--missing usual,dead",
         ),
         (CLEAN.replace("well", "ill"), "needs two classes"),
         (CLEAN.replace("outcome", "outcomes"), "did you mean 'outcomes'"),
-        (CLEAN.replace("age", "Dose"), "columns 1 and 2 are both called"),
+        (CLEAN.replace("age", "outcome"), "columns 2 and 3 are both called"),
         (CLEAN.replace("31", '"31'), "row 3 opens a quote that never closes"),
         (CLEAN.replace("31", '"31').replace("\n", "\r"), "row 3 opens a quote that never closes"),
         (CLEAN.replace("31", '"31').replace(",7", ',7"'), "row 3 opens a quote that swallows 2"),
         (CLEAN.replace("31,", "").replace(",", " "), "row 3 has too few cells"),
         ("# dose,age,outcome\n" + BODY.replace(",", " "), "no column 'outcome'(?s:.*)--no-header"),
-        (CLEAN.replace("age", "Dose").replace("1.5", ""), "Options settle only some"),
+        (CLEAN.replace("ill", "").replace("well", "NA"), "no row is left.*'outcome'"),
         (CLEAN + CLEAN, "row 6 is a second header"),
         (CLEAN.replace("31", "3\x001"), "not utf-8 text"),
         ("dose,age,outcome\n", "no rows below its header"),
@@ -254,9 +336,7 @@ def test_faults_are_named_by_row_column_and_value(saved, text, message):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r"])
-@pytest.mark.parametrize(
-    "row", ["5,old,ill", "5,6,ill,7", "5,6,ill,,7", '5,"6,ill', '5,"1,394",ill']
-)
+@pytest.mark.parametrize("row", ["5,6,ill,7", "5,6,ill,,7", '5,"6,ill'])
 @pytest.mark.parametrize("place", [1500, 2**17, 2**17 + 1])  # pandas starts a chunk at the second
 def test_a_late_fault_is_named(saved, place, row, end):
     rows = ["1,2,ill", "3,4,well"] * (place // 2 + 2)
@@ -288,8 +368,8 @@ def test_a_late_decimal_comma_is_read_unless_it_may_mark_thousands(saved):
         ("empty_fill.xlsx", 60),
         ("missing_category.csv --categorical sex --drop-missing", 54),
         ("dot_label.csv --positive 1 --drop-missing", 54),
-        ("dot_label.csv", "To go on, add: --drop-missing$"),
-        ("text_columns.csv", "To go on, add: --categorical sex,city$"),
+        ("dot_label.csv", 54),
+        ("text_columns.csv", 60),
     ],
 )
 def test_no_row_is_lost(options, result):
@@ -305,12 +385,11 @@ def test_no_row_is_lost(options, result):
     ("options", "warning"),
     [
         ("clean.csv", "^$"),
-        ("genotype.csv --categorical g", "aa = AA = Aa.*--as-written g"),
-        ("genotype.csv --group g", "aa = AA = Aa.*--as-written g"),
+        ("genotype.csv --group g", "aa = AA = Aa.*as_written='g'"),
         ("genotype.csv --categorical g --as-written g", "^one column alone gives the label away"),
-        ("missing_category.csv --categorical sex", r"'sex'.*\(6 of 60 rows\). It is a category"),
+        ("missing_category.csv --categorical sex", "missing is a category.*'sex'"),
         ("total_row.csv --positive yes", r"class 0: 'no \(36\)', 'Total \(1\)'"),
-        ("ids.csv", "'patient_id' looks like an identifier"),
+        ("ids.csv", "identifiers: 'patient_id'"),
     ],
 )
 def test_what_makes_a_curve_lie_gets_a_warning(options, warning):
@@ -335,52 +414,42 @@ def test_leaks_are_told_from_honest_columns(tmp_path, rng):
     frame = pd.DataFrame({**honest, **leaks, "PatientID": patient, "y": y})
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     identifier, leak = vcfast.read_table(path, "y").warnings
-    assert "'PatientID' looks like an identifier" in identifier and "--drop cost,ward" in leak
+    assert "keep='PatientID'" in identifier and "drop=['cost', 'ward']" in leak
 
 
-def test_one_message_names_every_fault_and_its_options_work(tmp_path, rng):
+def test_an_untidy_table_is_read_at_the_first_try(tmp_path, rng):
     frame = pd.DataFrame(
         {
             "name, full": [f"person {i}" for i in range(90)],
             "-sex": rng.choice(["f", "m"], 90),
             "port of call": rng.choice(["C", "Q", "S", ""], 90),
-            "doors": rng.choice(["2", "3", "5more"], 90),
             "age": np.where(np.arange(90) % 9, rng.uniform(1, 80, 90), np.nan),
             "blank": np.nan,
-            "outcome": [*rng.choice(["a", "b"], 89), "c"],
+            "outcome": [*rng.choice(["a", "b"], 89), None],
         }
     )
     frame.to_csv(path := tmp_path / "t.csv", index=False)
-    with pytest.raises(ValueError) as refusal:
-        read(path)
-    assert all(f"column {name!r}" in str(refusal.value) for name in frame)
-    data = read(path, str(refusal.value).rpartition("To go on, add: ")[2])
-    assert list(data.X) == ["-sex", "port of call", "doors", "age"]
-    assert len(data.y) == np.sum(frame["age"].notna() & (frame["port of call"] != ""))
+    data = read(path)
+    assert data.X.equals(frame.iloc[:89, 1:4].astype(dict.fromkeys(frame.columns[1:3], "category")))
+    assert all(repr(name) in " ".join(data.warnings) for name in frame)
+    complete = frame["age"].notna() & (frame["port of call"] != "") & frame["outcome"].notna()
+    assert read(path, "--drop-missing").left_out == {"missing": list(frame.index[~complete] + 2)}
 
 
-@pytest.mark.parametrize(
-    ("text", "given"),
-    [
-        (CLEAN + "Source: a survey\n", ""),
-        (CLEAN.replace("\n", "\nmg,years,\n", 1), "--drop-missing"),
-        (CLEAN + "-,5,ill\nNA,6,ill\n", ""),
-        (CLEAN + "-9,5,ill\nNA,6,ill\n", "--missing -9"),
-    ],
-)
-def test_a_stray_cell_costs_its_row_and_not_its_column(saved, text, given):
-    with pytest.raises(ValueError) as refusal:
-        read(path := saved(text), given)
-    assert_clean(read(path, given + " " + str(refusal.value).rpartition("To go on, add: ")[2]))
+@pytest.mark.parametrize("cell", ["3l", "1_0", "-", "n.d.", "31 EUR or so"])
+def test_a_stray_cell_is_missing_and_named(saved, cell):
+    data = read(saved(CLEAN.replace("31", cell)))
+    assert_array_equal(data.X["age"], [20, np.nan, 4000, 7])
+    assert re.search(f"'age'.*row 3.*{cell}", data.warnings[-1])
 
 
 def test_between_spaces_a_short_row_is_told_from_a_gap_at_its_end(saved):
     text = "outcome a b\n" + "u 1 10\nv 2 20\n" * 600
     for gap in ("NA", "?"):
-        table = vcfast.read_table(saved(f"{text}v 3 {gap}\n"), "outcome", keep_missing=True)
+        table = vcfast.read_table(saved(f"{text}v 3 {gap}\n"), "outcome")
         assert_array_equal(table.X[-2:], [[2, 20], [3, np.nan]])
     with pytest.raises(ValueError, match="row 1202 has too few cells"):
-        vcfast.read_table(saved(f"{text}v   30\n"), "outcome", keep_missing=True)
+        vcfast.read_table(saved(f"{text}v   30\n"), "outcome")
     quoted = saved('outcome a b\nu 1 ""\nv 2 "x"\n')
     assert vcfast.read_table(quoted, "outcome", categorical="b").X["b"].tolist() == ["", "x"]
 
@@ -389,15 +458,13 @@ def test_a_value_label_among_amounts_makes_no_categories(tmp_path):
     frame = pd.concat([FRAME, FRAME[:1].assign(age=99)])
     labels = {"age": {99: "refused"}}
     frame.to_stata(path := tmp_path / "t.dta", write_index=False, value_labels=labels)
-    with pytest.raises(ValueError, match=r"row 5, column 'age': 'refused'(?s:.*)usual,refused"):
-        read(path)
-    assert_clean(read(path, "--missing usual,refused --drop-missing"))
+    assert_clean(read(path, "--drop-missing"))
 
 
 def test_odd_labels_get_a_warning(saved):
     path = saved(CLEAN + BODY * 5 + "1,2,NA\n1,2,NA\n9,9,Total\n")
     said = "\n".join(vcfast.read_table(path, "outcome", missing=-999).warnings)
-    assert "has 'NA' as a value" in said and "one row each: 'Total'" in said
+    assert "'NA' as a class" in said and "one row each: 'Total'" in said
 
 
 def test_read_table_gives_a_typed_frame(saved):
@@ -407,7 +474,7 @@ def test_read_table_gives_a_typed_frame(saved):
     )
     options = {"categorical": ["land"], "group": "site", "as_written": "site", "missing": -99}
     with pytest.warns(UserWarning) as issued:
-        table = vcfast.read_table(str(path), "y", keep_missing=True, drop_missing=True, **options)
+        table = vcfast.read_table(str(path), "y", **options)
     assert [str(warning.message) for warning in issued] == table.warnings
     assert table.X.dtypes.astype(str).tolist() == ["category", "float64", "float64"]
     assert table.X["land"].tolist() == ["NA", "NO", "NO", "-99"]
@@ -419,20 +486,20 @@ def test_read_table_gives_a_typed_frame(saved):
 
 
 def test_columns_are_chosen_dropped_and_made_into_indicators(saved):
-    path = saved("id,site=b,site,outcome\n1,1,b,x\n2,2,A,y\n3,,c,z\n4,4,B,z\n5,5,c,x\n")
+    path = saved("id,site=bb2,site,outcome\n1,1,bb2,x\n2,2,A,y\n3,,c,z\n4,4,BB2,z\n5,5,c,x\n")
     data = read(path, "--drop ID --categorical site --drop-missing --positive X,y")
-    assert data.X.to_dict("list") == {"site=b": [1, 2, 4, 5], "site": ["b", "A", "b", "c"]}
+    assert data.X.to_dict("list") == {"site=bb2": [1, 2, 4, 5], "site": ["bb2", "A", "bb2", "c"]}
     request = Request(
         label="outcome", drop="ID", categorical="site", drop_missing=True, positive="x"
     )
     assert design(path, request).table.inputs.to_dict("list") == {
-        "site=b": [1, 2, 4, 5], "site=b'": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
+        "site=bb2": [1, 2, 4, 5], "site=bb2'": [1, 0, 1, 0], "site=c": [0, 0, 0, 1],
     }  # fmt: skip
     assert_array_equal(data.y, [1, 1, 0, 1])
     assert "dropped 1 of 5 rows for a missing value" in data.warnings
     grouped = read(path, "--features id --group site --positive z")
     assert (list(grouped.X), grouped.groups.tolist()) == (["id"], [1, 0, 2, 1, 2])
-    with pytest.raises(ValueError, match=r"--drop: .* did you mean 'site'"):
+    with pytest.raises(ValueError, match=r"--drop stie: .* did you mean 'site'"):
         read(path, "--drop stie")
 
 

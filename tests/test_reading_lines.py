@@ -79,7 +79,7 @@ def test_a_damaged_file_is_refused_or_loses_no_row(tmp_path, separator):
             assert isinstance(error.__context__, ValueError | None)  # no mistake of ours is inside
             continue
         accepted += 1
-        assert np.isfinite(table.X).all(axis=None)
+        assert np.isfinite(table.X.select_dtypes(float)).all(axis=None)
         if not any("several lines" in warning for warning in table.warnings):
             counted = 1 + len(table.y) + sum(map(len, table.left_out.values()))
             assert counted == len(content.splitlines())

@@ -83,6 +83,7 @@ def damage_reported(path: Path | str, verdict: str) -> Iterator[None]:
         MemoryError,
         NotImplementedError,
         OSError,
+        OverflowError,
         RuntimeError,
         TypeError,
         ValueError,

@@ -109,7 +109,7 @@ def test_a_parquet_file_keeps_its_types_and_its_named_index(tmp_path):
         }
     )
     frame.set_index("age").to_parquet(path := tmp_path / "t.parquet")
-    table = vcfast.read_table(path, "y", keep_missing=True)
+    table = vcfast.read_table(path, "y")
     assert table.X.fillna({"age": -1}).to_dict("list") == {
         "age": [20, -1, 31], "ward": ["7", "3", "7"], "smokes": [1, 0, 1],
     }  # fmt: skip

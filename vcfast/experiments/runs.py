@@ -20,7 +20,7 @@ from vcfast.sweeps import checkpoints
 #: Options that may differ when a run is resumed. A table is compared by its content.
 _FREE = {
     "words", "default_of", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials",
-    "file",
+    "file", "encoding",
 }  # fmt: skip
 #: A run that is refused sooner than this leaves the folder as it was.
 _GRACE_SECONDS = 20
@@ -131,6 +131,8 @@ def _check_resumable(
     def flags(options: dict[str, Any]) -> dict[str, Any]:
         if isinstance(options.get("learner"), str):  # as it was stored before it took a list
             options = options | {"learner": [options["learner"]]}
+        if options.get("keep_missing"):  # which, as it was stored, overruled this
+            options = options | {"drop_missing": False}
         return {
             name if name == "data" else f"--{name.replace('_', '-')}": value
             for name, value in options.items()
@@ -141,8 +143,9 @@ def _check_resumable(
         folder.path, {"command": before["command"]}, {"command": now["command"]}, {}
     )
     defaults = {name: default_of(name) for name in now["options"]}
-    stored = {name: value for name, value in before["options"].items() if name not in plan.free}
-    checkpoints.require_same(folder.path, flags(stored), flags(now["options"]), flags(defaults))
+    stored, given = flags(before["options"]), flags(now["options"])
+    stored = {name: value for name, value in stored.items() if name in given}
+    checkpoints.require_same(folder.path, stored, given, flags(defaults))
     measuring.require_same_meaning(folder, before, plan)
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):

@@ -10,8 +10,9 @@ import pandas as pd
 from vcfast._types import Floats, Indices
 from vcfast.leakage.candidates import Column, Form, Hint
 from vcfast.reading import dates, kinds
-from vcfast.reading.amounts import read_cells
-from vcfast.reading.cells import MISSING, folded, spelled
+from vcfast.reading.categories import group_key
+from vcfast.reading.cells import spelled
+from vcfast.reading.numeric import read_numbers
 
 #: What names suggest, in the order in which they are tried. A date of birth is no time of a row.
 _HINTS: dict[Hint, re.Pattern[str]] = {
@@ -24,10 +25,15 @@ _HINTS: dict[Hint, re.Pattern[str]] = {
 
 def ranked(name: str, cells: Any, is_input: bool) -> Column:
     """Rank a column's values. Dates that may be read in two ways raise a ValueError."""
-    values = read_cells(cells, ["", *MISSING])[0]
-    is_filled, form = ~np.isnan(values), _form(values)
+    numbers = read_numbers(cells)
+    if numbers and (numbers.words is not None or numbers.mixed):
+        numbers = None
+    cells = cells.reset_index(drop=True)
+    filled = kinds.filled(cells, numbers)
+    is_filled, values = cells.index.isin(filled.index), numbers.values if numbers else np.empty(0)
+    form = _form(values) if numbers else "text"
     hint = next((hint for hint, pattern in _HINTS.items() if pattern.search(name.lower())), None)
-    if form != "real" and dates.are_dates(cells if is_filled.all() else cells[is_filled]):
+    if form != "real" and dates.are_dates(filled):
         form, values = "real", dates.days(name, cells.where(is_filled))
         hint = "" if hint == "" else "date"
     elif form == "text" or cells.dtype == "category":
@@ -49,15 +55,13 @@ def calendar(columns: Sequence[Column]) -> Iterator[Column]:
 
 
 def _form(values: Floats) -> Form:
-    if np.isinf(values).any():
-        return "text"
     return "real" if np.any(abs(values - np.rint(values)) > 0) else "whole"
 
 
 def _text_codes(cells: Any) -> Floats:
-    """Number the values, with any letter case and spacing."""
+    """Number the values, however they are spelled."""
     codes, distinct = pd.factorize(cells)
-    keys = np.array([folded(spelled(cell)) for cell in distinct], dtype=object)
+    keys = np.array([group_key(spelled(cell)) for cell in distinct], dtype=object)
     return np.asarray(np.append(pd.factorize(keys, sort=True)[0], np.nan)[codes])
 
 

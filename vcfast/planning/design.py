@@ -1,11 +1,12 @@
 """The one path from a table to what is measured: its columns, split, sizes and trials."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from vcfast.leakage.giveaways import giveaways
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Trees
@@ -15,10 +16,8 @@ from vcfast.planning.question import Question, ask, has_untested_class
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
-from vcfast.reading.cells import folded
-from vcfast.reading.giveaways import giveaways
 from vcfast.reading.remarks import Spelling, keyword
-from vcfast.reading.roles import Assuming, split
+from vcfast.reading.roles import Options, split
 from vcfast.sweeps.comparing import Entry
 from vcfast.sweeps.sizes import affordable_trials, largest_size
 
@@ -35,7 +34,7 @@ _NEXT_PERIOD = 1 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(Assuming):
+class Request(Options):
     """All that a user may say of a table and ask of it, in the commands and in Python alike."""
 
     label: Any = None
@@ -71,7 +70,7 @@ def design(
     """
     pilot = _pilot(source, request, spell, for_estimator)
     if not pilot.inputs and pilot.unused:
-        unused = "; ".join(kinds.listed(pilot.unused).values())
+        unused = "; ".join(kinds.left_out(pilot.unused, {}, spell))
         raise ValueError(f"no column is left to learn from: {unused}")
     table, inputs = pilot.table, pilot.inputs
     rows = table.rearranged(pilot.select(inputs), None, None, None)
@@ -98,9 +97,9 @@ def design(
         pilot = _pilot(source, replace(request, group=[found.column]), spell, for_estimator)
         table, inputs = pilot.table, pilot.inputs
         found = found._replace(groups=table.groups, blanks=0)
-    keys = {*map(folded, split(group)), folded(found.column or "") if found.is_key else ""}
-    keys -= set(map(folded, split(request.keep)))
-    inputs = [name for name in inputs if folded(name) not in keys] or inputs
+    keys = {found.column if found.is_key else "", *(pilot.name_of(one) for one in split(group))}
+    keys -= set(map(pilot.name_of, split(request.keep)))
+    inputs = [name for name in inputs if name not in keys] or inputs
     sampling = table.chosen_sampling or _sampling(pilot, found.by)
     table = table.rearranged(pilot.select(inputs), sampling, found.groups, found.time)
     table.future_share = _NEXT_PERIOD if found.looks_ahead else None
@@ -133,7 +132,7 @@ def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) 
         raise ValueError(f"{spell('--sampling', 'groups')} {needs}")
     drawing = {"test_size": request.test_size, "scale": request.scale}
     sampling = None if is_population else sampling
-    return read_pilot(source, request.label, request, sampling=sampling, **drawing)
+    return read_pilot(source, request.label, request, spell, sampling=sampling, **drawing)
 
 
 def _sampling(pilot: Pilot, by: str) -> str | None:
@@ -160,6 +159,7 @@ def _question(
     if leak and leak.candidate.by == "groups" and len(leak.candidate.codes) == len(table.labels):
         groups = leak.candidate.codes  # so that a patient's age does not seem to settle the label
     question = ask(table, request.metric, request.target, request.at, request.assurance)
+    unused = {name: kind for name, kind in pilot.unused.items() if name != key}
     examined = {name: pilot.cells[name] for name in inputs if name in pilot.cells}
     source = pilot.source and pilot.source | {
         "group": key if table.groups is not None and table.time is None else pilot.source["group"],
@@ -171,17 +171,10 @@ def _question(
         classes=dict(zip(pilot.classes, question.classes.values(), strict=True)),
         columns=len(inputs) or table.d,
         inputs=inputs,
-        assumed=[*_left_out(pilot, key, spell), *pilot.assumed, *question.assumed],
+        assumed=[*kinds.left_out(unused, pilot.cells, spell), *pilot.assumed, *question.assumed],
         warnings=[*pilot.warnings, *giveaways(examined, table.labels, groups, spell)],
         source=source,
     )
-
-
-def _left_out(pilot: Pilot, key: str | None, spell: Spelling) -> Iterator[str]:
-    unused = {name: kind for name, kind in pilot.unused.items() if name != key}
-    for kind, line in kinds.listed(unused).items():
-        fit = [n for n in unused if unused[n] == kind and kinds.can_be_kept(kind, pilot.cells[n])]
-        yield line + (f" ({spell('--keep', *fit[:20])} keeps them)" if fit else "")
 
 
 def sizes(table: Table | Finite) -> list[int]:

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,11 @@ from vcfast._modules import is_pandas, is_sparse
 from vcfast.problems import Table
 from vcfast.problems.numbers import as_frame
 from vcfast.reading import kinds, table
-from vcfast.reading.categories import typed
-from vcfast.reading.cells import spelled
-from vcfast.reading.roles import Assuming
+from vcfast.reading.cells import folded, spelled
+from vcfast.reading.labels import typed
+from vcfast.reading.numeric import FEW_VALUES, read_numbers
+from vcfast.reading.remarks import Spelling
+from vcfast.reading.roles import Options
 from vcfast.user_data import column_names, shape_of
 
 #: Of a sparse table, only so many of the fullest columns are looked at.
@@ -43,40 +45,52 @@ class Pilot:
     #: What a report says of a file or a frame.
     source: dict[str, Any] = field(default_factory=dict)
 
+    def name_of(self, typed: str) -> str | None:
+        """Find a column by its name as it is typed, or else in any letter case."""
+        alike = (name for name in self.cells if folded(name) == folded(typed))
+        return typed if typed in self.cells else next(alike, None)
 
-def read_pilot(source: Any, label: Any, options: Assuming, **drawing: Any) -> Pilot:
+
+def read_pilot(source: Any, label: Any, options: Options, spell: Spelling, **drawing: Any) -> Pilot:
     """Read a path or a frame. `drawing` has the keywords of `Table` about its samples."""
     is_file = isinstance(source, str | os.PathLike)
-    # With both, a row goes only for a gap in its label or group.
-    keeps_gaps = options.keep_missing or not options.drop_missing
-    options = replace(options, keep_missing=keeps_gaps, drop_missing=True)
     source = Path(source) if is_file else as_frame(source)
-    data, about = table.read(source, spelled(label), options, as_codes=True)
-    levels, positive = list(about["labels"].categories), about["positive"]
-    labels: Any = typed(about["labels"]) if len(levels) == 2 else data.y
+    read = table.read(source, spelled(label), options, spell)
+    X, remarks, levels = read.X, read.remarks, list(read.labels.categories)
+    positive = read.positive or (levels[1:] if len(levels) == 2 else [])
+    is_positive = read.labels.isin(positive)
+    labels: Any = typed(read.labels) if len(levels) == 2 else is_positive.astype(np.intp)
     classes = [", ".join(level for level in levels if level not in positive), ", ".join(positive)]
     if not positive:  # the reader has judged them to be classes
-        classes, labels = levels, pd.Series(typed(about["labels"]), dtype="category")
-    chosen = [labels[data.y.argmax()]] if positive else None
-    X: Any = data.X
-    rows = Table(_with_indicators(X), labels, groups=data.groups, positive=chosen, **drawing)
+        classes, labels = levels, pd.Series(typed(read.labels), dtype="category")
+    chosen = [labels[is_positive.argmax()]] if positive else None
+    rows = Table(_with_indicators(X), labels, groups=read.groups, positive=chosen, **drawing)
 
     def select(names: Collection[str]) -> Any:
         return rows.inputs if len(names) == X.shape[1] else _with_indicators(X[names])
 
     described = {
-        "label": f"column {about['label']}" if about["label"].isdigit() else about["label"],
-        "group": ", ".join(about["group"]) or None,
+        "label": f"column {read.label}" if read.label.isdigit() else read.label,
+        "group": ", ".join(read.group) or None,
         "categorical": list(X.select_dtypes("category")),
-        "left_out": {reason: len(numbers) for reason, numbers in data.left_out.items()},
+        "left_out": {reason: len(left) for reason, left in remarks.left_out.items() if left},
     }
     if is_file:
         with source.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         described |= {"file": source.name, "sha256": digest}
-    cells = dict(X.items()) | dict(about["spare"].items())
-    said = about["assumed"], data.warnings
-    return Pilot(rows, list(X), about["unused"], cells, select, classes, *said, described)
+    cells = dict(X.items()) | dict(read.spare.items())
+    said = [*remarks.assumed, *_of_gaps(X)], remarks.warnings
+    return Pilot(rows, list(X), remarks.unused, cells, select, classes, *said, described)
+
+
+def _of_gaps(X: Any) -> Iterator[str]:
+    """Say what becomes of the missing numbers."""
+    if (gaps := X.isna().sum()).any():
+        yield (
+            f"{gaps.sum():,} missing numbers are imputed by their column's median, with an "
+            f"indicator, in {_checks.quoted(list(gaps.index[gaps > 0]), 8)}"
+        )
 
 
 def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
@@ -113,12 +127,12 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
     if is_sparse(X):
         places = np.sort(np.argsort(-np.bincount(X.indices), kind="stable")[:_MOST_SPARSE])
     frame = pd.DataFrame(X[:, places].toarray()) if is_sparse(X) else as_frame(X)
-    cells, unused = {}, {}
+    cells, unused, is_own = {}, {}, for_estimator or is_sparse(X)
     for j, (_, column) in zip(places, frame.items(), strict=True):
         with suppress(TypeError):  # a cell may be a list
-            kind = None if column.dtype == "category" else kinds.of(names[j], column, rows.labels)
+            kind = None if column.dtype == "category" else _kind(names[j], column, rows, is_own)
             cells[names[j]] = column
-            goes = kind == kinds.IDENTIFIERS or not (for_estimator or is_sparse(X))
+            goes = kind == kinds.IDENTIFIERS or not is_own
             if kind and goes and names[j] not in keep:
                 unused[names[j]] = kind
     inputs = [name for name in names if name not in unused]
@@ -128,6 +142,19 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
         return X if is_kept.all() else _selected(X, is_kept, for_estimator)
 
     return Pilot(rows, inputs, unused, cells, select, rows.class_names)
+
+
+def _kind(name: str, cells: Any, rows: Table, is_own: bool) -> str | None:
+    """Name the kind of a column that is no input. With `is_own`, a learner reads it as it is."""
+    numbers = read_numbers(cells)
+    kind = kinds.why_no_input(name, kinds.filled(cells, numbers), numbers, rows.labels)
+    is_written = numbers and (numbers.notes or numbers.unit or numbers.doubtful)
+    if is_written and not (kind or is_own) and cells.nunique() > FEW_VALUES:
+        raise ValueError(
+            f"column {name!r} has numbers with units or separators, which a Table takes as text: "
+            "give plan the frame and its label, and it reads them"
+        )
+    return kind
 
 
 def _is_flat(X: Sequence[Any]) -> bool:

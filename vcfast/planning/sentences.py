@@ -14,6 +14,8 @@ from vcfast.report.escapes import printable
 
 #: Below this many events, groups or periods, a range says little and is less sure to hold.
 _FEW_EVENTS, _FEW_GROUPS, _FEW_PERIODS = 10, 10, 3
+#: The reader says itself which rows went for these reasons.
+_SAID = ("missing", "header")
 _LEFT_OUT = {"title": "above the table", "comment": "of comment"}
 
 
@@ -277,8 +279,7 @@ def reading(question: Question) -> str:
     if question.groups:
         with_events = f"{question.groups_with_events:,} of the {question.groups:,} groups"
         lines.append(f"{with_events} have a row of {question.rarest!r:.60}")
-    # The reader says itself which rows went for a missing value.
-    if left_out := {why: n for why, n in source.get("left_out", {}).items() if why != "missing"}:
+    if left_out := {why: n for why, n in source.get("left_out", {}).items() if why not in _SAID}:
         counts = (f"{rows:,} {_LEFT_OUT.get(why, why)}" for why, rows in left_out.items())
         lines.append(f"rows left out: {', '.join(counts)}")
     if source.get("categorical"):

@@ -12,6 +12,7 @@ from vcfast._types import Indices
 from vcfast.leakage import Candidate, Column
 from vcfast.leakage.candidates import has_past
 from vcfast.leakage.choice import FEWEST_ROWS, Finding
+from vcfast.leakage.spellings import joined
 from vcfast.planning.columns import calendar, ranked
 from vcfast.planning.pilot import Pilot
 from vcfast.problems import Table
@@ -67,6 +68,7 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
         if not named or ranks.min() < 0:
             raise ValueError("group must name columns that have a value in every row")
         groups = np.unique(ranks, axis=0, return_inverse=True)[1].reshape(-1)
+        groups = groups if named[1:] else _respelt(groups, column, pilot)
     blanks = 0
     if wishes.time is not None:
         column, time = _time(pilot, wishes)
@@ -89,8 +91,18 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
     found = choice.split.candidate
     groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
     blanks = sum(int(np.sum(one.ranks < 0)) for one in columns if one.name == found.column)
+    if groups is not None and found.column in pilot.cells:
+        groups = _respelt(groups, found.column, pilot)
     is_key = not choice.split.gap.keeps_column
     return Split(groups, time, found.column, is_key, False, choice, blanks)
+
+
+def _respelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
+    """Join the groups whose names in that column are misspelt, and say so."""
+    inputs = [pilot.cells[name] for name in pilot.inputs if name != column and name in pilot.cells]
+    groups, lines = joined(groups, pilot.cells[column], [*inputs, pilot.table.labels])
+    pilot.assumed.extend(lines)
+    return groups
 
 
 def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:
@@ -110,8 +122,7 @@ def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:
 
 
 def _named(pilot: Pilot, wanted: Any, spell: Spelling, flag: str) -> Column:
-    names = {folded(name): name for name in pilot.cells}
-    if (name := names.get(folded(spelled(wanted)))) is None:
+    if (name := pilot.name_of(spelled(wanted))) is None:
         advice = suggestion(spelled(wanted), list(pilot.cells))
         option = spell(flag, spelled(wanted))
         raise ValueError(f"{option}: there is no such column beside the label; {advice}")

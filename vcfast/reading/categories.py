@@ -1,85 +1,93 @@
-"""Columns whose cells are names of things: categories, groups and labels."""
+"""Columns of names. Spellings are merged only where they are surely one value."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from vcfast import _checks
-from vcfast.problems.labels import FEW_CLASSES, why_not_classes
-from vcfast.reading.cells import label_key, spelled, suggestion
-from vcfast.reading.remarks import Remarks, option
-from vcfast.reading.roles import split
+from vcfast.reading.cells import MISSING, folded, label_key, spelled
+from vcfast.reading.remarks import Remarks
+
+#: Questions with two answers, each with the words that mean the same as its first.
+_ANSWERS = [
+    ("no n false f 0", "yes y true t 1"),
+    ("female f woman", "male m man"),
+    ("negative neg - -ve", "positive pos + +ve"),
+]
+#: What does not tell words apart: non-smoker is nonsmoker, and >50K. is >50K.
+_IN_WORDS = re.compile(r"(?<=[^\W\d]{2})[-_ ](?=[^\W\d]{2})|(?<=[^\W\d])\.$")
+_IN_GROUPS = re.compile(r"(?<=[^\W\d])[-_. /#]+(?=\w)|(?<=\d)[-_. /]+(?=[^\W\d])|^#|\.$")
 
 
-def read_categories(cells: Any, name: str, as_written: bool, remarks: Remarks) -> Any:
-    """Give categories in order, each as first spelled, and warn of the spellings merged."""
+def read_categories(
+    cells: Any, name: str, as_written: bool, remarks: Remarks, are_groups: bool = False
+) -> tuple[Any, dict[str, str]]:
+    """Give a column's categories in order, and the category of each spelling."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    texts, spellings = list(map(spelled, distinct)), defaultdict(list)
-    keys = {text: (label_key(text), text if as_written else "") for text in texts}
-    for text, key in keys.items():
-        spellings[key].append(text)
-    if merged := [" = ".join(same) for same in spellings.values() if same[1:]]:
-        remarks.warnings.append(
-            f"column {name!r} has spellings that count as one: {_checks.quoted(merged)}. "
-            f"{option('--as-written', name)} keeps them apart"
+    texts, rows = list(map(spelled, distinct)), Counter[str]()
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+        rows[text] += count
+    level = {text: text for text in rows}
+    if not as_written:
+        level |= _first_of(sets_of(rows, group_key)) if are_groups else _levels(rows)
+    levels = pd.Index(sorted(set(level.values()), key=lambda text: (label_key(text), text)))
+    if merged := [" = ".join(same) for same in sets_of(rows, level.get)]:
+        remarks.assumed.append(
+            f"column {name!r} has spellings that count as one: {_checks.quoted(merged, 8)}. "
+            f"{remarks.spell('--as-written', name)} keeps them apart"
         )
-    rank = {key: i for i, key in enumerate(sorted(spellings))}
-    levels = pd.Index([spellings[key][0] for key in rank])
-    return pd.Categorical.from_codes(np.array([rank[keys[text]] for text in texts])[codes], levels)
+    if not (as_written or are_groups) and (apart := sets_of(levels, label_key)):
+        listed = _checks.quoted([" ≠ ".join(same) for same in apart], 8)
+        remarks.assumed.append(f"column {name!r} has spellings that stay apart: {listed}")
+    places = levels.get_indexer(pd.Index([level[text] for text in texts]))
+    return pd.Categorical.from_codes(places[codes], levels), level
 
 
-def class_one(labels: Any, name: str, positive: Any, needed: bool, remarks: Remarks) -> list[str]:
-    """Give the labels of class 1: those named or, if `needed`, the later of two. Warn of others."""
-    levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
-    known = {label_key(level): level for level in levels}
-    wanted = split(positive, lambda text: label_key(text) in known)
-    for text in wanted:
-        if level := text if text in levels else known.get(label_key(text)):
-            chosen.add(level)
-        else:
-            advice = suggestion(text, levels)
-            remarks.faults.append(f"--positive: column {name!r} has no label {text!r}; {advice}")
-    if needed and not wanted and len(levels) <= 2:
-        chosen = set(levels[-1:])
-    others = [f"{level} ({rows:,})" for level, rows in counts.items() if level not in chosen]
-    if len(levels) == 1 or (levels and not others):
-        found = _checks.quoted(levels)
-        remarks.faults.append(f"column {name!r} needs two classes, but {found} would be all in one")
-    elif chosen and len(others) > 1:
-        listed = _checks.quoted(others)
-        remarks.warnings.append(f"--positive puts these labels (and rows) into class 0: {listed}")
-    elif not chosen and (lone := list(counts.index[counts == 1])) and counts.max() >= 10:
-        remarks.warnings.append(f"these labels have one row each: {_checks.quoted(lone)}")
-    return [level for level in levels if level in chosen]
+def sets_of(texts: Iterable[str], key: Callable[[str], Any]) -> list[list[str]]:
+    """List the sets of two or more texts that share a key."""
+    sets = defaultdict(list)
+    for text in texts:
+        sets[key(text)].append(text)
+    return [same for same in sets.values() if same[1:]]
 
 
-def question_classes(
-    labels: Any, name: str, declared: bool, strict: bool, remarks: Remarks
-) -> None:
-    """Refuse more than two labels that seem to be amounts or, if `strict`, two and some strays."""
-    levels, counts = list(labels.categories), labels.value_counts()
-    values = [label_key(level)[1] for level in levels]
-    as_classes = f"If each is a class, add {option('--categorical', name)}"
-    if doubt := why_not_classes(values, counts.to_numpy(), declared):
-        advice = "Cut it into classes, or say which labels are class 1 with --positive"
-        remarks.faults.append(f"column {name!r} {doubt}. {advice}. {as_classes}")
-    elif strict and not declared and np.count_nonzero(counts > 1) == 2 and counts.max() >= 10:
-        fault = f"column {name!r} has {len(levels):,} labels: {_checks.quoted(levels)}"
-        advice = "but only two have more than one row. Say which are class 1 with --positive"
-        minority = counts.sort_values(kind="stable").index[-2]
-        remarks.fault(f"{fault}, {advice}. {as_classes}", "--positive", minority)
-    elif not declared and len(levels) > FEW_CLASSES and not any(isinstance(v, str) for v in values):
-        remarks.warnings.append(
-            f"column {name!r} has {len(levels):,} different numbers, and each is taken as a class. "
-            "If they are amounts, cut them into classes: vcfast does not do regression"
-        )
+def group_key(text: str) -> str:
+    """Ignore case, punctuation and leading zeros, since a group that counts as two leaks."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0$", "", _IN_GROUPS.sub("", folded(text)))
 
 
-def typed(labels: Any) -> np.ndarray:
-    """Give labels that are whole numbers as numbers, and any others as text."""
-    values = [label_key(level)[1] for level in labels.categories]
-    whole = [int(v) for v in values if not isinstance(v, str) and abs(v) < 2**63 and v % 1 == 0]
-    levels = np.array(whole) if len(set(whole)) == len(values) else labels.categories
-    return np.asarray(levels)[labels.codes]  # type: ignore[no-any-return]
+def _first_of(sets: list[list[str]]) -> dict[str, str]:
+    return {text: same[0] for same in sets for text in same}
+
+
+def _levels(rows: Counter[str]) -> dict[str, str]:
+    """Give the spelling that stands for each one that is merged."""
+    values = {text: label_key(text)[1] for text in rows}
+    # 1.0 is 1 where all numbers are whole. Among codes, 3.1 is not 3.10, nor is 042 42.
+    are_whole = all(isinstance(v, str) or v == v.to_integral() for v in values.values())
+    word = {text: _IN_WORDS.sub("", folded(text)) for text in rows}
+    for text in (text for text in rows if are_whole and not re.match(r"0\d", text)):
+        word[text] = word[text] if isinstance(v := values[text], str) else f"{v.normalize():f}"
+    named = {word[text] for text in rows if text and text not in MISSING}
+
+    def is_one(same: list[str]) -> bool:
+        """Case tells genotypes apart, and may tell letters or short codes such as hid and hId."""
+        key, strays = word[same[0]], sum(sorted(rows[text] for text in same)[:-1])
+        if len(key) == 1 and key.isalpha():
+            return len(named) == 2 or (len(named) > 2 and strays <= rows.total() / 20)
+        is_plain = len(key) > 4 or all(t in (t.lower(), t.upper(), t.title()) for t in same)
+        return is_plain and not re.fullmatch(r"(([a-z])\W?\2\W?)+", key)
+
+    level = _first_of([same for same in sets_of(rows, word.get) if is_one(same)])
+    for answers in _ANSWERS:
+        meaning = {one: words.split()[0] for words in answers for one in words.split()}
+        used = named & meaning.keys()
+        if len({meaning[one] for one in used}) == 2 < len(used) and all(
+            w[2:] for w in named - used
+        ):
+            level |= {text: meaning[word[text]] for text in rows if word[text] in used}
+    return level

@@ -1,10 +1,10 @@
-"""How names, labels and numbers may be spelled."""
+"""What one cell says: a name, a missing value, or a number with its unit."""
 
 import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -15,16 +15,28 @@ from vcfast import _checks
 
 #: What programs write in place of an empty cell: Stata's dot and a spreadsheet's errors too.
 MISSING = "NA N/A NaN null <null> ? . #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!".split()  # noqa: SIM905
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,4})?")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+MONEY = r"[a-z]{0,2}[$¢-¥฿₠-₿]|usd|eur|gbp|chf|jpy|cny|rmb|inr|[ac]ad|aud|sek|[nd][ok]k|rs|rp|kr"
+_PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,4})?")
+_NUMBER = re.compile(
+    rf"(?P<limit>[<>≤≥]?)=? ?(?P<sign>[-+(]?) ?(?:(?P<money>{MONEY})\.?)?? ?(?P<late_sign>[-(]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>e[+-]?[0-9]{1,4})?(?:,-)?"
+    r"(?P<or_more>\+?) ?(?P<unit>(?:/?[^\W\d_]|[%‰°$¢-¥₠-₿])[^\s()]{0,11}(?: [a-z.$€]{1,6})?)?\)?"
+)
+#: With a decimal point, thousands are set apart in threes, or in India's twos before the last.
+_WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
+_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
+_TYPESET, _SWAPPED = str.maketrans("−–’\xa0\u2009\u202f", "--'   "), str.maketrans(".,", ",.")
 
 
-class Form(NamedTuple):
-    """How an amount is written. Its mark is `certain` unless it could also separate thousands."""
+class Number(NamedTuple):
+    """A number as written. Its value is NaN under a decimal mark that it cannot have."""
 
-    kind: str
-    mark: str = ""
-    certain: bool = False
+    with_point: float
+    with_comma: float
+    money: str = ""
+    unit: str = ""
+    #: -1 if it is only known to lie below that value, and 1 if above.
+    side: int = 0
 
 
 def spelled(cell: Any) -> str:
@@ -44,29 +56,35 @@ def is_comment(cell: str) -> bool:
 
 
 def label_key(text: str) -> tuple[int, Decimal | str]:
-    """Tell labels apart and sort them: numbers by value, so that 1 is 1.0, and then text."""
+    """Sort names: numbers by value, so that 1 is 1.0, and then text."""
     text = folded(text)
-    return (0, Decimal(text.replace(",", "."))) if _NUMBER.fullmatch(text) else (1, text)
+    return (0, Decimal(text.replace(",", "."))) if _PLAIN.fullmatch(text) else (1, text)
 
 
-def amount(cell: str) -> tuple[float, Form]:
-    """Read a number, a percentage or a boolean. Any other text is infinite."""
-    text = cell.strip().lower().replace("\u2212", "-")
+def number(cell: Any) -> Number | None:
+    """Read a number with its currency, unit or limit, a boolean or a time on the clock."""
+    if isinstance(cell, int | float | np.number) and math.isfinite(cell):
+        return Number(float(cell), float(cell))
+    text = str(cell).translate(_TYPESET).strip().lower()
     if text in ("true", "false"):
-        return float(text == "true"), Form("boolean")
-    digits = text.removesuffix("%").rstrip()
-    if not _NUMBER.fullmatch(digits) or math.isinf(value := float(digits.replace(",", "."))):
-        return math.inf, Form("text")
-    mark = "," if "," in digits else "." if "." in digits else ""
-    certain = bool(mark) and not _THOUSANDS.fullmatch(digits)
-    if digits == text:
-        return value, Form("number", mark, certain)
-    return float(Decimal(repr(value)) / 100), Form("percentage", mark, certain)
-
-
-def decimal_mark(forms: Iterable[Form]) -> str:
-    """Give the first mark that cannot separate thousands."""
-    return next((form.mark for form in forms if form.certain), "")
+        return Number(float(text == "true"), float(text == "true"))
+    if ":" in text and (clock := _CLOCK.fullmatch(text)):
+        hours = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
+        value = hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600
+        return Number(value, value, unit="hours")
+    if len(text) > 99 or text.count("(") != text.count(")") or not (of := _NUMBER.fullmatch(text)):
+        return None
+    sign = "-" if (of["sign"] + of["late_sign"]).strip("+") else ""
+    with_point, with_comma = (
+        float(sign + re.sub("[, ']", "", digits) + (of["power"] or ""))
+        if _WITH_POINT.fullmatch(digits)
+        else math.nan
+        for digits in (of["digits"], of["digits"].translate(_SWAPPED))
+    )
+    if not (math.isfinite(with_point) or math.isfinite(with_comma)):
+        return None
+    side = -1 if of["limit"] in ("<", "≤") else int(bool(of["limit"] or of["or_more"]))
+    return Number(with_point, with_comma, of["money"] or "", of["unit"] or "", side)
 
 
 def suggestion(wanted: str, names: Sequence[str]) -> str:

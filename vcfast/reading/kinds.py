@@ -1,8 +1,7 @@
 """Columns that are no inputs, since they are of no use or new rows would not follow them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ import pandas as pd
 from vcfast import _checks
 from vcfast._types import Floats
 from vcfast.problems.numbers import MOST_CATEGORIES
-from vcfast.reading.amounts import FEW_VALUES, read_cells
-from vcfast.reading.cells import MISSING, amount, spelled
+from vcfast.reading.cells import MISSING, spelled
 from vcfast.reading.dates import are_dates
+from vcfast.reading.numeric import FEW_VALUES, Numbers
+from vcfast.reading.remarks import Spelling
 
 CONSTANT, DATES, IDENTIFIERS = "empty or constant", "dates", "identifiers"
 #: Names of columns that say whose row it is.
@@ -32,57 +32,57 @@ _MANY_CATEGORIES, _ROWS_FOR_EACH = 100, 10
 _TIES = 5
 
 
-def of(name: str, cells: Any, labels: Any) -> str | None:
-    """Name the kind of such a column, or give None for an input."""
-    values = read_cells(cells, ["", *MISSING])[0]
-    is_filled = ~np.isnan(values)
-    numbers = None if np.isinf(values).any() else values[is_filled]
-    return why_no_input(name, cells if is_filled.all() else cells[is_filled], numbers, labels)
+def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *MISSING)) -> Any:
+    """Give the cells that are not missing. `numbers` are their values, if they have any."""
+    if numbers:
+        is_gap = np.isnan(numbers.values)
+    elif cells.dtype.kind == "M":
+        is_gap = cells.isna()
+    else:
+        gaps, (codes, distinct) = set(map(str.lower, markers)), pd.factorize(cells)
+        is_gap = np.array([*(spelled(cell).lower() in gaps for cell in distinct), True])[codes]
+    return cells[~is_gap] if is_gap.any() else cells
 
 
-def why_no_input(name: str, filled: Any, numbers: Floats | None, labels: Any) -> str | None:
-    """Name the kind of such a column, from its cells that are not missing.
-
-    `numbers` are their values, unless it has words. `labels` are all the rows', in their order.
-    """
-    distinct = len(pd.unique(filled if numbers is None else numbers))
-    if filled.empty or (distinct == 1 and len(filled) == len(labels) and filled.nunique() == 1):
+def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -> str | None:
+    """Name the kind of such a column, or give None. `labels` are all the rows', in their order."""
+    values = numbers.values[~np.isnan(numbers.values)] if numbers else pd.factorize(filled)[0]
+    if filled.empty or (len(filled) == len(labels) and np.all(values == values[0])):
         return CONSTANT
-    if numbers is not None and np.any(numbers != np.rint(numbers)):
+    if numbers and (numbers.unit[1:] or np.any(values != np.rint(values))):
         return None
+    distinct = len(pd.unique(values))
     mostly_distinct = distinct > max(len(filled) / 2, 3)
     if are_dates(filled):
         return DATES
     is_named_so = _IDENTIFIER.search(name) and (mostly_distinct or distinct > FEW_VALUES)
     if is_named_so or (OWNER.fullmatch(name) and distinct >= 5):
         return IDENTIFIERS
-    if numbers is not None:
+    if numbers:
         is_serial = bool(_SERIAL.search(name) or _INDEX.fullmatch(name))
         is_serial &= distinct > 0.9 * len(filled)
-        is_key = distinct == len(numbers) >= 10 and _numbers_rows(numbers, labels)
-        return IDENTIFIERS if is_serial or is_key else None
+        is_key = distinct == len(values) >= 10 and _numbers_rows(values, labels)
+        return IDENTIFIERS if is_serial or (is_key and not numbers.notes) else None
     glimpse = [spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]]
     too_many = distinct > min(MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_FOR_EACH))
-    bare = [re.sub(r"^\W|(?<=\d)[, ](?=\d{3})|\s*[^\d\s]{1,4}$", "", text) for text in glimpse]
-    if distinct > FEW_VALUES and all(amount(text)[1].kind != "text" for text in bare):
-        return "numbers with units or separators, which must be removed first"
     if distinct > FEW_VALUES and np.mean([len(text.split()) for text in glimpse]) > 5:
         return "free text"
     return "identifiers or free text" if mostly_distinct or too_many else None
 
 
-def can_be_kept(kind: str, cells: Any) -> bool:
-    """Whether a column of this kind could be made an input."""
-    is_numbers = kind == DATES or cells.dtype.kind in "iuf"
-    return kind != CONSTANT and (is_numbers or cells.nunique() <= MOST_CATEGORIES)
-
-
-def listed(unused: Mapping[str, str]) -> dict[str, str]:
-    """Say, for each kind, which columns were left out as it."""
-    names = defaultdict(list)
-    for name, kind in unused.items():
-        names[kind].append(name)
-    return {kind: f"left out as {kind}: {_checks.quoted(names[kind], 20)}" for kind in names}
+def left_out(unused: Mapping[str, str], cells: Any, spell: Spelling) -> Iterator[str]:
+    """Say, for each kind, which columns were left out, and which of the `cells` can be kept."""
+    for kind in dict.fromkeys(unused.values()):
+        names = [name for name in unused if unused[name] == kind]
+        fit = [name for name in names if kind != CONSTANT and name in cells][:20]
+        if kind != DATES:
+            fit = [
+                n
+                for n in fit
+                if cells[n].dtype.kind != "O" or cells[n].nunique() <= MOST_CATEGORIES
+            ]
+        keeping = f" ({spell('--keep', *fit)} keeps them)" if fit else ""
+        yield f"left out as {kind}: {_checks.quoted(names, 20)}{keeping}"
 
 
 def _numbers_rows(whole: Floats, labels: Any) -> bool:

@@ -3,43 +3,31 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass, field
 
 #: Writes an option with its values, for a shell or for Python.
 Spelling = Callable[..., str]
 
 
+@dataclass
 class Remarks:
-    """Faults with the options that settle them, warnings, and the rows left out, by reason."""
+    """Faults, warnings, decisions, and the columns and rows that were left out."""
 
-    def __init__(self) -> None:
-        self.faults: list[str] = []
-        self.remedies: dict[str, list[str]] = defaultdict(list)
-        self.settled = 0
-        self.warnings: list[str] = []
-        #: What was decided in the user's place.
-        self.assumed: list[str] = []
-        #: The kind of each column that was left out for it.
-        self.unused: dict[str, str] = {}
-        self.left_out: dict[str, list[int]] = defaultdict(list)
-        #: What else a missing value may be in this kind of file.
-        self.about_gaps = ""
+    spell: Spelling
+    faults: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: What was decided in the user's place.
+    assumed: list[str] = field(default_factory=list)
+    #: The kind of each column that was left out, and the rows that were, by reason.
+    unused: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
-    def fault(self, text: str, flag: str, *names: str) -> None:
-        """Add a fault, and an option that settles it."""
-        self.faults.append(text)
-        self.remedies[flag] += [name for name in names if name not in self.remedies[flag]]
-        self.settled += 1
-
-    def refuse(self, path: Path | str) -> None:
-        """Raise one message for all the faults, which ends with the options to paste."""
-        lines = [f"{path} cannot be used as it is:", *(f"- {fault}" for fault in self.faults[:40])]
-        lines += [f"- and {len(self.faults) - 40:,} more"] if self.faults[40:] else []
-        if options := " ".join(option(flag, *names) for flag, names in self.remedies.items()):
-            first = "" if self.settled == len(self.faults) else "Options settle only some of that. "
-            lines.append(f"{first}To go on, add: {options}")
+    def refuse(self, path: object) -> None:
+        """Raise one message for all the faults, if there are any."""
+        lines = [f"{path} cannot be used as it is:", *self.faults[:40]]
+        lines += [f"and {len(self.faults) - 40:,} more"] if self.faults[40:] else []
         if self.faults:
-            raise ValueError("\n".join(lines))
+            raise ValueError("\n- ".join(lines))
 
 
 def option(flag: str, *names: str) -> str:

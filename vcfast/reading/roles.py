@@ -1,5 +1,7 @@
 """What a user may say about a file, and which column plays which part."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +10,7 @@ import numpy as np
 
 from vcfast.reading.cells import MISSING, folded, spelled, suggestion
 from vcfast.reading.header import Header
+from vcfast.reading.remarks import Remarks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,35 +20,22 @@ class Options:
     positive: Any = None
     features: Any = None
     drop: Any = None
+    keep: Any = None
     categorical: Any = None
     group: Any = None
     as_written: Any = None
     missing: Any = None
     drop_missing: bool = False
-    keep_missing: bool = False
     no_header: bool = False
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
     decimal: str | None = None
     sheet: str | None = None
 
     @property
-    def named_markers(self) -> list[str]:
-        """The list of --missing, in which the word usual stands for the default markers."""
-        return ["usual"] if self.missing is None else split(self.missing)
-
-    @property
     def markers(self) -> list[str]:
-        """The cells that stand for a missing value."""
-        named = self.named_markers
+        """The cells that stand for a missing value. The word usual stands for the default ones."""
+        named = ["usual"] if self.missing is None else split(self.missing)
         return ["", *(cell for name in named for cell in (MISSING if name == "usual" else [name]))]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Assuming(Options):
-    """Options that leave the rest to the reader, which then assumes what it would else ask for."""
-
-    #: Columns to use even if they look like identifiers, free text or dates.
-    keep: Any = None
 
 
 class Roles(NamedTuple):
@@ -54,61 +44,59 @@ class Roles(NamedTuple):
     label: int
     groups: list[int]
     features: list[int]
-    categorical: list[int]
-    as_written: list[int]
-    #: Whether the user or the file's types say that each label is a class.
-    has_classes: bool
+    categorical: set[int]
+    as_written: set[int]
     #: The features that the user asked for by name.
     wanted: set[int]
 
     @property
-    def words(self) -> list[int]:
-        """The columns whose cells are names of things."""
-        return sorted({self.label, *self.groups, *self.categorical})
-
-    @property
-    def numeric(self) -> list[int]:
-        """The columns whose cells are amounts."""
-        return sorted(set(self.features) - set(self.categorical))
+    def has_classes(self) -> bool:
+        """Whether the user or the file's types say that each label is a class."""
+        return self.label in self.categorical
 
 
-def assign(header: Header, label_name: str, options: Options, faults: list[str]) -> Roles:
+def assign(header: Header, label_name: str, options: Options, remarks: Remarks) -> Roles:
     """Match the names in the options with the header."""
-    names, places = header.names, dict[str, int]()
+    names, places = header.names, defaultdict(list)
+    others = {c for c, name in enumerate(names) if name} - ({0} if header.has_row_names else set())
     for c, name in enumerate(names):
-        if name and (first := places.setdefault(folded(name), c)) != c:
-            faults.append(f"columns {first + 1} and {c + 1} are both called {name!r}: rename one")
-    others = set(places.values()) - ({0} if header.has_row_names else set())
-    places.setdefault("last", max(others))
+        for key in {name, header.written[c], (folded(header.written[c]),)} if name else ():
+            places[key].append(c)
+    places.setdefault(("last",), [max(others)])
 
-    def place(name: str) -> int | None:
-        return places.get(folded(name), places.get(folded(name).lstrip("# ")))
+    def place(name: str) -> list[int]:
+        """Prefer the name as it is typed. "bp [second]" is a part of the column bp."""
+        keys = name, (folded(name),), (folded(name).lstrip("# "),), re.sub(r" \[\w+\]$", "", name)
+        return next((places[key] for key in keys if key in places), [])
 
     def find(flag: str, lists: Any) -> list[int]:
-        found = {name: place(name) for name in split(lists, lambda text: place(text) is not None)}
-        for name in (name for name, c in found.items() if c is None):
-            faults.append(f"{flag}: there is no column {name!r}; {suggestion(name, names)}")
-        return [c for c in found.values() if c is not None]
+        found = {name: place(name) for name in split(lists, lambda text: bool(place(text)))}
+        for name in (name for name in found if not found[name]):
+            advice = suggestion(name, names)
+            remarks.faults.append(f"{remarks.spell(flag, name)}: there is no such column; {advice}")
+        return [c for columns in found.values() for c in columns]
 
-    if (label := place(label_name)) is None:
-        advice = suggestion(label_name, names)
-        raise ValueError(f"--label: there is no column {label_name!r}; {advice}")
+    if not place(label_name):
+        raise ValueError(f"there is no column {label_name!r}; {suggestion(label_name, names)}")
+    label, *twins = place(label_name)
+    if twins:
+        both = f"columns {label + 1} and {twins[0] + 1} are both called {label_name!r}"
+        raise ValueError(f"{both}: rename the one that is not the label")
     groups = find("--group", options.group)  # as typed, since their order numbers the groups
     if options.group is not None and not split(options.group):
-        faults.append("--group names no column")
+        remarks.faults.append(f"{remarks.spell('--group', '')} names no column")
     chosen = set(find("--features", options.features))
     categorical = set(find("--categorical", options.categorical))
     if label in {*groups, *chosen}:
-        faults.append(f"{names[label]!r} is the label, so it cannot be a feature or the group too")
+        remarks.faults.append(f"the label {names[label]!r} cannot be a feature or the group too")
     features = (chosen or others - set(groups)) | categorical
     if not (features := features - {label, *find("--drop", options.drop)}):
-        faults.append(f"no column is left to learn from, beside the label {names[label]!r}")
+        remarks.faults.append(f"no column is left to learn from, beside the label {names[label]!r}")
     if header.sheet.grid is not None:
         categorical |= set(np.flatnonzero(header.sheet.grid.dtypes == "category").tolist())
-    as_written = find("--as-written", options.as_written)
-    named = sorted(features & categorical)
-    wanted = chosen | set(find("--keep", options.keep) if isinstance(options, Assuming) else ())
-    return Roles(label, groups, sorted(features), named, as_written, label in categorical, wanted)
+    as_written = set(find("--as-written", options.as_written))
+    wanted = chosen | set(find("--keep", options.keep))
+    return Roles(label, groups, sorted(features), categorical, as_written, wanted)
 
 
 def split(lists: Any, is_one: Callable[[str], bool] = lambda text: False) -> list[str]:

@@ -1,14 +1,73 @@
-"""Account for each line below the header: it is in a row, left out for a reason, or a fault."""
+"""A table's cells. Each line below the header is in a row, left out for a reason, or a fault."""
 
-from typing import Any
+import re
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from vcfast import _checks
+from vcfast.reading import sheets
 from vcfast.reading.cells import folded, is_comment, spelled
-from vcfast.reading.header import Header
+from vcfast.reading.header import Header, find_header
+from vcfast.reading.numeric import Marks, shown_mark
 from vcfast.reading.remarks import Remarks
-from vcfast.reading.roles import Roles
+from vcfast.reading.roles import Options, Roles, assign
+from vcfast.reading.text import TextFile
 
 
-def data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Remarks) -> Any:
+class Grid(NamedTuple):
+    """The cells of the rows that hold data, by row number and column place."""
+
+    cells: Any
+    names: list[str]
+    roles: Roles
+    marks: Marks
+
+
+def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Grid:
+    """Find the table in a file or a frame, and give its cells as they are written."""
+    if not isinstance(source, Path):
+        found = [sheets.of_frame(sheets.with_index(source))]
+    elif not source.is_file():
+        raise ValueError("it is not a file" if source.exists() else "there is no such file")
+    elif source.suffix.lower() in sheets.TYPED:
+        found = sheets.load(source)
+    else:
+        text = TextFile(source, options.encoding, remarks)
+        found = list(text.readings(label))
+    header = find_header(found, label, options.sheet, options.no_header, remarks)
+    sheet, names, start = header.sheet, header.names, header.start
+    roles = assign(header, label, options, remarks)
+
+    given = _checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
+    head = list(zip_longest(*sheet.head[start:], [""] * len(names), fillvalue=""))
+    numeric = [c for c in roles.features if c not in roles.categorical | roles.as_written]
+    shown = shown_mark(cell for c in numeric for cell in head[c])
+    marks = Marks(given, shown, "" if sheet.separator == ";" else ".")
+    if sheet.grid is not None:
+        sheets.check_size(lines := len(sheet.grid) - start, len(names))
+        cells = sheet.grid[start:].set_axis(range(len(names)), axis=1).reset_index(drop=True)
+        cells = cells.infer_objects()  # below its name, a workbook's column may be all numbers
+    else:
+        # What pandas would lose stays text: a code's leading zero, and 1.394 beside 950.
+        words = {roles.label, *roles.groups, *roles.categorical, *roles.as_written}
+        for c, column in ((c, "\n".join(head[c])) for c in numeric):
+            in_doubt = not (given or shown) and "." in column and re.search(r"(?m)^\d{3}$", column)
+            words |= {c} if in_doubt or re.search(r"(?m)^ *0\d", column) else set()
+        gaps: dict[int, Any] = dict.fromkeys(range(len(names) + 1), ("",))
+        gaps |= dict.fromkeys(numeric, (*options.markers, *map(str.lower, options.markers)))
+        if sheet.separator == " ":  # so that a short row can be told from one that ends in NA
+            gaps[header.last] = [""]
+        cells, lines = text.body(
+            header,
+            dtype=dict.fromkeys(words, object),
+            na_values=gaps | dict.fromkeys(words, ()),
+            decimal=given or shown or marks.usual or "\1",  # in doubt, such a number stays text
+        )
+    return Grid(_data_rows(cells, lines, header, roles, remarks), names, roles, marks)
+
+
+def _data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Remarks) -> Any:
     """Give the rows that hold data, numbered as a spreadsheet shows them."""
     names, left_out = header.names, remarks.left_out
     grid.index += header.start + 1

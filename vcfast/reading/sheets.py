@@ -14,7 +14,7 @@ from vcfast.reading.cells import spelled
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2**32, 10**7, 10**4, 25 * 10**7
 HEAD_ROWS = 1000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TYPED = (*WORKBOOKS, ".dta", ".parquet", ".arff")
+TYPED = (*WORKBOOKS, ".dta", ".sav", ".zsav", ".parquet", ".arff")
 
 
 class Sheet(NamedTuple):
@@ -42,6 +42,7 @@ def patiently(function: Any, *args: Any, **options: Any) -> Future[Any]:
 
 def load(path: Path) -> list[Sheet]:
     """Read a file of typed cells."""
+    check_size(size=path.stat().st_size)
     loading = patiently(_frames, path, path.suffix.lower())
     if error := loading.exception():  # a damaged file raises errors of every kind
         raise ValueError(f"as a {path.suffix} file, {error}")
@@ -71,10 +72,10 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
         with path.open("rb") as file:
             book = load_workbook(path if suffix == ".ods" else file)
         return {title: _grid(book.get_sheet_by_name(title)) for title in book.sheet_names}
-    if suffix == ".dta":
-        frame = pd.read_stata(path)
+    if suffix in (".dta", ".sav", ".zsav"):
+        frame = pd.read_stata(path) if suffix == ".dta" else pd.read_spss(path)
         for name, column in frame.select_dtypes("category").items():
-            if column.cat.categories.inferred_type != "string":  # amounts, with a label or two
+            if column.cat.categories.inferred_type != "string":  # numbers, with a label or two
                 frame[name] = column.astype(object)
         return {"": frame}
     if suffix == ".parquet":

@@ -2,28 +2,25 @@
 
 import os
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from vcfast import _checks, _files
-from vcfast._types import Flags, Indices
+from vcfast._types import Indices
 from vcfast._values import Value
-from vcfast.problems.numbers import MOST_CATEGORIES
-from vcfast.reading import cells, kinds, sheets, text
-from vcfast.reading.amounts import read_amounts
-from vcfast.reading.assuming import sort_columns
-from vcfast.reading.categories import class_one, question_classes, read_categories, typed
-from vcfast.reading.gaps import note_gaps, rows_to_drop
-from vcfast.reading.giveaways import giveaways
-from vcfast.reading.header import find_header
-from vcfast.reading.remarks import Remarks, option
-from vcfast.reading.roles import Assuming, Options, assign, split
-from vcfast.reading.rows import data_rows
+from vcfast.leakage.giveaways import giveaways
+from vcfast.leakage.spellings import joined
+from vcfast.reading import kinds, labels
+from vcfast.reading.categories import read_categories
+from vcfast.reading.cells import label_key, spelled
+from vcfast.reading.features import read_features
+from vcfast.reading.remarks import Remarks, Spelling, keyword
+from vcfast.reading.roles import Options, split
+from vcfast.reading.rows import read_grid
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,150 +38,126 @@ class Data(Value):
         return f"<Data of {rows:,} rows and {columns:,} columns; warnings: {len(self.warnings):,}>"
 
 
+class Reading(NamedTuple):
+    """A table as it was read, with the names of its label and of its group's columns."""
+
+    X: Any
+    label: str
+    labels: Any
+    #: The labels of class 1, if the user named any.
+    positive: list[str]
+    group: list[str]
+    groups: Indices | None
+    #: The cells of all other columns.
+    spare: Any
+    remarks: Remarks
+
+
 def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -> Data:
-    """Read a table from a file, ready for `Table`.
+    """Read a table from a file, as the commands do, ready for `Table`.
 
     Parameters
     ----------
     path : path
-        Text with separators, compressed or not, a workbook, or a Stata, Parquet or ARFF file.
+        Text with separators, compressed or not, a workbook, or an SPSS, Stata, Parquet, ARFF or
+        LIBSVM file.
     label : str or int
         The column to predict.
     **options
-        Those of ``vcfast table``, such as ``categorical=["sex"]`` for ``--categorical sex``:
-        positive, features, drop, categorical, group, as_written, missing, drop_missing,
-        keep_missing, no_header, encoding, decimal and sheet.
+        Those of ``vcfast plan``, such as ``categorical=["zip"]`` for ``--categorical zip``:
+        positive, features, drop, keep, categorical, group, as_written, missing, drop_missing,
+        no_header, encoding, decimal and sheet.
 
     Returns
     -------
     Data
-        ``X`` is a DataFrame of floats and categories. ``y`` has the labels, or 0 and 1 with
-        `positive`, and ``groups`` each row's group number. ``warnings`` lists the warnings that
-        were issued, and ``left_out`` the numbers of the rows that were not used, by reason.
+        ``X`` is a DataFrame of categories and floats, with NaN for a missing number. ``y`` has the
+        labels, or 0 and 1 with `positive`, and ``groups`` each row's group number. ``warnings``
+        lists all that was decided or doubted, and ``left_out`` the numbers of the rows that were
+        not used, by reason.
     """
-    data, about = read(Path(path), cells.spelled(label), Options(**options), as_codes=False)
-    labels = about["labels"]
-    data.warnings.extend(_of_identifiers(data.X, labels))
-    codes = data.y if about["positive"] else labels.codes
-    data.warnings.extend(giveaways(data.X, codes, data.groups, option))
-    for message in data.warnings:
+    given = Options(**options)
+    table = read(Path(path), spelled(label), given, keyword)
+    X, remarks, y = table.X, table.remarks, labels.typed(table.labels)
+    y = table.labels.isin(table.positive).astype(np.intp) if table.positive else y
+    said = [*kinds.left_out(remarks.unused, table.spare, keyword), *remarks.assumed]
+    if words := list(
+        X.select_dtypes("category").columns.difference(split(given.categorical), False)
+    ):
+        said.append(f"taken as categories: {_checks.quoted(words, 8)}")
+    if gaps := [name for name in X if X[name].hasnans]:
+        said.append(f"missing numbers are NaN in {_checks.quoted(gaps, 8)}")
+    said += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
+    for message in said:
         warnings.warn(message, stacklevel=2)
-    return data
+    return Data(X, y, table.groups, said, {why: r for why, r in remarks.left_out.items() if r})
 
 
-def _of_identifiers(X: Any, labels: Any) -> Iterator[str]:
-    for name, column in X.select_dtypes(float).items():
-        if kinds.of(name, column, labels) == kinds.IDENTIFIERS:
-            advice = f"see {option('--drop', name)}"
-            yield f"column {name!r} looks like an identifier, which can leak the label: {advice}"
-
-
-def read(source: Any, label: str, options: Options, as_codes: bool) -> tuple[Data, Any]:
-    """Read a path or a frame, and tell what a report needs. With `as_codes`, y is 0, 1, ..."""
-    remarks, path = Remarks(), source if isinstance(source, Path) else "the table"
+def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
+    """Read a path or a frame. `spell` writes the options that the messages advise."""
+    remarks, path = Remarks(spell), source if isinstance(source, Path) else "the table"
     with _files.damage_reported(path, "cannot be read"):
-        try:
-            features, keys, spare, declared = _read_columns(source, label, options, remarks)
-        except UnicodeError:
-            raise ValueError(
-                f"it is not {options.encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or "
-                "name its encoding, such as --encoding cp1252 or --encoding utf-16"
-            ) from None
-    lost = rows_to_drop(features, keys, spare.index, options, remarks)
-    if lost.any():
-        features = {name: _without(lost, column) for name, column in features.items()}
-        keys = {name: _without(lost, column) for name, column in keys.items()}
-    for name, column in features.items():
-        if len(levels := getattr(column, "categories", ())) > MOST_CATEGORIES:
-            limit = f"{len(levels):,} categories, and the limit is {MOST_CATEGORIES:,}"
-            remarks.fault(f"column {name!r} has {limit}. Is it for --group?", "--drop", name)
-    if isinstance(options, Assuming):
-        note_gaps(features, options.markers, remarks)
-    label, *group = keys
-    labels = keys[label]
-    positive = class_one(labels, label, options.positive, as_codes, remarks)
-    if len(labels.categories) > 2 and not split(options.positive):
-        question_classes(labels, label, declared, as_codes, remarks)
+        grid = read_grid(source, label, options, remarks)
+    cells, names, roles, _ = grid
+    # Rows without a label go first, since a footnote's text is no part of its column.
+    keys = {names[c]: cells[c] for c in (roles.label, *roles.groups)}
+    kept = cells[_are_complete(keys, options, remarks)]
+    features = read_features(grid._replace(cells=kept), options, remarks)
+    if options.drop_missing and features:
+        is_kept = _are_complete(features, options, remarks)
+        kept, features = kept[is_kept], {name: one[is_kept] for name, one in features.items()}
+    if len(kept) < len(cells):
+        remarks.left_out["missing"] = cells.index.difference(kept.index).tolist()
+        where = "" if options.drop_missing else f" in {' or '.join(map(repr, keys))}"
+        lost = f"{len(cells) - len(kept):,} of {len(cells):,} rows"
+        remarks.assumed.append(f"dropped {lost} for a missing value{where}")
+    X = pd.DataFrame({name: _pruned(one) for name, one in features.items()}, copy=False)
+    absent, words = set(map(label_key, options.markers)), X.select_dtypes("category")
+    if gappy := [name for name in words if absent & set(map(label_key, X[name].cat.categories))]:
+        remarks.assumed.append(f"missing is a category of its own in {_checks.quoted(gappy, 8)}")
+
+    label, group = names[roles.label], [names[c] for c in roles.groups]
+    is_exact = roles.label in roles.as_written
+    y, spellings = read_categories(kept[roles.label], label, is_exact, remarks)
+    positive = labels.class_one(y, spellings, label, options.positive, remarks)
+    if not (roles.has_classes or is_exact):
+        labels.question_spellings(y, label, positive, remarks)
+    if len(y.categories) > 2 and not (positive or remarks.faults):
+        labels.question_classes(y, label, kept.index, roles.has_classes, remarks)
     remarks.refuse(path)
 
-    X = pd.DataFrame(features, copy=False)
-    if positive or as_codes:
-        y = (labels.isin(positive) if positive else labels.codes).astype(np.intp)
-    else:
-        y = typed(labels)
-    groups = None
-    if group:
-        codes = np.column_stack([keys[name].codes for name in group])
-        groups = np.unique(codes, axis=0, return_inverse=True)[1].reshape(-1)
-    left_out = {reason: numbers for reason, numbers in remarks.left_out.items() if numbers}
-    about = {"label": label, "labels": labels, "positive": positive, "group": group}
-    about |= {"assumed": remarks.assumed, "unused": remarks.unused, "spare": spare[~lost]}
-    return Data(X, y, groups, remarks.warnings, left_out), about
-
-
-def _without(rows: Flags, column: Any) -> Any:
-    kept = column[~rows]
-    return kept if isinstance(kept, np.ndarray) else kept.remove_unused_categories()
-
-
-def _read_columns(
-    path: Any, label: str, options: Options, remarks: Remarks
-) -> tuple[dict[str, Any], dict[str, Any], Any, bool]:
-    """Give the features, the label and groups, all other cells, and `Roles.has_classes`."""
-    if not isinstance(path, Path):
-        is_typed, found = True, [sheets.of_frame(sheets.with_index(path))]
-    elif not path.is_file():
-        raise ValueError("it is not a file" if path.exists() else "there is no such file")
-    else:
-        sheets.check_size(size=path.stat().st_size)
-        is_typed = path.suffix.lower() in sheets.TYPED
-        found = sheets.load(path) if is_typed else list(text.readings(path, options.encoding))
-    header = find_header(found, label, options.sheet, options.no_header, remarks)
-    sheet, names, start, _ = header
-    roles = assign(header, label, options, remarks.faults)
-    numeric = roles.numeric
-
-    head = (row[c] for row in sheet.head[start:] for c in numeric if c < len(row))
-    decimal = _checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
-    decimal = decimal or cells.decimal_mark(cells.amount(c)[1] for c in head if not c.isdigit())
-    decimal = decimal or ("" if sheet.separator == ";" else ".")
-    if is_typed:
-        sheets.check_size(lines := len(sheet.grid) - start, len(names))
-        grid = sheet.grid[start:].set_axis(range(len(names)), axis=1).reset_index(drop=True)
-        grid = grid.infer_objects()  # below its name, a workbook's column may be all numbers
-    else:
-        markers = [case(marker) for marker in options.markers for case in (str, str.lower)]
-        gaps = dict.fromkeys(range(len(names) + 1), markers[:1]) | dict.fromkeys(numeric, markers)
-        if sheet.separator == " ":  # so that a short row can be told from one that ends in NA
-            gaps[header.last] = markers[:1]
-        grid, lines = text.body(
-            path,
-            options.encoding,
-            header,
-            dtype=dict.fromkeys(roles.words, "category"),
-            na_values=gaps | dict.fromkeys(roles.words, ()),
-            decimal=decimal or "\1",  # while it is in doubt, a number with a mark stays text
-        )
-    grid = data_rows(grid, lines, header, roles, remarks)
-    unsorted = {names[c]: grid[c] for c in numeric}
-    categories: dict[str, Any] = {}
-    if isinstance(options, Assuming):
-        wanted = {names[c] for c in roles.wanted}
-        labels = grid[roles.label]
-        unsorted, categories = sort_columns(unsorted, labels, wanted, options.markers, remarks)
-    amounts = read_amounts(unsorted, options, decimal, remarks)
-    categories |= {names[c]: grid[c] for c in roles.words}
-    as_written = {names[c] for c in roles.as_written}
-    words = {
-        name: read_categories(column, name, name in as_written, remarks)
-        for name, column in categories.items()
+    codes = []
+    for c in roles.groups:
+        read = read_categories(kept[c], names[c], c in roles.as_written, remarks, are_groups=True)[
+            0
+        ]
+        codes.append(read.codes)
+        if len(group) == 1 and c not in roles.as_written:
+            codes[0], lines = joined(read.codes, read, [*(X[name] for name in X), y])
+            remarks.assumed += lines
+    groups = np.unique(codes, axis=1, return_inverse=True)[1].reshape(-1) if codes else None
+    others = {
+        c: name for c, name in enumerate(names) if name and name not in X and name not in keys
     }
-    columns = words | amounts  # a group's column may be an amount too
-    features = {names[c]: columns[names[c]] for c in roles.features if names[c] in columns}
-    if roles.features and not features:
-        unused = "; ".join(kinds.listed(remarks.unused).values())
-        remarks.faults.append(f"no column is left to learn from: {unused}")
-    keys = {names[c]: words[names[c]] for c in (roles.label, *roles.groups)}
-    others = [c for c, name in enumerate(names) if name not in features and name not in (*keys, "")]
-    spare = grid[others].set_axis([names[c] for c in others], axis=1)
-    return features, keys, spare, roles.has_classes
+    spare = kept[list(others)].rename(columns=others)
+    return Reading(X, label, y, positive, group, groups, spare, remarks)
+
+
+def _are_complete(columns: dict[str, Any], options: Options, remarks: Remarks) -> Any:
+    """Tell which rows have a value in all these columns."""
+    absent, gaps = set(map(label_key, options.markers)), {}
+    for name, cells in columns.items():
+        if isinstance(cells, np.ndarray):
+            gaps[name] = np.isnan(cells)
+        elif not name.endswith("[words]"):
+            codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+            gaps[name] = np.array([label_key(spelled(cell)) in absent for cell in distinct])[codes]
+    if (lost := np.any(list(gaps.values()), axis=0)).all():
+        fullest = sorted(gaps, key=lambda name: -gaps[name].sum())
+        listed = _checks.quoted([name for name in fullest if gaps[name].any()], 8)
+        raise ValueError(f"no row is left, since each has a missing value, in {listed}")
+    return ~lost if lost.any() else slice(None)
+
+
+def _pruned(column: Any) -> Any:
+    return column if isinstance(column, np.ndarray) else column.remove_unused_categories()

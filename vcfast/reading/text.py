@@ -1,4 +1,4 @@
-"""Text files, which pandas alone splits into cells."""
+"""Text files, which pandas alone splits into cells, and scikit-learn in LIBSVM's format."""
 
 import bz2
 import gzip
@@ -10,60 +10,124 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import pandas as pd
 
+from vcfast.reading import sheets
 from vcfast.reading.header import Header
+from vcfast.reading.remarks import Remarks
 from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size, patiently
 
-_LONGEST_LINE = 2**24
+_LONGEST_LINE, _BYTES_FOR_ENCODING = 2**24, 2**25
 #: Before 3.1, pandas rounds numbers, and cuts a long row short at the start of a chunk.
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT = {"float_precision": "round_trip", "low_memory": False} if _OLD_PANDAS else {}
 _UNREAD = """.7z .db .docx .feather .h5 .html .json .jsonl .mat .npy .npz .numbers .pdf .pkl .rar
-.rda .rdata .rds .sas7bdat .sav .sqlite .tar .tgz .xlsb .xml .xpt .xz .zst"""
+.rda .rdata .rds .sas7bdat .sqlite .tar .tgz .xlsb .xml .xpt .xz .zst"""
+#: Excel's encodings, the strictest first. Left to rank them, the library takes ≤5 for cp1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+#: A line that a spreadsheet took for one cell, and so saved in quotes.
+_QUOTED_LINE = re.compile(r'^"(?=.*[,;\t|].*")((?:[^"\n]|"")*+)"(?:(?<!;");*)?$', re.M)
+_LIBSVM = re.compile(r"(#.*\n)*([-+.\d]+ *\n)*[-+.\d]+([ \t]+\d+:[-+.\deE]+)+\s*(#|$)", re.M)
 
 
-def readings(path: Path, encoding: str) -> Iterator[Sheet]:
-    """Split the first lines at each separator."""
-    with _open(path, encoding) as file:
-        lines = _piece(file).split("\n")[:HEAD_ROWS]
-    lines = [re.sub("^#+ +", "#\xa0", line) for line in lines]  # so "#" is no cell of its own
-    for separator in "\t;|, ":
-        width = min(max(line.count(separator) for line in lines), MOST_COLUMNS) + 2
-        # pandas pads rows, so their ends are marked. A last line closes any quote that is open.
-        end = f"{separator}\1"
-        text = f"{end}\n".join([separator.join("x" * width), *lines, '"x"'])
-        options = {"dtype": object, "usecols": range(width), "skipinitialspace": True}
-        grid = _split(io.StringIO(text), separator, width, **options)[1:-1].fillna("")
-        rows = [row[: [*row, "\1"].index("\1")] for row in grid.to_numpy().tolist()]
-        yield Sheet([[cell.replace(end, "") for cell in row] for row in rows], separator=separator)
+class TextFile:
+    """A text, compressed or not, in the encoding that was given or else in one of Excel's."""
 
+    def __init__(self, path: Path, encoding: str | None, remarks: Remarks) -> None:
+        check_size(size=path.stat().st_size)
+        self.path, self.encoding, self.spell = path, encoding or _encoding(path), remarks.spell
+        if self.encoding == "cp1252" != encoding:
+            remarks.assumed.append("the file is read as cp1252, Excel's Western encoding")
+        with self._open() as file:
+            self.head = next(self._pieces(file), "")
+        quoted = _QUOTED_LINE.findall(self.head)
+        self.has_quoted_lines = len(quoted) > 2 or any('""' in line for line in quoted)
 
-def body(path: Path, encoding: str, header: Header, **options: Any) -> tuple[Any, int]:
-    """Give the rows below the header, and the count of the lines that they take."""
-    separator, start, width = header.sheet.separator, header.start, len(header.names)
-    above = start + sum(cell.count("\n") for row in header.sheet.head[:start] for cell in row)
-    lines, size, spaced = -above, 0, False
-    with _open(path, encoding) as file:  # refuse before the slow part
-        while piece := _piece(file):
-            lines, size = lines + piece.count("\n", 0, -1) + 1, size + len(piece)
-            check_size(lines, width, size)
-            spaced = spaced or (" " in piece and f"{separator} " in piece)
-        is_plain = file.newlines in ("\n", "\r\n") and type(file.buffer) is io.BufferedReader
-    with _open(path, encoding) as file:
-        if is_plain and above == start:  # given a path, pandas uses all cores
-            file = path.absolute()
-            options |= {"skiprows": start, "encoding": encoding, "compression": None}
-        else:
+    def readings(self, label: str) -> Iterator[Sheet]:
+        """Split the first lines at each separator. LIBSVM's label has no name, and takes any."""
+        if _LIBSVM.match(self.head):
+            self._survey(2, " ")
+            yield patiently(_libsvm, self.path, label).result()
+            return
+        head = _unquoted(self.head) if self.has_quoted_lines else self.head
+        if keel := re.match(r"(?is)\s*@relation\b.*?\n@data\b", head):  # a line for each name
+            names = re.findall(r"(?im)^@attribute\s+'?((?<=')[^']*|[^\s{]+)", keel[0])
+            head = "\n" * keel[0].count("\n") + ",".join(names) + head[keel.end() :]
+        # So that "#" is no cell of its own.
+        lines = [re.sub("^#+ +", "#\xa0", line) for line in head.split("\n")[:HEAD_ROWS]]
+        for separator in "\t;|, ":
+            width = min(max(line.count(separator) for line in lines), MOST_COLUMNS) + 2
+            # pandas pads rows, so their ends are marked. A last line closes any open quote.
+            end = f"{separator}\1"
+            text = f"{end}\n".join([separator.join("x" * width), *lines, '"x"'])
+            options = {"dtype": object, "usecols": range(width), "skipinitialspace": True}
+            grid = _split(io.StringIO(text), separator, width, **options)[1:-1].fillna("")
+            rows = [row[: [*row, "\1"].index("\1")] for row in grid.to_numpy().tolist()]
+            yield Sheet([[c.replace(end, "") for c in row] for row in rows], separator=separator)
+
+    def body(self, header: Header, **options: Any) -> tuple[Any, int]:
+        """Give the rows below the header, and the count of the lines that they take."""
+        separator, start, width = header.sheet.separator, header.start, len(header.names)
+        above = start + sum(cell.count("\n") for row in header.sheet.head[:start] for cell in row)
+        lines, options["skipinitialspace"], is_plain = self._survey(width, separator, above)
+        with self._open() as file:
             for _ in range(above):
                 file.readline()
-        try:  # one column more catches the rows that have too many cells
-            return _split(file, separator, width + 1, skipinitialspace=spaced, **options), lines
-        except pd.errors.ParserError as error:
-            raise ValueError(_explained(str(error), start - options.get("skiprows", 0))) from None
+            if self.has_quoted_lines:
+                file = io.StringIO(_unquoted(file.read()))
+            elif is_plain and above == start:  # given a path, pandas uses all cores
+                options |= {"skiprows": start, "encoding": self.encoding, "compression": None}
+                file, start = self.path.absolute(), 0
+            try:  # one column more catches the rows that have too many cells
+                return _split(file, separator, width + 1, **options), lines
+            except pd.errors.ParserError as error:
+                raise ValueError(_explained(str(error), start)) from None
+
+    def _survey(self, width: int, separator: str, above: int = 0) -> tuple[int, bool, bool]:
+        """Check the limits. Count the lines, and tell if cells are padded and line ends plain."""
+        lines, size, spaced = -above, 0, False
+        with self._open() as file:
+            for piece in self._pieces(file):
+                lines, size = lines + piece.count("\n", 0, -1) + 1, size + len(piece)
+                check_size(lines, width, size)
+                spaced = spaced or (" " in piece and f"{separator} " in piece)
+            is_packed = type(file.buffer) is not io.BufferedReader
+            return lines, spaced, file.newlines in ("\n", "\r\n") and not is_packed
+
+    def _open(self) -> Any:
+        return io.TextIOWrapper(_unpacked(self.path), self.encoding)
+
+    def _pieces(self, file: Any) -> Iterator[str]:
+        """Read a megabyte or so at a time, in whole lines."""
+        try:
+            while piece := file.read(2**20):
+                if len(rest := file.readline(_LONGEST_LINE)) == _LONGEST_LINE:
+                    raise ValueError(f"the limit for a line is {_LONGEST_LINE >> 20} MiB")
+                if "\0" in piece or "\0" in rest:  # pandas would end a cell there
+                    raise UnicodeError
+                yield piece + rest
+        except UnicodeError:
+            raise ValueError(
+                f"it is not {self.encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or "
+                f"name its encoding, as in {self.spell('--encoding', 'cp1252')}"
+            ) from None
 
 
-def _open(path: Path, encoding: str) -> Any:
+def _encoding(path: Path) -> str:
+    with _unpacked(path) as file:
+        start = file.read(_BYTES_FOR_ENCODING) + file.readline(_LONGEST_LINE)
+    start += bytes(len(start) % 2)  # the other half of a line's end in UTF-16
+    fitting = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1e9)
+    name = min((one.encoding for one in fitting), key=_ENCODINGS.index, default="utf_8")
+    return name.replace("utf_8", "utf-8-sig")
+
+
+def _unquoted(text: str) -> str:
+    return _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
+
+
+def _unpacked(path: Path) -> Any:
     name, suffix = path.name, path.suffix.lower()
     openers: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
     if suffix == ".zip":
@@ -76,18 +140,17 @@ def _open(path: Path, encoding: str) -> Any:
     if inner in (*TYPED, *_UNREAD.split()):
         advice = " while it is packed" if inner in TYPED else ": save it as CSV"
         raise ValueError(f"vcfast does not read the format {inner}{advice}")
-    stream = archive.open(name) if suffix == ".zip" else openers.get(suffix, open)(path, "rb")
-    return io.TextIOWrapper(stream, encoding)
+    return archive.open(name) if suffix == ".zip" else openers.get(suffix, open)(path, "rb")
 
 
-def _piece(file: Any) -> str:
-    """Read a megabyte or so, in whole lines."""
-    piece, rest = file.read(2**20), file.readline(_LONGEST_LINE)
-    if "\0" in piece or "\0" in rest:  # pandas would end a cell there
-        raise UnicodeError
-    if len(rest) == _LONGEST_LINE:
-        raise ValueError(f"it is too large: the limit for a line is {_LONGEST_LINE >> 20} MiB")
-    return str(piece + rest)
+def _libsvm(path: Path, label: str) -> Sheet:
+    from sklearn.datasets import load_svmlight_file
+
+    with _unpacked(path) as file:
+        X, y = load_svmlight_file(file, zero_based=True)
+    check_size(*X.shape)
+    frame = pd.DataFrame(X.toarray()).add_prefix("x").iloc[:, int(X.indices.min() > 0) :]
+    return sheets.of_frame(pd.concat([pd.Series(y, name=label), frame], axis=1))
 
 
 def _split(source: Any, separator: str, width: int, **options: Any) -> Any:

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from vcfast.experiments import arguments, learners
 from vcfast.problems.rows import SCALES
@@ -16,21 +17,24 @@ DEFAULTS = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add this command's options."""
-    add_table_arguments(parser, "least-squares", (*SAMPLINGS, "population"))
+    gaps = add_table_arguments(parser, "least-squares", (*SAMPLINGS, "population"))
+    gaps.add_argument(
+        "--keep-missing", action="store_true", help="give an estimator NaN, and not the median"
+    )
 
 
 def add_table_arguments(
     parser: argparse.ArgumentParser,
     default_learners: str,
     samplings: Collection[str] = SAMPLINGS,
-) -> None:
-    """Add the options of a command that learns from a file."""
+) -> Any:
+    """Add the options of a command that learns from a file, and give the group for its gaps."""
     add = parser.add_argument
     add(
         "file",
         type=Path,
         metavar="FILE",
-        help="text such as CSV, compressed or not, a workbook, or a Stata, Parquet or ARFF file",
+        help="text such as CSV, a workbook, or an SPSS, Stata, Parquet, ARFF or LIBSVM file",
     )
     add("--label", required=True, metavar="COLUMN", help="the column to predict")
     add(
@@ -39,7 +43,8 @@ def add_table_arguments(
         metavar="RATE",
         help="the mean error that you want, such as 0.05",
     )
-    add = parser.add_argument_group("the table").add_argument
+    of_table = parser.add_argument_group("the table")
+    add, gaps = of_table.add_argument, of_table.add_mutually_exclusive_group()
     for flag, help in (
         (
             "--positive",
@@ -48,15 +53,12 @@ def add_table_arguments(
         ("--features", "the columns to learn from (default: all the others)"),
         ("--drop", "columns to leave out"),
         ("--keep", "columns to use even if they look like identifiers, free text or dates"),
-        ("--categorical", "columns that hold categories, not amounts"),
-        ("--as-written", "columns in which AA and aa, or 3.1 and 3.10, are different values"),
+        ("--categorical", "columns that hold categories, not numbers"),
+        ("--as-written", "columns of names in which no spellings are merged"),
     ):
         add(flag, action="append", default=[], metavar="A,B", help=help)
-    add("--drop-missing", action="store_true", help="leave out rows with a missing value")
-    add(
-        "--keep-missing",
-        action="store_true",
-        help="keep rows in which only features are missing; table gives an estimator their NaN",
+    gaps.add_argument(
+        "--drop-missing", action="store_true", help="leave out rows with a missing value"
     )
     add(
         "--missing",
@@ -65,11 +67,7 @@ def add_table_arguments(
         help="what marks a missing value, beside an empty cell (default: usual, for NA, ? etc.)",
     )
     add("--no-header", action="store_true", help="the columns are called 1, 2, ... and last")
-    add(
-        "--encoding",
-        default="utf-8-sig",
-        help="of a text file, such as cp1252 or utf-16 (default: UTF-8)",
-    )
+    add("--encoding", help="of a text file that is not UTF-8, UTF-16 or cp1252, such as cp1251")
     add(
         "--decimal",
         choices=(".", ","),
@@ -117,3 +115,4 @@ def add_table_arguments(
     )
     names = [name for name in learners.LEARNERS if name not in ("gibbs", "bayes")]
     learners.add_learner_arguments(parser, names, default_learners)
+    return gaps

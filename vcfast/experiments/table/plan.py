@@ -38,7 +38,7 @@ def plan_for(args: argparse.Namespace, default_learners: str, **asked: Any) -> P
     built = {name: as_learner(learner) for name, learner in given.items()}
     is_plan = args.command == "plan"
     filled = table.imputed() if is_plan or args.keep_missing or table.has_gaps() else table
-    takes_gaps = args.keep_missing and args.scale != "standard" and not is_plan
+    takes_gaps = not is_plan and args.keep_missing and args.scale != "standard"
     sizes, curves = args.sizes or sizes, []
     for name, (learner, trials, own) in entries(filled, built, sizes[-1], question).items():
         title, is_slow = chosen[name].title, learner.needs.own_rows

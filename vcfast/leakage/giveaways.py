@@ -1,6 +1,6 @@
 """Columns that give the label away, as those do that are recorded only after it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,14 @@ import pandas as pd
 
 from vcfast import _checks
 from vcfast._types import Indices
-from vcfast.reading.remarks import Spelling
 
 _SAMPLE = 5000  # enough rows to see it in
 _FEW_CHANGES = 0.1
 
 
-def giveaways(columns: Any, y: Any, groups: Indices | None, spell: Spelling) -> Iterator[str]:
+def giveaways(
+    columns: Any, y: Any, groups: Indices | None, spell: Callable[..., str]
+) -> Iterator[str]:
     """Warn of each of a frame's or a dict's columns that settles the label by itself."""
     sample, telling = np.random.default_rng(0).permutation(len(y))[:_SAMPLE], []
     for name, column in columns.items():

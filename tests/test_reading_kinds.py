@@ -31,7 +31,6 @@ def read(tmp_path, name, cells, ending="csv", **options):
         ("a", [f"P{i:04}" for i in MIXED], "identifiers or free text"),
         ("ticket", [f"A/{i}" if i % 4 == 0 else i * 31 for i in MIXED], "identifiers or free text"),
         ("a", [f"seen {i % 40} times and then sent home" for i in MIXED], "free text"),
-        ("a", [f"${1000 + 37 * (i % 50):,}" for i in MIXED], "numbers with units"),
         *[
             ("a", DAYS.strftime(form), "dates")
             for form in (
@@ -64,7 +63,7 @@ def test_a_column_is_left_out_by_name_and_can_be_kept(tmp_path, name, cells, rea
         ("lipid", MIXED % 90, False),
         ("year", 1990 + MIXED % 30, False),
         ("month", DAYS.strftime("%b"), True),
-        ("children", np.array(["0", "1", "2", "3+"])[MIXED % 4], True),
+        ("children", np.array(["0", "1", "2", "many"])[MIXED % 4 * (MIXED % 4 != 2)], True),
         ("age", np.array(["10-19", "20-29", "30-39"])[MIXED % 3], True),
     ],
 )
@@ -83,10 +82,10 @@ def test_a_kept_date_counts_days(tmp_path, ending):
 
 
 def test_a_few_words_among_numbers_are_gaps(tmp_path):
-    X, question = read(tmp_path, "dose", ["<0.1", "NA", *MIXED[2:] / 4])
+    X, question = read(tmp_path, "dose", ["n.d.", "NA", *MIXED[2:] / 4])
     np.testing.assert_array_equal(X["dose"], [np.nan, np.nan, *MIXED[2:] / 4])
     assert (
-        "2 missing numbers are imputed" in question.assumed[0] and "'<0.1'" in question.warnings[0]
+        "2 missing numbers are imputed" in question.assumed[0] and "'n.d.'" in question.warnings[0]
     )
 
 

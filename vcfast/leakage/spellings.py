@@ -1,0 +1,105 @@
+"""Misspelt groups. A patient who counts as two stands on both sides of a split."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from vcfast import _checks
+from vcfast._types import Indices
+
+#: Rows are alike from so many standard errors on.
+_SIGMAS, _DRAWS = 3.5, 20
+#: A form of name is rare below this share of the rows.
+_RARE = 0.2
+#: Two parts of one group lie apart by up to so many times the square that its spread gives.
+_WIDEST = 4
+_MOST_NAMES, _LONGEST_NAME, _MOST_NEIGHBOURS = 50_000, 40, 30
+
+
+def _shortened(name: str) -> set[str]:
+    """Give a name less each of its letters. Two names share one if they are one slip apart."""
+    return {name[:i] + name[i + 1 :] for i in range(len(name) + 1)}
+
+
+def are_one_slip_apart(a: str, b: str) -> bool:
+    """Whether two labels differ by one slip inside one word, as benign and bengin do."""
+    words = [re.findall(r"[^\W\d_]+|.", label.lower()) for label in (a, b)]
+    if len(words[0]) != len(words[1]):
+        return False
+    differing = [(x, y) for x, y in zip(*words, strict=True) if x != y]
+    return len(differing) == 1 and all(
+        x[0] == y[0] and min(len(x), len(y)) >= 4 and _shortened(x) & _shortened(y)
+        for x, y in differing
+    )
+
+
+def joined(groups: Indices, names: Any, columns: Sequence[Any]) -> tuple[Indices, list[str]]:
+    """Join each misspelt group to the likest of those whose names are one slip from its own.
+
+    That is done only if the rows bear it out: they must be more like those groups than like as many
+    others, and as like as a group's own rows are, in the `columns`, which include the label.
+    `names` has each row's group as spelled.
+    Give the groups, and a line that says what was joined.
+    """
+    sizes, firsts = np.bincount(groups), np.unique(groups, return_index=True)[1]
+    if len(sizes) > _MOST_NAMES:
+        return groups, []
+    spelled = [str(name).removesuffix(".0") for name in np.asarray(names, object)[firsts]]
+    if not (neighbours := _neighbours(spelled, sizes)):
+        return groups, []
+    centres = np.transpose([np.bincount(groups, _scores(column)) / sizes for column in columns])
+    # The scores' squares sum to 1 a row in each column that varies. The rest lies within groups.
+    between = sizes @ centres**2
+    within = np.sum((len(groups) - between)[between > 0]) / max(len(groups) - len(sizes), 1)
+    random, target = np.random.default_rng(0), np.arange(len(sizes))
+    lead, variance = 0.0, 1e-9
+    for i, near in neighbours.items():
+        others = (i + random.integers(1, len(sizes), (_DRAWS, len(near)))) % len(sizes)
+        distances = np.linalg.norm(centres[np.vstack([near, others])] - centres[i], axis=2)
+        own, *by_chance = distances.min(axis=1)
+        lead, variance = lead + np.mean(by_chance) - own, variance + np.var(by_chance)
+        j = near[distances[0].argmin()]
+        if own**2 <= _WIDEST * within * (1 / sizes[i] + 1 / sizes[j]) + 1e-9:
+            target[i] = j
+    if lead < _SIGMAS * variance**0.5 or np.all(target == np.arange(len(sizes))):
+        return groups, []
+    pairs = _checks.quoted(
+        [f"{spelled[i]} = {spelled[j]}" for i, j in enumerate(target) if i != j], 8
+    )
+    line = f"groups whose names and rows are alike are taken as misspelt, and joined: {pairs}"
+    return np.unique(target[target][groups], return_inverse=True)[1], [line]
+
+
+def _neighbours(names: list[str], sizes: Indices) -> dict[int, list[int]]:
+    """List for each group that may be misspelt those whose names are one slip from its own.
+
+    P001 and P002 are two patients. So a name must have a rarer form than its neighbours, as PO01
+    has, or else be the only neighbour of a name with more rows.
+    """
+    shapes = pd.factorize(np.array([re.sub(r"\d", "0", name.lower()) for name in names], object))[0]
+    share = np.bincount(shapes, sizes)[shapes] / sizes.sum()
+    rank = np.argsort(np.lexsort([sizes, share]))
+    forms, having = [_shortened(name.lower()[:_LONGEST_NAME]) for name in names], defaultdict(list)
+    for i in np.argsort(-rank).tolist():
+        for form in forms[i]:
+            having[form].append(i)
+    found, usual = {}, 0.8 * (sizes @ sizes) / sizes.sum()
+    for i in (i for i, name in enumerate(names) if len(name) > 2 and sizes[i] < usual):
+        near = sorted({j for form in forms[i] for j in having[form][:_MOST_NEIGHBOURS]} - {i})
+        if not (len(near) == 1 and sizes[near[0]] > sizes[i] and rank[near[0]] > rank[i]):
+            near = [
+                j for j in near if share[i] < _RARE and shapes[j] != shapes[i] and rank[j] > rank[i]
+            ]
+        if near:
+            found[i] = near
+    return found
+
+
+def _scores(column: Any) -> Any:
+    """Give a column's ranks, with a mean of 0 and a variance of 1."""
+    ranks = pd.Series(pd.factorize(column, sort=column.dtype.kind in "iuf")[0]).rank().to_numpy()
+    return (ranks - ranks.mean()) / (ranks.std() + 1e-9)

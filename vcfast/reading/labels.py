@@ -1,0 +1,103 @@
+"""The label's column: which labels are class 1, and whether they are classes at all."""
+
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from vcfast import _checks
+from vcfast.leakage.spellings import are_one_slip_apart
+from vcfast.problems.labels import FEW_CLASSES, why_not_classes
+from vcfast.reading.categories import sets_of
+from vcfast.reading.cells import MISSING, folded, label_key, suggestion
+from vcfast.reading.remarks import Remarks
+from vcfast.reading.roles import split
+
+
+def class_one(
+    labels: Any, spellings: dict[str, str], name: str, positive: Any, remarks: Remarks
+) -> list[str]:
+    """Give the labels that `positive` names, in any of their spellings. Warn of the others."""
+    levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
+    known = {label_key(text): level for text, level in spellings.items() if level in levels}
+    known |= {label_key(level): level for level in levels}
+    for text in split(positive, lambda text: label_key(text) in known):
+        if level := text if text in levels else known.get(label_key(text)):
+            chosen.add(level)
+        else:
+            advice, given = suggestion(text, levels), remarks.spell("--positive", text)
+            remarks.faults.append(f"{given}: column {name!r} has no such label; {advice}")
+    for level in (level for level in levels if level in MISSING):
+        remarks.warnings.append(f"column {name!r} has {level!r} as a class, and not as missing")
+    others = [f"{level} ({rows:,})" for level, rows in counts.items() if level not in chosen]
+    if len(levels) == 1 or not others:
+        found = _checks.quoted(levels)
+        remarks.faults.append(f"column {name!r} needs two classes, but {found} would be all in one")
+    elif chosen and len(others) > 1:
+        remarks.warnings.append(f"these labels (and rows) are class 0: {_checks.quoted(others)}")
+    return [level for level in levels if level in chosen]
+
+
+def question_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
+    """Refuse labels of different classes that may be spellings of one."""
+    counts, spell = labels.value_counts().to_dict(), remarks.spell
+    pairs = list(permutations(counts, 2)) if 2 < len(counts) <= 200 else []
+    same = [pair for one in sets_of(counts, label_key) for pair in permutations(one, 2)] * bool(
+        pairs
+    )
+    same += [(a, b) for a, b in pairs if counts[a] <= counts[b] / 2 and are_one_slip_apart(a, b)]
+    short = [(a, b) for a, b in pairs if b.isalpha() and len(b) > 3 and _shortens(a, b)]
+    if len(classes := _joined(counts, same + short)) == 2:  # else A may well stand beside Apple
+        same += short
+    if doubts := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
+        chosen = next((one for one in classes if {*one} & {*positive}), classes[-1])
+        advice = f"give {spell('--positive', *chosen)}" if len(classes) == 2 else "spell them alike"
+        listed = _checks.quoted(sorted({" and ".join(sorted(pair)) for pair in doubts}), 8)
+        remarks.faults.append(
+            f"column {name!r} has labels that may be one: {listed}. If they are, {advice}; if they "
+            f"are not, give {spell('--as-written', name)}"
+        )
+
+
+def _shortens(short: str, word: str) -> bool:
+    return folded(word).startswith(folded(short).rstrip("."))
+
+
+def _joined(labels: Any, pairs: list[Any]) -> list[list[str]]:
+    sets = {label: {label} for label in labels}
+    for a, b in pairs:
+        sets |= dict.fromkeys(both := sets[a] | sets[b], both)
+    return [list(one) for one in dict.fromkeys(tuple(sorted(one)) for one in sets.values())]
+
+
+def question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks: Remarks) -> None:
+    """Refuse more than two labels that seem to be measurements, or two classes and some strays."""
+    levels, counts, spell = list(labels.categories), labels.value_counts(), remarks.spell
+    values, lone = [label_key(level)[1] for level in levels], list(counts.index[counts == 1])
+    as_classes = f"If each is a class, give {spell('--categorical', name)}"
+    if doubt := why_not_classes(values, counts.to_numpy(), declared):
+        advice = f"Cut it into classes, or name those of class 1 in {spell('--positive', 'A', 'B')}"
+        remarks.faults.append(f"column {name!r} {doubt}. {advice}. {as_classes}")
+    elif not declared and lone and counts.max() >= 10:
+        found = f"column {name!r} has labels of one row each: {_checks.quoted(lone)}"
+        found += f", from row {rows[labels.isin(lone)][0]} on"
+        if len(levels) - len(lone) != 2:
+            remarks.warnings.append(found)
+        elif all(label_key(level)[0] for level in lone):  # a number would go missing everywhere
+            leaving = spell("--missing", "usual", *lone)
+            remarks.faults.append(f"{found}. {as_classes}. To leave them out, give {leaving}")
+        else:
+            remarks.faults.append(f"{found}. {as_classes}. Otherwise correct or delete those rows")
+    elif not declared and len(levels) > FEW_CLASSES and not any(isinstance(v, str) for v in values):
+        remarks.warnings.append(
+            f"column {name!r} has {len(levels):,} different numbers, and each is taken as a class. "
+            "If they are measurements, cut them into classes: vcfast does not do regression"
+        )
+
+
+def typed(labels: Any) -> np.ndarray:
+    """Give labels that are whole numbers as numbers, and any others as text."""
+    values = [label_key(level)[1] for level in labels.categories]
+    whole = [int(v) for v in values if not isinstance(v, str) and abs(v) < 2**63 and v % 1 == 0]
+    levels = np.array(whole) if len(set(whole)) == len(values) else labels.categories
+    return np.asarray(levels)[labels.codes]  # type: ignore[no-any-return]
