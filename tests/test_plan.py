@@ -147,7 +147,7 @@ def test_a_table_as_it_was_downloaded(cli):
     X, y = patients(300, bias=-3)
     X.insert(0, "id", np.arange(300))
     X = X.assign(sex=np.where(X["b"] > 0, "f", "m"), c=X["c"].mask(X["d"] > 1), seen="2020-01-01")
-    X.loc[0, "seen"], y[:4] = "2021-02-03", ""
+    X.loc[9, "seen"], y[:4] = "2021-02-03", ""
     save(X, y)
     output = flat(cli(f"plan t.csv --label y --target 0.8 --at 500,2000 --out run {QUICK}"))
     found = stored()

@@ -86,7 +86,7 @@ def test_a_number_is_read_with_its_currency_unit_or_separators(read, write, sep)
         ("0.7%|12 %|0", [0.007, 0.12, 0]),
         ("1.5 kg|2 kg|500 g|100 lbs", [1.5, 2, 0.5, 45.359237]),
         ("1 day|3 days|2 weeks", [1, 3, 14]),
-        ("9:30|12:15 AM|1:45:00 pm", [9.5, 0.25, 13.75]),
+        ("9:30|12:15 AM|1:45 pm", [9.5, 0.25, 13.75]),
         ("TRUE|false|1|NA", [1, 0, 1, np.nan]),
     ],
 )
@@ -126,6 +126,8 @@ def test_a_column_of_only_1394_and_its_like_is_refused_with_both_options(read, s
 
 
 def test_units_that_do_not_convert_are_refused(read):
+    with pytest.raises(ValueError, match="mixes units"):  # minutes and hours, or both hours?
+        read(a=[f"{i}:30" for i in range(40, 60)] + [f"1:{i}:10" for i in range(10, 30)])
     cells = [f"${x}" if i % 2 else f"€{x}" for i, x in enumerate(PAY)]
     with pytest.raises(ValueError, match=r"'a' mixes units, as in '\$.*'€"):
         read(a=cells)
@@ -185,6 +187,8 @@ def test_a_blood_pressure_is_two_numbers(read):
         "2 2a 2b 3",
         "A+ A- B+",
         "y n x yes",
+        "<40 >=40",
+        "2019Q1 2019Q2 2020Q1",
         "10-19 20-29 <10 30+",
     ],
 )
@@ -241,6 +245,7 @@ def test_labels_that_may_be_one_are_refused_and_both_options_work(read, other):
         "im imU imL om omL cp",
         "normal abnormal suspect",
         "A AB B",
+        "NEsoak NWsoak Bank",
         "Type_I Type_II Type_III",
         "unacc acc good vgood",
         "WALKING WALKING_UP SITTING",

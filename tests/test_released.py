@@ -29,7 +29,7 @@ NAMES, FLAGS, SWEEPS = (
     for name in ("names", "flags", "sweeps")
 )
 #: The options whose defaults follow from the table.
-CHOSEN = ("sampling", "test_size")
+CHOSEN = ("sampling", "test_size", "encoding")
 
 
 def assert_takes_the_same_calls(before, now):

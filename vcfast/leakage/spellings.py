@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from vcfast._types import Indices
 _SIGMAS, _DRAWS = 3.5, 20
 #: A form of name is rare below this share of the rows.
 _RARE = 0.2
-#: Two parts of one group lie apart by up to so many times the square that its spread gives.
+#: Two parts of one group lie apart by a chi-square of up to about so many times its mean.
 _WIDEST = 4
 _MOST_NAMES, _LONGEST_NAME, _MOST_NEIGHBOURS = 50_000, 40, 30
 
@@ -27,12 +28,10 @@ def _shortened(name: str) -> set[str]:
 
 def are_one_slip_apart(a: str, b: str) -> bool:
     """Whether two labels differ by one slip inside one word, as benign and bengin do."""
-    words = [re.findall(r"[^\W\d_]+|.", label.lower()) for label in (a, b)]
-    if len(words[0]) != len(words[1]):
-        return False
-    differing = [(x, y) for x, y in zip(*words, strict=True) if x != y]
+    one, other = ([w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|.", x)] for x in (a, b))
+    differing = [(x, y) for x, y in zip_longest(one, other, fillvalue="") if x != y]
     return len(differing) == 1 and all(
-        x[0] == y[0] and min(len(x), len(y)) >= 4 and _shortened(x) & _shortened(y)
+        x[:1] == y[:1] and min(len(x), len(y)) >= 4 and _shortened(x) & _shortened(y)
         for x, y in differing
     )
 
@@ -52,9 +51,8 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any]) -> tuple[Indices
     if not (neighbours := _neighbours(spelled, sizes)):
         return groups, []
     centres = np.transpose([np.bincount(groups, _scores(column)) / sizes for column in columns])
-    # The scores' squares sum to 1 a row in each column that varies. The rest lies within groups.
-    between = sizes @ centres**2
-    within = np.sum((len(groups) - between)[between > 0]) / max(len(groups) - len(sizes), 1)
+    # A score's squares sum to 1 a row. What the centres do not explain lies within the groups.
+    within = (len(groups) - sizes @ centres**2) / max(len(groups) - len(sizes), 1) + 1e-9
     random, target = np.random.default_rng(0), np.arange(len(sizes))
     lead, variance = 0.0, 1e-9
     for i, near in neighbours.items():
@@ -63,7 +61,8 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any]) -> tuple[Indices
         own, *by_chance = distances.min(axis=1)
         lead, variance = lead + np.mean(by_chance) - own, variance + np.var(by_chance)
         j = near[distances[0].argmin()]
-        if own**2 <= _WIDEST * within * (1 / sizes[i] + 1 / sizes[j]) + 1e-9:
+        chi_square = np.sum((centres[i] - centres[j]) ** 2 / within) / (1 / sizes[i] + 1 / sizes[j])
+        if chi_square <= _WIDEST * (len(columns) + 2):
             target[i] = j
     if lead < _SIGMAS * variance**0.5 or np.all(target == np.arange(len(sizes))):
         return groups, []

@@ -20,12 +20,14 @@ _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,
 _NUMBER = re.compile(
     rf"(?P<limit>[<>≤≥]?)=? ?(?P<sign>[-+(]?) ?(?:(?P<money>{MONEY})\.?)?? ?(?P<late_sign>[-(]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>e[+-]?[0-9]{1,4})?(?:,-)?"
-    r"(?P<or_more>\+?) ?(?P<unit>(?:/?[^\W\d_]|[%‰°$¢-¥₠-₿])[^\s()]{0,11}(?: [a-z.$€]{1,6})?)?\)?"
+    r"(?P<or_more>\+?) ?(?!q\d)"  # 2024 Q1 is a date
+    r"(?P<unit>(?:/?[^\W\d_]|[%‰°$¢-¥₠-₿])[^\s()]{0,11}(?: [a-z.$€]{1,6})?)?\)?"
 )
 #: With a decimal point, thousands are set apart in threes, or in India's twos before the last.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
-_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
+_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
 _TYPESET, _SWAPPED = str.maketrans("−–’\xa0\u2009\u202f", "--'   "), str.maketrans(".,", ",.")
+_BARE = str.maketrans("", "", ", '")
 
 
 class Number(NamedTuple):
@@ -41,7 +43,7 @@ class Number(NamedTuple):
 
 def spelled(cell: Any) -> str:
     """Write a cell of any type as text."""
-    text = "" if pd.isna(cell) is True else str(cell).strip()
+    text = "" if not isinstance(cell, str) and pd.isna(cell) is True else str(cell).strip()
     return text.removesuffix(".0") if isinstance(cell, float | np.floating) else text
 
 
@@ -52,7 +54,7 @@ def folded(text: str) -> str:
 
 def is_comment(cell: str) -> bool:
     """Whether a line that starts so is a comment. "#1" and "#N/A" are cells."""
-    return bool(re.match(r"#+(\s|$)", cell))
+    return cell[:1] == "#" and bool(re.match(r"#+(\s|$)", cell))
 
 
 def label_key(text: str) -> tuple[int, Decimal | str]:
@@ -65,18 +67,19 @@ def number(cell: Any) -> Number | None:
     """Read a number with its currency, unit or limit, a boolean or a time on the clock."""
     if isinstance(cell, int | float | np.number) and math.isfinite(cell):
         return Number(float(cell), float(cell))
-    text = str(cell).translate(_TYPESET).strip().lower()
+    text = str(cell).strip().lower()
+    text = text if text.isascii() else text.translate(_TYPESET)
     if text in ("true", "false"):
         return Number(float(text == "true"), float(text == "true"))
     if ":" in text and (clock := _CLOCK.fullmatch(text)):
         hours = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-        value = hours + int(clock[2]) / 60 + float(clock[3] or 0) / 3600
-        return Number(value, value, unit="hours")
+        value = hours + float(clock[2]) / 60 + float(clock[3] or 0) / 3600
+        return Number(value, value, unit="0:00:00" if clock[3] else "0:00")
     if len(text) > 99 or text.count("(") != text.count(")") or not (of := _NUMBER.fullmatch(text)):
         return None
     sign = "-" if (of["sign"] + of["late_sign"]).strip("+") else ""
     with_point, with_comma = (
-        float(sign + re.sub("[, ']", "", digits) + (of["power"] or ""))
+        float(sign + digits.translate(_BARE) + (of["power"] or ""))
         if _WITH_POINT.fullmatch(digits)
         else math.nan
         for digits in (of["digits"], of["digits"].translate(_SWAPPED))

@@ -44,7 +44,7 @@ def read_features(grid: Grid, options: Options, remarks: Remarks) -> dict[str, A
         elif kind == kinds.DATES:
             features[name] = days(name, filled.reindex(column.index))
         elif not numbers:
-            texts = column.where(column.index.isin(filled.index))
+            texts = column if filled is column else filled.astype(object).reindex(column.index)
             features[name] = read_categories(texts, name, as_written, remarks)[0]
         else:
             features |= _numeric(name, column, numbers, remarks)
@@ -61,7 +61,7 @@ def read_features(grid: Grid, options: Options, remarks: Remarks) -> dict[str, A
 
 
 def _pair(filled: Any) -> list[Any]:
-    glimpse = {spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]}
+    glimpse = set(map(str, filled.unique()[:100]))
     if len(glimpse) <= FEW_VALUES or not all(map(_PAIR.match, glimpse)):
         return []
     parts = [part for _, part in filled.astype(str).str.extract(_PAIR).astype(float).items()]

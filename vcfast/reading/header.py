@@ -1,6 +1,7 @@
 """Find the table in a file. No row that looks like data is ever above the header."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import compress, count, zip_longest
 from statistics import mode
 from typing import NamedTuple
@@ -179,8 +180,11 @@ def _repeats(cells: list[str]) -> bool:
     return len(set(cells)) <= len(cells) / 2 > 0
 
 
+@lru_cache(1000)
 def _shape(cell: str) -> str:
     """Give what cells of one column share: a word, or for a number a null and its unit."""
     if cell.strip() in MISSING:
         return ""
+    if cell.lstrip("-").replace(".", "", 1).isdigit():  # most are, and this is quicker
+        return "\0"
     return f"\0{one.unit}" if (one := number(cell)) else folded(cell)

@@ -73,10 +73,10 @@ def read_numbers(
             return Numbers(values)
     # Each distinct cell is read once. The last place of `values` is for the cells that are NaN.
     codes, distinct = pd.factorize(cells)
-    parsed = {} if cells.dtype.kind == "M" else dict(enumerate(map(number, distinct)))
-    if not (parsed := {i: one for i, one in parsed.items() if one}):
+    if not any(map(number, distinct[:: 1 + len(distinct) // 1000].tolist())):
         return None
-    texts, rows = list(map(spelled, distinct)), np.bincount(codes + 1)[1:]
+    parsed = {i: one for i, one in enumerate(map(number, distinct.tolist())) if one}
+    texts, rows = list(map(spelled, distinct.tolist())), np.bincount(codes + 1)[1:]
     found = pd.DataFrame(list(parsed.values()), list(parsed), Number._fields)
     found["rows"], found["text"] = rows[found.index], [texts[i] for i in parsed]
     read = Numbers(values := np.full(len(distinct) + 1, np.nan))
@@ -94,11 +94,8 @@ def read_numbers(
     others -= set(found.index)
     sides = {i: -1 if of[1] else 1 for i in others if (of := _BEYOND.fullmatch(texts[i].lower()))}
     words = sorted(others - sides.keys())
-    # A few rows have a word, or a few kinds of word stand among many numbers.
-    are_rare = rows[words].sum() <= max(1, _STRAYS * len(cells))
-    are_plain = len(words) <= 10 < len(found) or (len(words) <= 3 and len(found) > len(cells) / 3)
-    if not (len(found) > 2 * len(words) and (are_rare or are_plain)):
-        return None
+    if not _are_strays(rows[words], len(found), len(cells)) or (is_few and found["side"].all()):
+        return None  # <40 and >=40 are names too
     if sides := sides | dict(found["side"][found["side"] != 0].items()):
         _place_beyond_limits(values, sides)
         limits = _checks.quoted([texts[i] for i in sorted(sides)], 4)
@@ -114,10 +111,19 @@ def _gaps(*markers: str) -> tuple[set[str], list[float]]:
     return set(map(str.lower, markers)), plain
 
 
+def _are_strays(rows_of_words: Any, numbers: int, rows: int) -> bool:
+    """Whether some words stand in a column of numbers: in few rows, or of few kinds."""
+    kinds, share = len(rows_of_words), (rows_of_words.sum() - 1) / rows
+    if numbers > FEW_VALUES:
+        return bool(kinds <= 10 or share <= 4 * _STRAYS)
+    return bool(numbers > 2 * kinds and (share <= _STRAYS or numbers > min(10, rows / 3)))
+
+
 def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
     """Give the values, by the decimal mark that the column shows or, failing that, the file."""
     point, comma = found["with_point"], found["with_comma"]
-    shown = "." * bool(comma.isna().any()) + "," * bool(point.isna().any())
+    points, commas = comma.isna().sum(), point.isna().sum()  # a few of the other are slips
+    shown = "." * bool(points > commas / 10) + "," * bool(commas > points / 10)
     doubtful, mark = found[abs(point - comma) > 0], shown if len(shown) == 1 else marks.given
     if len(doubtful) and not mark:
         has_comma = abs(doubtful["with_point"]) > abs(doubtful["with_comma"])
@@ -143,7 +149,7 @@ def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
 
 def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
     """Give the cells that are numbers in the column's unit. The others count as words."""
-    unit = found["unit"].str.replace(r"(?<=\w\w)s?\.?$", "", regex=True)
+    unit = found["unit"].map({u: re.sub(r"(?<=\w\w)s?\.?$", "", u) for u in set(found["unit"])})
     suffixes = set(unit)
     if (
         len(suffixes) > 1
@@ -174,7 +180,7 @@ def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
         read.mixed = list(found["text"].groupby(unit).first())
         return found
     read.unit = main
-    read.notes += [f"in {main}"] if main not in ("", "%") else []
+    read.notes += [f"in {'the form ' * (':' in main)}{main}"] if main not in ("", "%") else []
     return _scaled(found, unit.map(factors).fillna(1) / (100 if main == "%" else 1))[is_kept]
 
 
@@ -185,6 +191,8 @@ def _is_letter(unit: str) -> bool:
 
 def _scaled(found: Any, factors: Any) -> Any:
     """Multiply in decimals, so that 0.7% is exactly 0.007."""
+    if (factors == 1).all():
+        return found
     pairs = zip(found["value"].tolist(), factors.tolist(), strict=True)
     return found.assign(value=[float(Decimal(str(a)) * Decimal(str(b))) for a, b in pairs])
 

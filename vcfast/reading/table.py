@@ -85,7 +85,7 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
         X.select_dtypes("category").columns.difference(split(given.categorical), False)
     ):
         said.append(f"taken as categories: {_checks.quoted(words, 8)}")
-    if gaps := [name for name in X if X[name].hasnans]:
+    if gaps := list(X.columns[X.isna().any()]):
         said.append(f"missing numbers are NaN in {_checks.quoted(gaps, 8)}")
     said += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
     for message in said:
