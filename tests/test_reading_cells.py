@@ -111,6 +111,10 @@ def test_thousands_follow_the_decimal_mark_of_the_other_columns(read):
     pay = ["51,509", "48,415", "7,000"]
     assert list(read(a=pay, b=[0.25, 1.5, 2]).X["a"]) == [51509, 48415, 7000]
     assert list(read(";", a=pay, b=["0,25", "1,5", "2"]).X["a"]) == [51.509, 48.415, 7]
+    mixed = read(
+        ";", a=["1.394", "950", "120", "300"], b=["$1.50"] * 3 + ["$2"], c=["0,25", 1, 2, 3]
+    )
+    assert mixed.X.iloc[0].tolist() == [1394, 1.5, 0.25]
 
 
 @pytest.mark.parametrize(("sep", "mark"), [",,", ";,", ";.", "\t,"])

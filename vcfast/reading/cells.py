@@ -26,8 +26,9 @@ _NUMBER = re.compile(
 #: With a decimal point, thousands are set apart in threes, or in India's twos before the last.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
-_TYPESET, _SWAPPED = str.maketrans("−–’\xa0\u2009\u202f", "--'   "), str.maketrans(".,", ",.")
-_BARE = str.maketrans("", "", ", '")
+_SWAPPED, _BARE = str.maketrans(".,", ",."), str.maketrans("", "", ", '")
+#: Typeset signs and spaces, and the wide letters and digits of East Asian keyboards.
+_TYPESET = str.maketrans("−–’\xa0\u2009\u202f", "--'   ") | {c + 0xFEE0: c for c in range(33, 127)}
 
 
 class Number(NamedTuple):
@@ -48,8 +49,8 @@ def spelled(cell: Any) -> str:
 
 
 def folded(text: str) -> str:
-    """Ignore letter case, stray spaces, and how accents are stored."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """Ignore letter case, stray spaces, and how accents and signs are stored."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_TYPESET).casefold().split())
 
 
 def is_comment(cell: str) -> bool:

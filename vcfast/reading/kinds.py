@@ -40,7 +40,9 @@ def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *M
         is_gap = cells.isna()
     else:
         gaps, (codes, distinct) = set(map(str.lower, markers)), pd.factorize(cells)
-        is_gap = np.array([*(spelled(cell).lower() in gaps for cell in distinct.tolist()), True])[codes]
+        is_gap = np.array([*(spelled(cell).lower() in gaps for cell in distinct.tolist()), True])[
+            codes
+        ]
     return cells[~is_gap] if is_gap.any() else cells
 
 

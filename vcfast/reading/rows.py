@@ -42,7 +42,8 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
     given = _checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
     head = list(zip_longest(*sheet.head[start:], [""] * len(names), fillvalue=""))
     numeric = [c for c in roles.features if c not in roles.categorical | roles.as_written]
-    shown = shown_mark(cell for c in numeric for cell in head[c])
+    shown = "".join({shown_mark(head[c][:100]) for c in numeric})
+    shown = shown if len(shown) == 1 else ""
     marks = Marks(given, shown, "" if sheet.separator == ";" else ".")
     if sheet.grid is not None:
         sheets.check_size(lines := len(sheet.grid) - start, len(names))
@@ -52,7 +53,7 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
         # What pandas would lose stays text: a code's leading zero, and 1.394 beside 950.
         words = {roles.label, *roles.groups, *roles.categorical, *roles.as_written}
         for c, column in ((c, "\n".join(head[c])) for c in numeric):
-            in_doubt = not (given or shown) and "." in column and re.search(r"(?m)^\d{3}$", column)
+            in_doubt = re.search(r"(?m)^\d{3}$", column) and re.search(r"(?m)[.,]\d{3}$", column)
             words |= {c} if in_doubt or re.search(r"(?m)^ *0\d", column) else set()
         gaps: dict[int, Any] = dict.fromkeys(range(len(names) + 1), ("",))
         gaps |= dict.fromkeys(numeric, (*options.markers, *map(str.lower, options.markers)))
