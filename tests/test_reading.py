@@ -68,6 +68,7 @@ FORMS = {
     "a survey's three headers": CLEAN.replace(
         "\n", '\nDose?,"Age, in years?",Ill?\n"{""Id"":1}","{""Id"":2}","{""Id"":3}"\n', 1
     ),
+    "types and roles": CLEAN.replace("\n", "\nc,c,d\n,,class\n", 1),
     "units below an empty row": CLEAN.replace("\n", "\n\n(mg),[a],ill/well\n", 1),
     "lines quoted whole": re.sub(r"(?m)^.+", r'"\g<0>"', CLEAN.replace("ill", '""ill""')),
     "lines quoted whole, and resaved": re.sub(r"(?m)^.+", r'"\g<0>";;', CLEAN),
@@ -437,7 +438,7 @@ def test_an_untidy_table_is_read_at_the_first_try(tmp_path, rng):
     assert read(path, "--drop-missing").left_out == {"missing": list(frame.index[~complete] + 2)}
 
 
-@pytest.mark.parametrize("cell", ["3l", "1_0", "-", "n.d.", "31 EUR or so"])
+@pytest.mark.parametrize("cell", ["3l", "1_0", "-", "n.d.", "about thirty"])
 def test_a_stray_cell_is_missing_and_named(saved, cell):
     data = read(saved(CLEAN.replace("31", cell)))
     assert_array_equal(data.X["age"], [20, np.nan, 4000, 7])

@@ -57,6 +57,13 @@ def advice(error):
         "{:.2f} °C".format,
         "{:,.2f} sq ft".format,
         "{:.2f} x10^9/L".format,
+        "{:.2f} 10^9/L".format,
+        "{:.2f} mL/min/1.73 m²".format,
+        "{:.2f} (beats per minute)".format,
+        "PLN {:.2f}".format,
+        "R {:,.2f}".format,
+        lambda x: f"{x} µg / L" if int(x) % 2 else f"{x} ug/l",
+        lambda x: f"{x} H" if x > 10**5 else f"{x} L" if x < 500 else f"{x}*" if x < 999 else x,
         lambda x: f"{x:,.2f} €".translate(SWAP),
         lambda x: f"R$ {x:,.2f}".translate(SWAP),
         lambda x: f"{x:,.2f}\xa0zł".replace(",", "\u202f").replace(".", ","),
@@ -74,6 +81,7 @@ def test_a_number_is_read_with_its_currency_unit_or_separators(read, write, sep)
     ("cells", "values"),
     [
         ("-$5.50|$-5.50|($1,200.00)|$(3.00)|$0", [-5.5, -5.5, -1200, -3, 0]),
+        ("1.234,56-|7,50|~3,00|12,-", [-1234.56, 7.5, 3, 12]),
         ("$950|$1.2k|$3M|$51.509K|$1.5B", [950, 1200, 3e6, 51509, 1.5e9]),
         ("1,394|2.5|17", [1394, 2.5, 17]),
         ("1,394|2,5|17", [1.394, 2.5, 17]),
@@ -140,7 +148,14 @@ def test_units_that_do_not_convert_are_refused(read):
 @pytest.mark.parametrize(("low", "high"), [(5, 30), (25, 26), (0.5, 400), (-3, 0)])
 @pytest.mark.parametrize(
     ("below", "above"),
-    [("<{}", ">{}"), ("< {} mg/L", "> {} mg/L"), ("≤{}", "≥{}"), ("<={}", "{}+"), ("<LOD", "inf")],
+    [
+        ("<{}", ">{}"),
+        ("< {} mg/L", "> {} mg/L"),
+        ("≤{}", "≥{}"),
+        ("<={}", "{}+"),
+        ("<LOD", "inf"),
+        ("less than {}", "over {}"),
+    ],
 )
 def test_a_value_beyond_a_limit_keeps_its_order(read, below, above, low, high):
     values = np.random.default_rng(1).uniform(2 * low - high, 2 * high - low, 120).round(2)
@@ -192,6 +207,10 @@ def test_a_blood_pressure_is_two_numbers(read):
         "A+ A- B+",
         "y n x yes",
         "<40 >=40",
+        "AB Ab ab",
+        "Co CO Fe",
+        "CcDee ccDEe CCDee",
+        "rs12 rs34 rs56",
         "2019Q1 2019Q2 2020Q1",
         "10-19 20-29 <10 30+",
     ],
@@ -258,6 +277,12 @@ def test_labels_that_may_be_one_are_refused_and_both_options_work(read, other):
 def test_classes_with_like_names_are_classes(read, labels):
     cells = [label for i, label in enumerate(labels.split()) for _ in range(3 * 2**i)]
     assert list(read(y=cells).y) == cells
+
+
+@pytest.mark.parametrize("labels", ["ja nein J N", "1 2 no yes", "no no yes yes yse", "AA Aa aa"])
+def test_labels_in_two_codes_are_not_taken_as_more_classes(read, labels):
+    with pytest.raises(ValueError, match="may be one"):
+        read(y=labels.split() * 10)
 
 
 def test_a_stray_label_is_refused_and_both_options_work(read):

@@ -31,7 +31,9 @@ def are_one_slip_apart(a: str, b: str) -> bool:
     one, other = ([w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|.", x)] for x in (a, b))
     differing = [(x, y) for x, y in zip_longest(one, other, fillvalue="") if x != y]
     return len(differing) == 1 and all(
-        x[:1] == y[:1] and min(len(x), len(y)) >= 4 and _shortened(x) & _shortened(y)
+        x[:1] == y[:1]
+        and (min(len(x), len(y)) >= 4 or sorted(x) == sorted(y))
+        and _shortened(x) & _shortened(y)
         for x, y in differing
     )
 

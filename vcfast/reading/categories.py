@@ -16,10 +16,10 @@ from vcfast.reading.remarks import Remarks
 _ANSWERS = [
     ("no n false f 0", "yes y true t 1"),
     ("female f woman", "male m man"),
-    ("negative neg - -ve", "positive pos + +ve"),
+    ("negative neg - -ve 0", "positive pos + +ve 1"),
 ]
 #: What does not tell words apart: non-smoker is nonsmoker, and >50K. is >50K.
-_IN_WORDS = re.compile(r"(?<=[^\W\d]{2})[-_ ](?=[^\W\d]{2})|(?<=[^\W\d])\.$")
+_IN_WORDS = re.compile(r"(?<=[^\W\d]{2})[-_ ](?=[^\W\d]{2})|(?<=[^\W\d])[.!]$")
 _IN_GROUPS = re.compile(r"(?<=[^\W\d])[-_. /#]+(?=\w)|(?<=\d)[-_. /]+(?=[^\W\d])|^#|\.$")
 
 
@@ -74,15 +74,20 @@ def _levels(rows: Counter[str]) -> dict[str, str]:
         word[text] = word[text] if isinstance(v := values[text], str) else f"{v.normalize():f}"
     named = {word[text] for text in rows if text and text not in MISSING}
 
-    def is_one(same: list[str]) -> bool:
-        """Case tells genotypes apart, and may tell letters or short codes such as hid and hId."""
-        key, strays = word[same[0]], sum(sorted(rows[text] for text in same)[:-1])
-        if len(key) == 1 and key.isalpha():
-            return len(named) == 2 or (len(named) > 2 and strays <= rows.total() / 20)
-        is_plain = len(key) > 4 or all(t in (t.lower(), t.upper(), t.title()) for t in same)
-        return is_plain and not re.fullmatch(r"(([a-z])\W?\2\W?)+", key)
+    sets = sets_of(rows, word.get)
 
-    level = _first_of([same for same in sets_of(rows, word.get) if is_one(same)])
+    def is_one(same: list[str]) -> bool:
+        """Case tells genotypes apart, and may tell short codes: hid and hId, Co and CO."""
+        key, are_rare = word[same[0]], sum(sorted(rows[t] for t in same)[:-1]) <= rows.total() / 20
+        odd = {t for t in same if t not in (t.lower(), t.upper(), t.title(), t.capitalize())}
+        if len(odd) > (len(key) > 4) or re.fullmatch(r"(([a-z])\W?\2\W?)+", key):
+            return False
+        if len(key) > 2 or key == "no" or not key.isalpha():
+            return True
+        is_habit = len(named) == 2 if len(key) == 1 else len(sets) > 1
+        return len(named) > 1 and (are_rare or is_habit)
+
+    level = _first_of(list(filter(is_one, sets)))
     for answers in _ANSWERS:
         meaning = {one: words.split()[0] for words in answers for one in words.split()}
         used = named & meaning.keys()

@@ -15,13 +15,19 @@ from vcfast import _checks
 
 #: What programs write in place of an empty cell: Stata's dot and a spreadsheet's errors too.
 MISSING = "NA N/A NaN null <null> ? . #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!".split()  # noqa: SIM905
-MONEY = r"[a-z]{0,2}[$¢-¥฿₠-₿]|usd|eur|gbp|chf|jpy|cny|rmb|inr|[ac]ad|aud|sek|[nd][ok]k|rs|rp|kr"
+MONEY = (
+    r"[a-z]{0,2}[$¢-¥฿₠-₿]|(?:rs?|rp|rm|kr|fr)\b|usd|eur|gbp|chf|jpy|cny|rmb|inr|cad|aud|nzd|sek|nok"
+    r"|dkk|pln|czk|huf|ron|rub|try|brl|mxn|ars|clp|cop|zar|ngn|kes|aed|sar|ils|krw|hkd|sgd|thb|idr"
+)
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,4})?")
 _NUMBER = re.compile(
-    rf"(?P<limit>[<>≤≥]?)=? ?(?P<sign>[-+(]?) ?(?:(?P<money>{MONEY})\.?)?? ?(?P<late_sign>[-(]?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>e[+-]?[0-9]{1,4})?(?:,-)?"
-    r"(?P<or_more>\+?) ?(?!q\d)"  # 2024 Q1 is a date
-    r"(?P<unit>(?:/?[^\W\d_]|[%‰°$¢-¥₠-₿])[^\s()]{0,11}(?: [a-z.$€]{1,6})?)?\)?"
+    rf"""(?: (?P<below> [<≤] | =< | less\ than | below | under )
+           | (?P<above> [>≥] | => | (?:more|greater)\ than | above | over ) | ['~≈] )? =?\ ?
+    (?P<sign> [-+(]? )\ ? (?: (?P<money> {MONEY} ) \.? )??\ ? (?P<late_sign> [-(]? )
+    (?P<digits> [.,]?[0-9] (?: [0-9.,'\ ]*? [0-9] )?? [.,]? ) (?P<power> e[+-]?[0-9]{{1,4}} )?
+    (?: [.,]- | (?<=[.,]\d\d) (?P<last_sign> - ) | (?P<or_more> \+ ) | \*+ )? \)?\ ?
+    (?P<unit> (?!q\d) (?: [(/]?[^\W\d_] | [%‰°"$¢-¥₠-₿] | (?<=\ )10\^ ) .{{0,23}} )?""",
+    re.VERBOSE,
 )
 #: With a decimal point, thousands are set apart in threes, or in India's twos before the last.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
@@ -78,7 +84,7 @@ def number(cell: Any) -> Number | None:
         return Number(value, value, unit="0:00:00" if clock[3] else "0:00")
     if len(text) > 99 or text.count("(") != text.count(")") or not (of := _NUMBER.fullmatch(text)):
         return None
-    sign = "-" if (of["sign"] + of["late_sign"]).strip("+") else ""
+    sign = "-" if of["last_sign"] or (of["sign"] + of["late_sign"]).strip("+") else ""
     with_point, with_comma = (
         float(sign + digits.translate(_BARE) + (of["power"] or ""))
         if _WITH_POINT.fullmatch(digits)
@@ -87,7 +93,7 @@ def number(cell: Any) -> Number | None:
     )
     if not (math.isfinite(with_point) or math.isfinite(with_comma)):
         return None
-    side = -1 if of["limit"] in ("<", "≤") else int(bool(of["limit"] or of["or_more"]))
+    side = -1 if of["below"] else int(bool(of["above"] or of["or_more"]))
     return Number(with_point, with_comma, of["money"] or "", of["unit"] or "", side)
 
 

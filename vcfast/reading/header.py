@@ -111,7 +111,7 @@ def _more_header_rows(rows: list[list[str]], above: int, remarks: Remarks) -> in
     for i, row in enumerate(shapes[:5]):
         cells = compress(zip(row, columns, strict=False), regular)
         are_odd = [seen[one] < min(3, seen.total() / 3) for one, seen in cells if one]
-        if len(are_odd) > 1 and all(are_odd):
+        if are_odd and all(are_odd) and (are_odd[1:] or sum(map(bool, row)) == 1):
             extra = i + 1
         elif any(row):
             break

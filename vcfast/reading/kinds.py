@@ -51,12 +51,12 @@ def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -
     values = numbers.values[~np.isnan(numbers.values)] if numbers else pd.factorize(filled)[0]
     if filled.empty or (len(filled) == len(labels) and np.all(values == values[0])):
         return CONSTANT
+    if are_dates(filled):
+        return DATES
     if numbers and (numbers.unit[1:] or np.any(values != np.rint(values))):
         return None
     distinct = len(pd.unique(values))
     mostly_distinct = distinct > max(len(filled) / 2, 3)
-    if are_dates(filled):
-        return DATES
     is_named_so = _IDENTIFIER.search(name) and (mostly_distinct or distinct > FEW_VALUES)
     if is_named_so or (OWNER.fullmatch(name) and distinct >= 5):
         return IDENTIFIERS

@@ -46,9 +46,19 @@ def question_spellings(labels: Any, name: str, positive: list[str], remarks: Rem
         pairs
     )
     same += [(a, b) for a, b in pairs if counts[a] <= counts[b] / 2 and are_one_slip_apart(a, b)]
-    short = [(a, b) for a, b in pairs if b.isalpha() and len(b) > 3 and _shortens(a, b)]
-    if len(classes := _joined(counts, same + short)) == 2:  # else A may well stand beside Apple
+    short = [(a, b) for a, b in pairs if b.isalpha() and folded(b).startswith(folded(a).strip("."))]
+    classes = _joined(counts, same + short)
+    if len(classes) == 2 and (len(short) > 1 or any(b[3:] for _, b in short)):  # unlike A, AB and B
         same += short
+    numbers = [label for label in counts if label_key(label)[0] == 0]
+    if (
+        len(counts) == 4 == 2 * len(numbers)
+        and counts[min(counts, key=counts.get)] > 1
+        and not positive
+    ):
+        same += [
+            (a, b) for a, b in pairs if a in numbers and b not in numbers
+        ]  # as 1, 2, no and yes
     if doubts := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
         chosen = next((one for one in classes if {*one} & {*positive}), classes[-1])
         advice = f"give {spell('--positive', *chosen)}" if len(classes) == 2 else "spell them alike"
@@ -57,10 +67,6 @@ def question_spellings(labels: Any, name: str, positive: list[str], remarks: Rem
             f"column {name!r} has labels that may be one: {listed}. If they are, {advice}; if they "
             f"are not, give {spell('--as-written', name)}"
         )
-
-
-def _shortens(short: str, word: str) -> bool:
-    return folded(word).startswith(folded(short).rstrip("."))
 
 
 def _joined(labels: Any, pairs: list[Any]) -> list[list[str]]:
@@ -75,19 +81,20 @@ def question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks:
     levels, counts, spell = list(labels.categories), labels.value_counts(), remarks.spell
     values, lone = [label_key(level)[1] for level in levels], list(counts.index[counts == 1])
     as_classes = f"If each is a class, give {spell('--categorical', name)}"
-    if doubt := why_not_classes(values, counts.to_numpy(), declared):
+    found = f"column {name!r} has labels of one row each: {_checks.quoted(lone)}"
+    has_strays = not declared and 0 < len(lone) < counts.max() / 2 and counts.max() >= 10
+    if has_strays and len(levels) - len(lone) == 2:
+        advice = f"To leave them out, give {spell('--missing', 'usual', *lone)}"
+        if not all(label_key(level)[0] for level in lone):  # that number would go in every column
+            advice = "Otherwise correct or delete those rows"
+        remarks.faults.append(
+            f"{found}, from row {rows[labels.isin(lone)][0]} on. {as_classes}. {advice}"
+        )
+    elif doubt := why_not_classes(values, counts.to_numpy(), declared):
         advice = f"Cut it into classes, or name those of class 1 in {spell('--positive', 'A', 'B')}"
         remarks.faults.append(f"column {name!r} {doubt}. {advice}. {as_classes}")
-    elif not declared and lone and counts.max() >= 10:
-        found = f"column {name!r} has labels of one row each: {_checks.quoted(lone)}"
-        found += f", from row {rows[labels.isin(lone)][0]} on"
-        if len(levels) - len(lone) != 2:
-            remarks.warnings.append(found)
-        elif all(label_key(level)[0] for level in lone):  # a number would go missing everywhere
-            leaving = spell("--missing", "usual", *lone)
-            remarks.faults.append(f"{found}. {as_classes}. To leave them out, give {leaving}")
-        else:
-            remarks.faults.append(f"{found}. {as_classes}. Otherwise correct or delete those rows")
+    elif has_strays:
+        remarks.warnings.append(found)
     elif not declared and len(levels) > FEW_CLASSES and not any(isinstance(v, str) for v in values):
         remarks.warnings.append(
             f"column {name!r} has {len(levels):,} different numbers, and each is taken as a class. "

@@ -149,7 +149,7 @@ def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
 
 def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
     """Give the cells that are numbers in the column's unit. The others count as words."""
-    unit = found["unit"].map({u: re.sub(r"(?<=\w\w)s?\.?$", "", u) for u in set(found["unit"])})
+    unit = found["unit"].map({name: _plain(name) for name in set(found["unit"])})
     suffixes = set(unit)
     if (
         len(suffixes) > 1
@@ -162,6 +162,8 @@ def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
     units = list(found["rows"][~is_zero].groupby(unit).sum().sort_values(ascending=False).index)
     if not (main := next(filter(None, units), "")):
         return found
+    if units[0] == "" and found["text"][unit != ""].str.endswith((" H", " L")).all():
+        return found  # a laboratory's flags for high and low
     family = next((family for family in _UNITS if main in family), {main: 1})
     factors = {name: size / family[main] for name, size in family.items()}
     if is_few and not factors.keys() >= set(units):  # as 2, 2a and 2b are
@@ -182,6 +184,11 @@ def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
     read.unit = main
     read.notes += [f"in {'the form ' * (':' in main)}{main}"] if main not in ("", "%") else []
     return _scaled(found, unit.map(factors).fillna(1) / (100 if main == "%" else 1))[is_kept]
+
+
+def _plain(unit: str) -> str:
+    """Spell a unit in one way: kgs. as kg, and (µg / l) as ug/l."""
+    return re.sub(r"(?<=\w\w)s?\.?$|[()]| (?=/)|(?<=/) ", "", re.sub("[µμ]", "u", unit))
 
 
 def _is_letter(unit: str) -> bool:
