@@ -74,6 +74,10 @@ FORMS = {
     "lines quoted whole, and resaved": re.sub(r"(?m)^.+", r'"\g<0>";;', CLEAN),
     "one line quoted whole": CLEAN.replace("3,4000,well", '"3,""4,000.0"",well"'),
     "wide digits and letters": CLEAN.replace("4000,well", "４０００,ｗｅｌｌ"),
+    "tabs and spaces": CLEAN.replace(",", "\t", 2)
+    .replace(",ill", "\till")
+    .replace(",well", "\twell")
+    .replace(",", "  "),
     "a footnote": CLEAN + "Source: a survey\n",
     "units in the cells": re.sub(r"(?m)^([-\d.]+),(\d+)", r"\1 mg,\2 years", CLEAN),
     "KEEL": "@relation t\n@attribute dose real [-1, 3]\n@attribute age integer[7,4000]\n"

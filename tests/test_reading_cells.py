@@ -82,6 +82,10 @@ def test_a_number_is_read_with_its_currency_unit_or_separators(read, write, sep)
     [
         ("-$5.50|$-5.50|($1,200.00)|$(3.00)|$0", [-5.5, -5.5, -1200, -3, 0]),
         ("1.234,56-|7,50|~3,00|12,-", [-1234.56, 7.5, 3, 12]),
+        (" $  1,200.00 | $ -   |-   €|$3", [1200, 0, 0, 3]),
+        ("55|60|50|56 y|57 y|59 years", [55, 60, 50, 56, 57, 59]),
+        ("302 H|261|17.5 (L)|200", [302, 261, 17.5, 200]),
+        ("3 g/dL H|2 g/dL|40 g/L", [3, 2, 4]),
         ("$950|$1.2k|$3M|$51.509K|$1.5B", [950, 1200, 3e6, 51509, 1.5e9]),
         ("1,394|2.5|17", [1394, 2.5, 17]),
         ("1,394|2,5|17", [1.394, 2.5, 17]),
@@ -138,6 +142,8 @@ def test_a_column_of_only_1394_and_its_like_is_refused_with_both_options(read, s
 
 
 def test_units_that_do_not_convert_are_refused(read):
+    with pytest.raises(ValueError, match="mixes units"):  # debit and credit
+        read(a=[f"{x} {'SH'[i % 2]}" for i, x in enumerate(PAY)])
     with pytest.raises(ValueError, match="mixes units"):  # minutes and hours, or both hours?
         read(a=[f"{i}:30" for i in range(40, 60)] + [f"1:{i}:10" for i in range(10, 30)])
     cells = [f"${x}" if i % 2 else f"€{x}" for i, x in enumerate(PAY)]
@@ -159,7 +165,7 @@ def test_units_that_do_not_convert_are_refused(read):
 )
 def test_a_value_beyond_a_limit_keeps_its_order(read, below, above, low, high):
     values = np.random.default_rng(1).uniform(2 * low - high, 2 * high - low, 120).round(2)
-    unit = " mg/L" * ("mg" in below)
+    unit = " mg/L" * (("mg" in below) == (low == 5))  # the limits have it, the numbers, or both
     cells = [
         below.format(low) if x < low else above.format(high) if x > high else f"{x}{unit}"
         for x in values
@@ -361,6 +367,13 @@ def test_the_command_gives_the_clean_answer_and_its_advice_works(cli, rng):
     cli(f"plan clean.csv {line} clean")
     cli(f"plan messy.csv {line} messy", *thousands)
     assert_allclose(*(pd.read_csv(f"{run}/curves.csv")["mean"] for run in ("clean", "messy")))
+
+
+def test_each_class_gets_its_own_count():
+    counts = {"adelie": 30, "Chinstrap": 20, "gentoo": 10, "10": 12, "9": 14}
+    y = np.repeat(list(counts), list(counts.values()))
+    frame = pd.DataFrame({"a": np.sin(np.arange(len(y))), "y": y})
+    assert design(frame, Request(label="y", independent=True)).question.classes == counts
 
 
 def test_a_table_of_written_numbers_is_not_planned_as_text():

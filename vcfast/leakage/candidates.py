@@ -120,6 +120,9 @@ def group_candidates(
     for column in repeating[:_MOST_TRIED]:
         if nominee := _as_groups(column, likeness, mixed, random):
             found.append(nominee)
+    if any(candidate.role == "owner" for _, candidate in found):  # then a measurement is no group
+        measured = {one.name for one in columns if one.form != "text" and not one.is_serial}
+        found = [(k, c) for k, c in found if c.role != "category" or c.column not in measured]
     found.sort(key=lambda nominee: nominee[0], reverse=True)
     return [candidate for _, candidate in found[:_MOST_GROUPS]]
 
@@ -150,6 +153,11 @@ def _as_groups(
     codes = np.where(ranks < 0, len(sizes) + np.cumsum(ranks < 0) - 1, ranks)
     if column.hint == "owner" and len(sizes) >= _FEW:
         return (2, -_worth(sizes)), Candidate("groups", column.name, codes, role="owner")
+
+    # A set with nearly all of a class, as the day that a study ended, leaves none to learn from.
+    largest = np.bincount(likeness.y[ranks == sizes.argmax()], minlength=likeness.y.max() + 1)
+    if np.any(largest > np.maximum(0.9 * np.bincount(likeness.y), _SMALL_SET)):
+        return None
 
     keys = (ranks + 1).astype(np.min_scalar_type(len(sizes)))  # small ones are sorted by radix
     order = mixed[np.argsort(keys[mixed], kind="stable")][np.count_nonzero(ranks < 0) :]

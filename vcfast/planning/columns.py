@@ -16,7 +16,7 @@ from vcfast.reading.numeric import read_numbers
 
 #: What names suggest, in the order in which they are tried. A date of birth is no time of a row.
 _HINTS: dict[Hint, re.Pattern[str]] = {
-    "": re.compile(r"birth|born|(^|[^a-z])dob($|[^a-z])"),
+    "": re.compile(r"birth|born|(^|[^a-z])(dob|b_?date|b_?day)($|[^a-z])"),
     "date": re.compile(r"(^|[^a-z])date(time)?$|time.?stamp|^epoch$"),
     "calendar": re.compile(r"^(year|yr|quarter|month|week|day|period|t)$"),
     "time": re.compile(r"time|(^|[^a-z])(date|day|week|hour|step|ts)s?($|[^a-z])"),

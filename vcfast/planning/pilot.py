@@ -62,7 +62,8 @@ def read_pilot(source: Any, label: Any, options: Options, spell: Spelling, **dra
     labels: Any = typed(read.labels) if len(levels) == 2 else is_positive.astype(np.intp)
     classes = [", ".join(level for level in levels if level not in positive), ", ".join(positive)]
     if not positive:  # the reader has judged them to be classes
-        classes, labels = levels, pd.Series(typed(read.labels), dtype="category")
+        labels = pd.Series(typed(read.labels), dtype="category")
+        classes = list(read.labels[np.unique(labels.cat.codes, return_index=True)[1]])
     chosen = [labels[is_positive.argmax()]] if positive else None
     rows = Table(_with_indicators(X), labels, groups=read.groups, positive=chosen, **drawing)
 

@@ -135,7 +135,12 @@ def untested_rows(class_rows: Collection[int], test_size: int) -> int:
 
 
 def has_untested_class(table: Table) -> bool:
-    """Whether a table has such a class."""
+    """Whether a table has such a class or, in time order, no late period has all classes."""
+    if table.time is not None:
+        late = table.labels[np.argsort(table.time, kind="stable")][len(table.time) // 2 :]
+        periods = np.array_split(late, max(len(late) // table.test_size, 1))
+        if all(len(np.unique(period)) < table.n_classes for period in periods):
+            return True
     return untested_rows(np.bincount(table.labels).tolist(), table.test_size) > 0
 
 

@@ -33,8 +33,8 @@ _NUMBER = re.compile(
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
 _SWAPPED, _BARE = str.maketrans(".,", ",."), str.maketrans("", "", ", '")
-#: Typeset signs and spaces, and the wide letters and digits of East Asian keyboards.
-_TYPESET = str.maketrans("−–’\xa0\u2009\u202f", "--'   ") | {c + 0xFEE0: c for c in range(33, 127)}
+#: Typeset signs, and the wide letters and digits of East Asian keyboards.
+_TYPESET = str.maketrans("−–’", "--'") | {c + 0xFEE0: c for c in range(33, 127)}
 
 
 class Number(NamedTuple):
@@ -74,10 +74,12 @@ def number(cell: Any) -> Number | None:
     """Read a number with its currency, unit or limit, a boolean or a time on the clock."""
     if isinstance(cell, int | float | np.number) and math.isfinite(cell):
         return Number(float(cell), float(cell))
-    text = str(cell).strip().lower()
+    text = " ".join(str(cell).lower().split())
     text = text if text.isascii() else text.translate(_TYPESET)
     if text in ("true", "false"):
         return Number(float(text == "true"), float(text == "true"))
+    if "-" in text and re.fullmatch(MONEY, text.strip("- ")):  # an accountant's zero
+        return Number(0, 0)
     if ":" in text and (clock := _CLOCK.fullmatch(text)):
         hours = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
         value = hours + float(clock[2]) / 60 + float(clock[3] or 0) / 3600

@@ -85,7 +85,7 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
             f"numbers in one unit or, if they are names, give {spell('--categorical', name)}"
         )
     if numbers.notes:
-        remarks.assumed.append(f"column {name!r} is read as numbers {', '.join(numbers.notes)}")
+        remarks.assumed.append(f"column {name!r} is read as numbers: {'; '.join(numbers.notes)}")
     if numbers.words is None:
         return {name: numbers.values}
     words = numbers.words.astype(object).map(spelled)

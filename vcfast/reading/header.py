@@ -72,10 +72,11 @@ def _numbered(written: list[str], remarks: Remarks) -> list[str]:
 
 def _choose(sheets: list[Sheet], label: str | None, title: str | None, remarks: Remarks) -> Sheet:
     def rank(sheet: Sheet) -> tuple[bool, float]:
-        """Prefer a sheet with the label, then rows of one length. Words have spaces too."""
-        even = max(Counter(map(len, _rows(sheet).values())).values(), default=0)
-        has_label = bool(even and (label is None or _naming(sheet, label)))
-        return has_label, even / 1.5 if sheet.separator == " " else even
+        """Prefer a sheet with the label, then rows as long as its header. Words have spaces too."""
+        width, rows = (Counter(map(len, _rows(sheet).values())).most_common(1) or [(1, 0)])[0]
+        named = [len(sheet.head[i]) for i in _naming(sheet, label)] if label else [width]
+        even = rows * min(1, width / min(named, default=1))
+        return bool(rows and named), even / 1.5 if sheet.separator == " " else even
 
     if title is not None:
         titles = [sheet.title for sheet in sheets]
@@ -111,7 +112,7 @@ def _more_header_rows(rows: list[list[str]], above: int, remarks: Remarks) -> in
     for i, row in enumerate(shapes[:5]):
         cells = compress(zip(row, columns, strict=False), regular)
         are_odd = [seen[one] < min(3, seen.total() / 3) for one, seen in cells if one]
-        if are_odd and all(are_odd) and (are_odd[1:] or sum(map(bool, row)) == 1):
+        if are_odd and all(are_odd) and (are_odd[1:] or 2 * sum(map(bool, row)) < len(row)):
             extra = i + 1
         elif any(row):
             break
@@ -167,9 +168,9 @@ def _rows(sheet: Sheet) -> dict[int, list[str]]:
 
 def _naming(sheet: Sheet, label: str) -> dict[int, int]:
     """Give the rows that hold the label's name among others, and its column in each."""
-    wanted, rows = folded(label).lstrip("# "), enumerate(sheet.head[:200])
+    wanted, rows = folded(label).strip("# '"), enumerate(sheet.head[:200])
     cells = ((i, c, cell) for i, row in rows if any(row[1:]) for c, cell in enumerate(row))
-    return {i: c for i, c, cell in cells if cell and folded(cell).lstrip("# ") == wanted}
+    return {i: c for i, c, cell in cells if cell and folded(cell).strip("# '") == wanted}
 
 
 def _column(rows: list[list[str]], c: int) -> list[str]:

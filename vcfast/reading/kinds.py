@@ -18,8 +18,8 @@ from vcfast.reading.remarks import Spelling
 CONSTANT, DATES, IDENTIFIERS = "empty or constant", "dates", "identifiers"
 #: Names of columns that say whose row it is.
 OWNER = re.compile(
-    r"(id|mrn|patient|subject|subj|participant|person|customer|client|user|speaker|student|animal)"
-    r"[ _.-]?(id|no|nr|nbr|num|number|code|name)?",
+    r"(id|mrn|patient|subject|subj|participant|person|customer|client|user|speaker|student|animal"
+    r"|individual)[ _.-]?(id|no|nr|nbr|num|number|code|name)?",
     re.I,
 )
 _IDENTIFIER = re.compile(r"(?i:(^|[^a-z])id($|[^a-z]))|[a-z]I[dD]$")
@@ -64,7 +64,11 @@ def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -
         is_serial = bool(_SERIAL.search(name) or _INDEX.fullmatch(name))
         is_serial &= distinct > 0.9 * len(filled)
         is_key = distinct == len(values) >= 10 and _numbers_rows(values, labels)
-        return IDENTIFIERS if is_serial or (is_key and not numbers.notes) else None
+        return (
+            IDENTIFIERS
+            if is_serial or (is_key and not re.search(r"[^\w.]", spelled(filled.iloc[-1])))
+            else None
+        )
     glimpse = [spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]]
     too_many = distinct > min(MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_FOR_EACH))
     if distinct > FEW_VALUES and np.mean([len(text.split()) for text in glimpse]) > 5:

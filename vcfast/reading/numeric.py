@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ import pandas as pd
 from vcfast import _checks
 from vcfast._types import Floats
 from vcfast.reading.cells import MISSING, MONEY, Number, number, spelled
+from vcfast.reading.units import SLIP, in_one_unit
 
 #: Up to so many values may be categories, whatever they look like.
 FEW_VALUES = 20
@@ -20,15 +20,6 @@ FEW_VALUES = 20
 _STRAYS = 0.05
 #: Values beyond a limit that is not stated, as in <LOD.
 _BEYOND = re.compile(r"(< ?[a-z.]+|b[dq]l|blq|-inf)|> ?[a-z.]+|\+?inf")
-_MULTIPLES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
-#: Units that convert, with their sizes.
-_UNITS: list[dict[str, float]] = [
-    {"kg": 1, "g": 1e-3, "mg": 1e-6, "lb": 0.45359237, "oz": 0.028349523125},
-    {"m": 1, "cm": 0.01, "mm": 1e-3, "km": 1e3, "in": 0.0254, "ft": 0.3048},
-    {"day": 1, "d": 1, "week": 7, "month": 30.4375, "year": 365.25, "yr": 365.25, "y": 365.25},
-    {"min": 1, "minute": 1, "s": 1 / 60, "sec": 1 / 60, "h": 60, "hr": 60, "hour": 60},
-    *[{"usd": 1.0, "$": 1}, {"eur": 1.0, "€": 1}, {"gbp": 1.0, "£": 1}],
-]
 
 
 class Marks(NamedTuple):
@@ -89,17 +80,20 @@ def read_numbers(
         *found.index[is_gap]
     }
     is_few = len(others) <= min(FEW_VALUES, rows[list(others)].sum() / 2)
-    found = _in_one_unit(found[~is_gap], is_few, read)
+    found = _of_one_unit(found[~is_gap], is_few, read)
     values[found.index] = found["value"]
     others -= set(found.index)
     sides = {i: -1 if of[1] else 1 for i in others if (of := _BEYOND.fullmatch(texts[i].lower()))}
     words = sorted(others - sides.keys())
     if not _are_strays(rows[words], len(found), len(cells)) or (is_few and found["side"].all()):
         return None  # <40 and >=40 are names too
+    is_plain = abs(found["value"]) == abs(found[["with_point", "with_comma"]]).min(axis=1)
+    for i in found.index[(~is_plain | (found["unit"] != "")) & (found["side"] == 0)][:1]:
+        read.notes.append(f"{texts[i]!r:.40} as {values[i]:.15g}")
     if sides := sides | dict(found["side"][found["side"] != 0].items()):
         _place_beyond_limits(values, sides)
         limits = _checks.quoted([texts[i] for i in sorted(sides)], 4)
-        read.notes.append(f"with {limits} just beyond the limit")
+        read.notes.append(f"{limits} as just beyond the limit")
     read.values, read.words = values[codes], cells[np.isin(codes, words)] if words else None
     return read
 
@@ -141,67 +135,21 @@ def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
         elif is_long or len(whole):
             mark = marks.shown
         read.doubtful = "" if mark else doubtful["text"].iloc[0]
-    values = comma.fillna(point) if mark == "," else point.fillna(comma)
-    for i in doubtful.index[abs(values[doubtful.index]) >= 1000][:1]:
-        read.notes.append(f"with {found['text'][i]!r} as {values[i]:.0f}")
-    return values
+    return comma.fillna(point) if mark == "," else point.fillna(comma)
 
 
-def _in_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
-    """Give the cells that are numbers in the column's unit. The others count as words."""
-    unit = found["unit"].map({name: _plain(name) for name in set(found["unit"])})
-    suffixes = set(unit)
-    if (
-        len(suffixes) > 1
-        and suffixes <= _MULTIPLES.keys()
-        and ("k" in suffixes or any(found["money"]))
-    ):
-        found, unit = _scaled(found, unit.map(_MULTIPLES)), ""
-        read.notes.append("with k for thousands and M for millions")
-    unit, is_zero = found["money"] + unit, found["value"] == 0  # 0 needs no unit
-    units = list(found["rows"][~is_zero].groupby(unit).sum().sort_values(ascending=False).index)
-    if not (main := next(filter(None, units), "")):
+def _of_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
+    """Give the numbers that are in the column's unit. The others count as words."""
+    found, read.unit = in_one_unit(found)
+    if is_few and (not found["fits"].all() or {read.unit, ""} == set(found["unit"]) != {""}):
+        return found[:0]  # names, as 2, 2a and 2b are
+    odd = found[~found["fits"]]
+    are_codes = odd["text"].str.fullmatch(f"{SLIP}?").all() and not read.unit[1:]
+    is_mixed = odd["rows"].sum() > max(1, _STRAYS * found["rows"].sum())
+    if is_mixed and found["unit"].nunique() <= 5 and not are_codes:
+        read.mixed = list(found.groupby("unit")["text"].first())
         return found
-    if units[0] == "" and found["text"][unit != ""].str.endswith((" H", " L")).all():
-        return found  # a laboratory's flags for high and low
-    family = next((family for family in _UNITS if main in family), {main: 1})
-    factors = {name: size / family[main] for name, size in family.items()}
-    if is_few and not factors.keys() >= set(units):  # as 2, 2a and 2b are
-        return found[:0]
-    if "" in units:  # such numbers are in the unit too, if they are of the same size
-        sizes = [abs(found["value"][~is_zero & (unit == name)]) for name in ("", main)]
-        common, rare = sizes if units[0] == "" else sizes[::-1]
-        fits = common.quantile(0.02) <= rare.median() <= common.quantile(0.98)
-        if re.fullmatch(MONEY, main) or (fits and not (units[0] == "" and _is_letter(main))):
-            factors[""] = 1
-        elif units[0] == "":
-            main, factors = "", {"": 1}
-    is_kept = unit.isin(factors) | (is_zero & (unit == ""))
-    is_mixed = found["rows"][~is_kept].sum() > max(1, _STRAYS * found["rows"].sum())
-    if is_mixed and len(units) <= 5 and not all(map(_is_letter, filter(None, units))):
-        read.mixed = list(found["text"].groupby(unit).first())
-        return found
-    read.unit = main
-    read.notes += [f"in {'the form ' * (':' in main)}{main}"] if main not in ("", "%") else []
-    return _scaled(found, unit.map(factors).fillna(1) / (100 if main == "%" else 1))[is_kept]
-
-
-def _plain(unit: str) -> str:
-    """Spell a unit in one way: kgs. as kg, and (µg / l) as ug/l."""
-    return re.sub(r"(?<=\w\w)s?\.?$|[()]| (?=/)|(?<=/) ", "", re.sub("[µμ]", "u", unit))
-
-
-def _is_letter(unit: str) -> bool:
-    """Whether it may as well be part of a code, or a slip of the hand."""
-    return len(unit) == 1 and unit.isalpha()
-
-
-def _scaled(found: Any, factors: Any) -> Any:
-    """Multiply in decimals, so that 0.7% is exactly 0.007."""
-    if (factors == 1).all():
-        return found
-    pairs = zip(found["value"].tolist(), factors.tolist(), strict=True)
-    return found.assign(value=[float(Decimal(str(a)) * Decimal(str(b))) for a, b in pairs])
+    return found[found["fits"]]
 
 
 def _place_beyond_limits(values: Floats, sides: dict[int, int]) -> None:

@@ -60,13 +60,15 @@ def assign(header: Header, label_name: str, options: Options, remarks: Remarks) 
     names, places = header.names, defaultdict(list)
     others = {c for c, name in enumerate(names) if name} - ({0} if header.has_row_names else set())
     for c, name in enumerate(names):
-        for key in {name, header.written[c], (folded(header.written[c]),)} if name else ():
+        for key in (
+            {name, header.written[c], (folded(header.written[c]).strip("'"),)} if name else ()
+        ):
             places[key].append(c)
     places.setdefault(("last",), [max(others)])
 
     def place(name: str) -> list[int]:
         """Prefer the name as it is typed. "bp [second]" is a part of the column bp."""
-        keys = name, (folded(name),), (folded(name).lstrip("# "),), re.sub(r" \[\w+\]$", "", name)
+        keys = name, (folded(name),), (folded(name).strip("# '"),), re.sub(r" \[\w+\]$", "", name)
         return next((places[key] for key in keys if key in places), [])
 
     def find(flag: str, lists: Any) -> list[int]:
