@@ -314,3 +314,24 @@ def test_any_other_goes_on(cli, earlier, undrawn, run):
     cli(line_of(run), "--resume", "--trials", 8)
     after = vcfast.load(*Path(run, "curves").iterdir())
     assert len(after.errors) == 8 and np.array_equal(after.errors[:4], before.errors)
+
+
+def test_the_day_that_a_study_ended_is_no_group(rng):
+    frame = ordinary(rng)
+    days = pd.Timestamp("2000-01-01") + pd.to_timedelta(rng.integers(0, 150, 500), "D")
+    frame["y"] = rng.random(500) < 0.1
+    frame["end"] = days.where(~frame["y"], pd.Timestamp("2001-01-01"))
+    assert plan(frame)["split"] == ROWS
+
+
+def test_a_date_of_birth_is_no_time(rng):
+    frame = ordinary(rng)
+    frame["BDATE"] = pd.Timestamp("2020-01-01") - pd.to_timedelta(365 * frame["age"], "D")
+    frame["BDATE"] -= pd.to_timedelta(rng.integers(0, 365, 500), "D")
+    assert plan(frame)["split"] == ROWS
+
+
+def test_a_class_that_no_late_period_has_is_judged_by_the_error(rng):
+    frame = ordinary(rng)
+    frame["y"] = ["snow"] * 30 + list(rng.choice(["sun", "rain"], 470))
+    assert plan(frame, time="order", metric=None)["metric"] == "error"

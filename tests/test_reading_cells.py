@@ -274,6 +274,7 @@ def test_labels_that_may_be_one_are_refused_and_both_options_work(read, other):
         "im imU imL om omL cp",
         "normal abnormal suspect",
         "A AB B",
+        "I II III IV V",
         "NEsoak NWsoak Bank",
         "Type_I Type_II Type_III",
         "unacc acc good vgood",

@@ -28,20 +28,19 @@ def ranked(name: str, cells: Any, is_input: bool) -> Column:
     numbers = read_numbers(cells)
     if numbers and (numbers.words is not None or numbers.mixed):
         numbers = None
-    cells = cells.reset_index(drop=True)
-    filled = kinds.filled(cells, numbers)
-    is_filled, values = cells.index.isin(filled.index), numbers.values if numbers else np.empty(0)
+    cells = cells.set_axis(range(len(cells)))
+    filled, values = kinds.filled(cells, numbers), numbers.values if numbers else np.empty(0)
     form = _form(values) if numbers else "text"
     hint = next((hint for hint, pattern in _HINTS.items() if pattern.search(name.lower())), None)
     if form != "real" and dates.are_dates(filled):
-        form, values = "real", dates.days(name, cells.where(is_filled))
+        form, values = "real", dates.days(name, filled.reindex(cells.index))
         hint = "" if hint == "" else "date"
     elif form == "text" or cells.dtype == "category":
-        form, values, hint = "text", _text_codes(cells.where(is_filled)), None
+        form, values, hint = "text", _text_codes(filled.reindex(cells.index)), None
     if form != "real" and hint is None:
         hint = "owner" if kinds.OWNER.fullmatch(name) else "" if is_input else "identifier"
     ranks = _ranks(values)
-    span = np.ptp(values[is_filled]) if form == "whole" and is_filled.any() else np.inf
+    span = np.nanmax(values) - np.nanmin(values) if form == "whole" and len(filled) else np.inf
     return Column(name, ranks, form, is_input, hint or "", bool(ranks.max() >= 0.8 * span))
 
 

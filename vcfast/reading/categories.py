@@ -79,7 +79,7 @@ def _levels(rows: Counter[str]) -> dict[str, str]:
     def is_one(same: list[str]) -> bool:
         """Case tells genotypes apart, and may tell short codes: hid and hId, Co and CO."""
         key, are_rare = word[same[0]], sum(sorted(rows[t] for t in same)[:-1]) <= rows.total() / 20
-        odd = {t for t in same if t not in (t.lower(), t.upper(), t.title(), t.capitalize())}
+        odd = {text for text in same if re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", text)}
         if len(odd) > (len(key) > 4) or re.fullmatch(r"(([a-z])\W?\2\W?)+", key):
             return False
         if len(key) > 2 or key == "no" or not key.isalpha():

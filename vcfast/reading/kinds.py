@@ -34,15 +34,11 @@ _TIES = 5
 
 def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *MISSING)) -> Any:
     """Give the cells that are not missing. `numbers` are their values, if they have any."""
-    if numbers:
-        is_gap = np.isnan(numbers.values)
-    elif cells.dtype.kind == "M":
-        is_gap = cells.isna()
+    if numbers or cells.dtype.kind == "M":
+        is_gap = pd.isna(numbers.values if numbers else cells)
     else:
         gaps, (codes, distinct) = set(map(str.lower, markers)), pd.factorize(cells)
-        is_gap = np.array([*(spelled(cell).lower() in gaps for cell in distinct.tolist()), True])[
-            codes
-        ]
+        is_gap = np.array([spelled(one).lower() in gaps for one in [*distinct.tolist(), ""]])[codes]
     return cells[~is_gap] if is_gap.any() else cells
 
 
@@ -63,12 +59,8 @@ def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -
     if numbers:
         is_serial = bool(_SERIAL.search(name) or _INDEX.fullmatch(name))
         is_serial &= distinct > 0.9 * len(filled)
-        is_key = distinct == len(values) >= 10 and _numbers_rows(values, labels)
-        return (
-            IDENTIFIERS
-            if is_serial or (is_key and not re.search(r"[^\w.]", spelled(filled.iloc[-1])))
-            else None
-        )
+        is_key = distinct == len(values) >= 10 and (numbers.unit.isalpha() or not numbers.notes)
+        return IDENTIFIERS if is_serial or (is_key and _numbers_rows(values, labels)) else None
     glimpse = [spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]]
     too_many = distinct > min(MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_FOR_EACH))
     if distinct > FEW_VALUES and np.mean([len(text.split()) for text in glimpse]) > 5:

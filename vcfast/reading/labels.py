@@ -1,6 +1,6 @@
 """The label's column: which labels are class 1, and whether they are classes at all."""
 
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from vcfast.reading.categories import sets_of
 from vcfast.reading.cells import MISSING, folded, label_key, suggestion
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import split
+
+_MOST_COMPARED = 200
 
 
 def class_one(
@@ -41,24 +43,17 @@ def class_one(
 def question_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
     """Refuse labels of different classes that may be spellings of one."""
     counts, spell = labels.value_counts().to_dict(), remarks.spell
-    pairs = list(permutations(counts, 2)) if 2 < len(counts) <= 200 else []
-    same = [pair for one in sets_of(counts, label_key) for pair in permutations(one, 2)] * bool(
-        pairs
-    )
+    if not 2 < len(counts) <= _MOST_COMPARED:
+        return
+    pairs, numbers = list(permutations(counts, 2)), {a for a in counts if label_key(a)[0] == 0}
+    same = [pair for one in sets_of(counts, label_key) for pair in permutations(one, 2)]
     same += [(a, b) for a, b in pairs if counts[a] <= counts[b] / 2 and are_one_slip_apart(a, b)]
-    short = [(a, b) for a, b in pairs if b.isalpha() and folded(b).startswith(folded(a).strip("."))]
+    short = [(a, b) for a, b in pairs if _shortens(a, b)]
     classes = _joined(counts, same + short)
     if len(classes) == 2 and (len(short) > 1 or any(b[3:] for _, b in short)):  # unlike A, AB and B
         same += short
-    numbers = [label for label in counts if label_key(label)[0] == 0]
-    if (
-        len(counts) == 4 == 2 * len(numbers)
-        and counts[min(counts, key=counts.get)] > 1
-        and not positive
-    ):
-        same += [
-            (a, b) for a, b in pairs if a in numbers and b not in numbers
-        ]  # as 1, 2, no and yes
+    if (len(counts), len(numbers)) == (4, 2) and min(counts.values()) > 1 and not positive:
+        same += product(numbers, counts.keys() - numbers)  # as 1 and 2 beside no and yes
     if doubts := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
         chosen = next((one for one in classes if {*one} & {*positive}), classes[-1])
         advice = f"give {spell('--positive', *chosen)}" if len(classes) == 2 else "spell them alike"
@@ -67,6 +62,11 @@ def question_spellings(labels: Any, name: str, positive: list[str], remarks: Rem
             f"column {name!r} has labels that may be one: {listed}. If they are, {advice}; if they "
             f"are not, give {spell('--as-written', name)}"
         )
+
+
+def _shortens(short: str, word: str) -> bool:
+    is_word = word.isalpha() and word.strip("IVX")  # and no Roman numeral
+    return bool(is_word) and folded(word).startswith(folded(short).strip("."))
 
 
 def _joined(labels: Any, pairs: list[Any]) -> list[list[str]]:
