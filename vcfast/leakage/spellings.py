@@ -38,20 +38,19 @@ def are_one_slip_apart(a: str, b: str) -> bool:
     )
 
 
-def joined(groups: Indices, names: Any, columns: Sequence[Any]) -> tuple[Indices, list[str]]:
+def joined(groups: Indices, names: Any, columns: Sequence[Any], said: list[str]) -> Indices:
     """Join each misspelt group to the likest of those whose names are one slip from its own.
 
     That is done only if the rows bear it out: they must be more like those groups than like as many
     others, and as like as a group's own rows are, in the `columns`, which include the label.
-    `names` has each row's group as spelled.
-    Give the groups, and a line that says what was joined.
+    `names` has each row's group as spelled. What was joined is added to `said`.
     """
     sizes, firsts = np.bincount(groups), np.unique(groups, return_index=True)[1]
     if len(sizes) > _MOST_NAMES:
-        return groups, []
+        return groups
     spelled = [str(name).removesuffix(".0") for name in np.asarray(names, object)[firsts]]
     if not (neighbours := _neighbours(spelled, sizes)):
-        return groups, []
+        return groups
     centres = np.transpose([np.bincount(groups, _scores(column)) / sizes for column in columns])
     # A score's squares sum to 1 a row. What the centres do not explain lies within the groups.
     within = (len(groups) - sizes @ centres**2) / max(len(groups) - len(sizes), 1) + 1e-9
@@ -66,13 +65,11 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any]) -> tuple[Indices
         chi_square = np.sum((centres[i] - centres[j]) ** 2 / within) / (1 / sizes[i] + 1 / sizes[j])
         if chi_square <= _WIDEST * (len(columns) + 2):
             target[i] = j
-    if lead < _SIGMAS * variance**0.5 or np.all(target == np.arange(len(sizes))):
-        return groups, []
-    pairs = _checks.quoted(
-        [f"{spelled[i]} = {spelled[j]}" for i, j in enumerate(target) if i != j], 8
-    )
-    line = f"groups whose names and rows are alike are taken as misspelt, and joined: {pairs}"
-    return np.unique(target[target][groups], return_inverse=True)[1], [line]
+    pairs = [f"{spelled[i]} = {spelled[j]}" for i, j in enumerate(target) if i != j]
+    if lead < _SIGMAS * variance**0.5 or not pairs:
+        return groups
+    said.append(f"groups whose names and rows are alike count as one: {_checks.quoted(pairs, 8)}")
+    return np.unique(target[target][groups], return_inverse=True)[1]
 
 
 def _neighbours(names: list[str], sizes: Indices) -> dict[int, list[int]]:
@@ -81,6 +78,8 @@ def _neighbours(names: list[str], sizes: Indices) -> dict[int, list[int]]:
     P001 and P002 are two patients. So a name must have a rarer form than its neighbours, as PO01
     has, or else be the only neighbour of a name with more rows.
     """
+    if all(map(str.isdecimal, names)) and np.ptp(np.array(names, float)) < 10 * len(names):
+        return {}  # a dense series, in which every number has neighbours
     shapes = pd.factorize(np.array([re.sub(r"\d", "0", name.lower()) for name in names], object))[0]
     share = np.bincount(shapes, sizes)[shapes] / sizes.sum()
     rank = np.argsort(np.lexsort([sizes, share]))

@@ -100,9 +100,7 @@ def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
 def _respelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
     """Join the groups whose names in that column are misspelt, and say so."""
     inputs = [pilot.cells[name] for name in pilot.inputs if name != column and name in pilot.cells]
-    groups, lines = joined(groups, pilot.cells[column], [*inputs, pilot.table.labels])
-    pilot.assumed.extend(lines)
-    return groups
+    return joined(groups, pilot.cells[column], [*inputs, pilot.table.labels], pilot.assumed)
 
 
 def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:

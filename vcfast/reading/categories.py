@@ -71,9 +71,8 @@ def _levels(rows: Counter[str]) -> dict[str, str]:
     are_whole = all(isinstance(v, str) or v == v.to_integral() for v in values.values())
     word = {text: _IN_WORDS.sub("", folded(text)) for text in rows}
     for text in (text for text in rows if are_whole and not re.match(r"0\d", text)):
-        word[text] = word[text] if isinstance(v := values[text], str) else f"{v.normalize():f}"
+        word[text] = word[text] if isinstance(v := values[text], str) else f"{v.to_integral():f}"
     named = {word[text] for text in rows if text and text not in MISSING}
-
     sets = sets_of(rows, word.get)
 
     def is_one(same: list[str]) -> bool:
@@ -91,8 +90,7 @@ def _levels(rows: Counter[str]) -> dict[str, str]:
     for answers in _ANSWERS:
         meaning = {one: words.split()[0] for words in answers for one in words.split()}
         used = named & meaning.keys()
-        if len({meaning[one] for one in used}) == 2 < len(used) and all(
-            w[2:] for w in named - used
-        ):
+        has_codes = any(len(other) <= 2 for other in named - used)  # y may be the letter after x
+        if len({meaning[one] for one in used}) == 2 < len(used) and not has_codes:
             level |= {text: meaning[word[text]] for text in rows if word[text] in used}
     return level

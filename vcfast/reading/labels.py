@@ -8,15 +8,29 @@ import numpy as np
 from vcfast import _checks
 from vcfast.leakage.spellings import are_one_slip_apart
 from vcfast.problems.labels import FEW_CLASSES, why_not_classes
-from vcfast.reading.categories import sets_of
+from vcfast.reading.categories import read_categories, sets_of
 from vcfast.reading.cells import MISSING, folded, label_key, suggestion
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import split
+from vcfast.reading.rows import Grid
 
 _MOST_COMPARED = 200
 
 
-def class_one(
+def read_labels(grid: Grid, positive: Any, remarks: Remarks) -> tuple[Any, list[str]]:
+    """Give each row's label, and the labels of class 1 if `positive` names any."""
+    cells, names, roles, _ = grid
+    name, as_written = names[roles.label], roles.label in roles.as_written
+    labels, spellings = read_categories(cells[roles.label], name, as_written, remarks)
+    chosen = _class_one(labels, spellings, name, positive, remarks)
+    if not (roles.has_classes or as_written):
+        _question_spellings(labels, name, chosen, remarks)
+    if len(labels.categories) > 2 and not (chosen or remarks.faults):
+        _question_classes(labels, name, cells.index, roles.has_classes, remarks)
+    return labels, chosen
+
+
+def _class_one(
     labels: Any, spellings: dict[str, str], name: str, positive: Any, remarks: Remarks
 ) -> list[str]:
     """Give the labels that `positive` names, in any of their spellings. Warn of the others."""
@@ -40,7 +54,7 @@ def class_one(
     return [level for level in levels if level in chosen]
 
 
-def question_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
+def _question_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
     """Refuse labels of different classes that may be spellings of one."""
     counts, spell = labels.value_counts().to_dict(), remarks.spell
     if not 2 < len(counts) <= _MOST_COMPARED:
@@ -76,7 +90,7 @@ def _joined(labels: Any, pairs: list[Any]) -> list[list[str]]:
     return [list(one) for one in dict.fromkeys(tuple(sorted(one)) for one in sets.values())]
 
 
-def question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks: Remarks) -> None:
+def _question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks: Remarks) -> None:
     """Refuse more than two labels that seem to be measurements, or two classes and some strays."""
     levels, counts, spell = list(labels.categories), labels.value_counts(), remarks.spell
     values, lone = [label_key(level)[1] for level in levels], list(counts.index[counts == 1])

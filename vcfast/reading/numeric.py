@@ -76,9 +76,8 @@ def read_numbers(
     if are_twins.any() and len(distinct) <= len(cells) / 5:
         return None  # codes, as 042.1 beside 42.1
     is_gap = found["value"].isin(codes_for_gaps)
-    others = {i for i, text in enumerate(texts) if text.lower() not in gaps} - {
-        *found.index[is_gap]
-    }
+    others = {i for i, text in enumerate(texts) if text.lower() not in gaps}
+    others -= set(found.index[is_gap])
     is_few = len(others) <= min(FEW_VALUES, rows[list(others)].sum() / 2)
     found = _of_one_unit(found[~is_gap], is_few, read)
     values[found.index] = found["value"]

@@ -20,7 +20,7 @@ from vcfast.reading.cells import label_key, spelled
 from vcfast.reading.features import read_features
 from vcfast.reading.remarks import Remarks, Spelling, keyword
 from vcfast.reading.roles import Options, split
-from vcfast.reading.rows import read_grid
+from vcfast.reading.rows import Grid, read_grid
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,9 +81,8 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
     X, remarks, y = table.X, table.remarks, labels.typed(table.labels)
     y = table.labels.isin(table.positive).astype(np.intp) if table.positive else y
     said = [*kinds.left_out(remarks.unused, table.spare, keyword), *remarks.assumed]
-    if words := list(
-        X.select_dtypes("category").columns.difference(split(given.categorical), False)
-    ):
+    declared = split(given.categorical)
+    if words := [name for name in X.select_dtypes("category") if name not in declared]:
         said.append(f"taken as categories: {_checks.quoted(words, 8)}")
     if gaps := list(X.columns[X.isna().any()]):
         said.append(f"missing numbers are NaN in {_checks.quoted(gaps, 8)}")
@@ -101,49 +100,48 @@ def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
     cells, names, roles, _ = grid
     # Rows without a label go first, since a footnote's text is no part of its column.
     keys = {names[c]: cells[c] for c in (roles.label, *roles.groups)}
-    kept = cells[_are_complete(keys, options, remarks)]
+    kept = cells[_are_complete(keys, options)]
     features = read_features(grid._replace(cells=kept), options, remarks)
     if options.drop_missing and features:
-        is_kept = _are_complete(features, options, remarks)
-        kept, features = kept[is_kept], {name: one[is_kept] for name, one in features.items()}
+        is_kept = _are_complete(features, options)
+        kept, features = (
+            kept[is_kept],
+            {name: _pruned(one[is_kept]) for name, one in features.items()},
+        )
     if len(kept) < len(cells):
         remarks.left_out["missing"] = cells.index.difference(kept.index).tolist()
         where = "" if options.drop_missing else f" in {' or '.join(map(repr, keys))}"
         lost = f"{len(cells) - len(kept):,} of {len(cells):,} rows"
         remarks.assumed.append(f"dropped {lost} for a missing value{where}")
-    X = pd.DataFrame({name: _pruned(one) for name, one in features.items()}, copy=False)
+    X = pd.DataFrame(features, copy=False)
     absent, words = set(map(label_key, options.markers)), X.select_dtypes("category")
     if gappy := [name for name in words if absent & set(map(label_key, X[name].cat.categories))]:
         remarks.assumed.append(f"missing is a category of its own in {_checks.quoted(gappy, 8)}")
 
-    label, group = names[roles.label], [names[c] for c in roles.groups]
-    is_exact = roles.label in roles.as_written
-    y, spellings = read_categories(kept[roles.label], label, is_exact, remarks)
-    positive = labels.class_one(y, spellings, label, options.positive, remarks)
-    if not (roles.has_classes or is_exact):
-        labels.question_spellings(y, label, positive, remarks)
-    if len(y.categories) > 2 and not (positive or remarks.faults):
-        labels.question_classes(y, label, kept.index, roles.has_classes, remarks)
+    grid = grid._replace(cells=kept)
+    y, positive = labels.read_labels(grid, options.positive, remarks)
     remarks.refuse(path)
-
-    codes = []
-    for c in roles.groups:
-        read = read_categories(kept[c], names[c], c in roles.as_written, remarks, are_groups=True)[
-            0
-        ]
-        codes.append(read.codes)
-        if len(group) == 1 and c not in roles.as_written:
-            codes[0], lines = joined(read.codes, read, [*(X[name] for name in X), y])
-            remarks.assumed += lines
-    groups = np.unique(codes, axis=1, return_inverse=True)[1].reshape(-1) if codes else None
-    others = {
-        c: name for c, name in enumerate(names) if name and name not in X and name not in keys
-    }
-    spare = kept[list(others)].rename(columns=others)
-    return Reading(X, label, y, positive, group, groups, spare, remarks)
+    groups = _groups(grid, [*features.values(), y], remarks) if roles.groups else None
+    others = [c for c, name in enumerate(names) if name and name not in X and name not in keys]
+    spare = kept[others].set_axis([names[c] for c in others], axis=1)
+    group = [names[c] for c in roles.groups]
+    return Reading(X, names[roles.label], y, positive, group, groups, spare, remarks)
 
 
-def _are_complete(columns: dict[str, Any], options: Options, remarks: Remarks) -> Any:
+def _groups(grid: Grid, columns: list[Any], remarks: Remarks) -> Indices:
+    """Number the rows' groups. The `columns` are the inputs and the label."""
+    cells, names, roles, _ = grid
+    keys = [
+        read_categories(cells[c], names[c], c in roles.as_written, remarks, are_groups=True)[0]
+        for c in roles.groups
+    ]
+    groups = np.unique([key.codes for key in keys], axis=1, return_inverse=True)[1].reshape(-1)
+    if len(keys) > 1 or roles.groups[0] in roles.as_written:
+        return groups
+    return joined(groups, keys[0], columns, remarks.assumed)
+
+
+def _are_complete(columns: dict[str, Any], options: Options) -> Any:
     """Tell which rows have a value in all these columns."""
     absent, gaps = set(map(label_key, options.markers)), {}
     for name, cells in columns.items():
