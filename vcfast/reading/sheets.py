@@ -1,5 +1,6 @@
 """A file's grids of cells, their limits, and the formats that a library reads whole."""
 
+import io
 import re
 import zipfile
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,6 +25,13 @@ class Sheet(NamedTuple):
     grid: Any = None
     title: str = ""
     separator: str = ""
+
+
+class _Interruptible(io.BufferedReader):
+    """A file that lets Ctrl-C in at each read, where a library would hold the interpreter."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size)
 
 
 def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
@@ -73,7 +81,9 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
             book = load_workbook(path if suffix == ".ods" else file)
         return {title: _grid(book.get_sheet_by_name(title)) for title in book.sheet_names}
     if suffix in (".dta", ".sav", ".zsav"):
-        frame = pd.read_stata(path) if suffix == ".dta" else pd.read_spss(path)
+        read: Any = pd.read_stata if suffix == ".dta" else pd.read_spss
+        with _Interruptible(io.FileIO(path)) as file:
+            frame = read(file)
         for name, column in frame.select_dtypes("category").items():
             if column.cat.categories.inferred_type != "string":  # numbers, with a label or two
                 frame[name] = column.astype(object)

@@ -47,8 +47,7 @@ class TextFile:
     def readings(self, label: str) -> Iterator[Sheet]:
         """Split the first lines at each separator. LIBSVM's label has no name, and takes any."""
         if _LIBSVM.match(self.head):
-            self._survey(2, " ")
-            yield patiently(_libsvm, self.path, label).result()
+            yield self._libsvm(label)
             return
         head = _unquoted(self.head) if self.has_quoted_lines else self.head
         if keel := re.match(r"(?is)\s*@relation\b.*?\n@data\b", head):  # a line for each name
@@ -84,7 +83,22 @@ class TextFile:
             except pd.errors.ParserError as error:
                 raise ValueError(_explained(str(error), start)) from None
 
-    def _survey(self, width: int, separator: str, above: int = 0) -> tuple[int, bool, bool]:
+    def _libsvm(self, label: str) -> Sheet:
+        """Read a piece at a time, which lets Ctrl-C in and meets the limits early."""
+        from sklearn.datasets import load_svmlight_file
+
+        frames, rows, columns, first = [], 0, 0, 1
+        with self._open() as file:
+            for piece in self._pieces(file):
+                X, y = load_svmlight_file(io.BytesIO(piece.encode()), zero_based=True)
+                rows, columns = rows + len(y), max(columns, X.shape[1])
+                check_size(rows, columns)
+                frames.append(pd.DataFrame(X.toarray(), pd.Index(y, name=label)))
+                first = X.indices.min(initial=first)
+        frame = pd.concat(frames).fillna(0).iloc[:, first:]
+        return sheets.of_frame(frame.add_prefix("x").reset_index())
+
+    def _survey(self, width: int, separator: str, above: int) -> tuple[int, bool, bool]:
         """Check the limits. Count the lines, and tell if cells are padded and line ends plain."""
         lines, size, spaced = -above, 0, False
         with self._open() as file:
@@ -141,16 +155,6 @@ def _unpacked(path: Path) -> Any:
         advice = " while it is packed" if inner in TYPED else ": save it as CSV"
         raise ValueError(f"vcfast does not read the format {inner}{advice}")
     return archive.open(name) if suffix == ".zip" else openers.get(suffix, open)(path, "rb")
-
-
-def _libsvm(path: Path, label: str) -> Sheet:
-    from sklearn.datasets import load_svmlight_file
-
-    with _unpacked(path) as file:
-        X, y = load_svmlight_file(file, zero_based=True)
-    check_size(*X.shape)
-    frame = pd.DataFrame(X.toarray()).add_prefix("x").iloc[:, int(X.indices.min() > 0) :]
-    return sheets.of_frame(pd.concat([pd.Series(y, name=label), frame], axis=1))
 
 
 def _split(source: Any, separator: str, width: int, **options: Any) -> Any:
