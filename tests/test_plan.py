@@ -328,3 +328,16 @@ def test_events_in_a_few_groups_get_a_warning():
     table = Table(patients()[0], groups < 5, groups=groups, sampling="groups")
     with pytest.warns(UserWarning, match="auc is undefined"):
         assert "occurs in only 5 groups" in flat(vcfast.plan(table, LOGISTIC))
+
+
+def test_a_run_that_was_stored_with_the_released_options_on_gaps_resumes(cli):
+    X, y = patients(120)
+    save(X.assign(c=X["c"].mask(X["d"] > 1)), y)
+    line = "plan t.csv --label y --learner logistic --out run --trials"
+    cli(line, "4")
+    manifest = json.loads((path := Path("run/run.json")).read_text())
+    manifest["options"] |= {"keep_missing": True, "drop_missing": True, "encoding": "utf-8-sig"}
+    path.write_text(json.dumps(manifest))
+    before = vcfast.load("run/curves/logistic.npz").errors
+    cli(line, "6", "--resume")
+    np.testing.assert_array_equal(vcfast.load("run/curves/logistic.npz").errors[:4], before)
