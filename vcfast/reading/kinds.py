@@ -44,6 +44,8 @@ def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *M
 
 def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -> str | None:
     """Name the kind of such a column, or give None. `labels` are all the rows', in their order."""
+    if numbers and np.ptp(numbers.values[:100] % 1) > 0:  # the usual case, seen without a pass
+        return None
     values = numbers.values[~np.isnan(numbers.values)] if numbers else pd.factorize(filled)[0]
     if filled.empty or (len(filled) == len(labels) and np.all(values == values[0])):
         return CONSTANT

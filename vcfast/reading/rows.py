@@ -61,10 +61,13 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
             gaps[header.last] = [""]
         cells, lines = text.body(
             header,
-            dtype=dict.fromkeys(words, object),
+            dtype=dict.fromkeys(words, str),
             na_values=gaps | dict.fromkeys(words, ()),
             decimal=given or shown or marks.usual or "\1",  # in doubt, such a number stays text
         )
+        # Asked for categories at once, pandas would read 042.1 as a number.
+        for c in words.difference(numeric):
+            cells[c] = cells[c].astype("category")
     return Grid(_data_rows(cells, lines, header, roles, remarks), names, roles, marks)
 
 

@@ -18,7 +18,7 @@ from vcfast.reading.header import Header
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size, patiently
 
-_LONGEST_LINE, _BYTES_FOR_ENCODING = 2**24, 2**25
+_LONGEST_LINE, _BYTES_FOR_ENCODING = 2**24, 2**23
 #: Before 3.1, pandas rounds numbers, and cuts a long row short at the start of a chunk.
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT = {"float_precision": "round_trip", "low_memory": False} if _OLD_PANDAS else {}
