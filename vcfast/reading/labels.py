@@ -35,7 +35,7 @@ def _class_one(
 ) -> list[str]:
     """Give the labels that `positive` names, in any of their spellings. Warn of the others."""
     levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
-    known = {label_key(text): level for text, level in spellings.items() if level in levels}
+    known = {label_key(text): level for text, level in spellings.items()}
     known |= {label_key(level): level for level in levels}
     for text in split(positive, lambda text: label_key(text) in known):
         if level := text if text in levels else known.get(label_key(text)):

@@ -104,10 +104,8 @@ def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
     features = read_features(grid._replace(cells=kept), options, remarks)
     if options.drop_missing and features:
         is_kept = _are_complete(features, options)
-        kept, features = (
-            kept[is_kept],
-            {name: _pruned(one[is_kept]) for name, one in features.items()},
-        )
+        kept = kept[is_kept]
+        features = {name: _pruned(one[is_kept]) for name, one in features.items()}
     if len(kept) < len(cells):
         remarks.left_out["missing"] = cells.index.difference(kept.index).tolist()
         where = "" if options.drop_missing else f" in {' or '.join(map(repr, keys))}"
