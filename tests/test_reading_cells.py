@@ -192,6 +192,11 @@ def test_words_among_numbers_are_missing_and_keep_what_they_tell(read):
     assert list(read(",", {"drop": "a [words]"}, a=cells, b=np.arange(201) % 3).X) == ["b"]
 
 
+def test_many_numbers_in_an_unknown_form_are_refused_and_not_lost(read):
+    with pytest.raises(ValueError, match=r"row 2, column 'a': 20 cells such as 'approx"):
+        read(a=[x if i % 6 else f"approx. {x}" for i, x in enumerate(PAY)])
+
+
 def test_a_blood_pressure_is_two_numbers(read):
     high, low = RANDOM.integers(100, 180, 120), RANDOM.integers(60, 100, 120)
     assert_array_equal(

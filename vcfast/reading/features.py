@@ -11,7 +11,7 @@ from vcfast.reading import kinds
 from vcfast.reading.categories import read_categories
 from vcfast.reading.cells import spelled
 from vcfast.reading.dates import days
-from vcfast.reading.numeric import FEW_VALUES, Numbers, read_numbers
+from vcfast.reading.numeric import FEW_VALUES, STRAYS, Numbers, read_numbers
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import Options
 from vcfast.reading.rows import Grid
@@ -89,6 +89,13 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
     if numbers.words is None:
         return {name: numbers.values}
     words = numbers.words.astype(object).map(spelled)
+    unread = words[words.str.contains(r"\d")]  # as gaps, their values would be lost
+    if unread.nunique() > 10 and len(unread) > STRAYS * len(cells):
+        remarks.faults.append(
+            f"row {unread.index[0]}, column {name!r}: {len(unread):,} cells such as "
+            f"{unread.iloc[0]!r:.60} cannot be read as the numbers beside them are: write them as "
+            f"plain numbers or, if the column holds names, give {spell('--categorical', name)}"
+        )
     remarks.warnings.append(
         f"column {name!r} has text among its numbers in {len(words):,} rows, from row "
         f"{words.index[0]} on, which counts as missing: {_checks.quoted(list(words.unique()), 4)}"

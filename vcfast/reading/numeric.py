@@ -17,7 +17,7 @@ from vcfast.reading.units import SLIP, in_one_unit
 #: Up to so many values may be categories, whatever they look like.
 FEW_VALUES = 20
 #: Up to this share of a column's rows are strays.
-_STRAYS = 0.05
+STRAYS = 0.05
 #: Values beyond a limit that is not stated, as in <LOD.
 _BEYOND = re.compile(r"(< ?[a-z.]+|b[dq]l|blq|-inf)|> ?[a-z.]+|\+?inf")
 
@@ -108,8 +108,8 @@ def _are_strays(rows_of_words: Any, numbers: int, rows: int) -> bool:
     """Whether some words stand in a column of numbers: in few rows, or of few kinds."""
     kinds, share = len(rows_of_words), (rows_of_words.sum() - 1) / rows
     if numbers > FEW_VALUES:
-        return bool(kinds <= 10 or share <= 4 * _STRAYS)
-    return bool(numbers > 2 * kinds and (share <= _STRAYS or numbers > min(10, rows / 3)))
+        return bool(kinds <= 10 or share <= 4 * STRAYS)
+    return bool(numbers > 2 * kinds and (share <= STRAYS or numbers > min(10, rows / 3)))
 
 
 def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
@@ -144,7 +144,7 @@ def _of_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
         return found[:0]  # names, as 2, 2a and 2b are
     odd = found[~found["fits"]]
     are_codes = odd["text"].str.fullmatch(f"{SLIP}?").all() and not read.unit[1:]
-    is_mixed = odd["rows"].sum() > max(1, _STRAYS * found["rows"].sum())
+    is_mixed = odd["rows"].sum() > max(1, STRAYS * found["rows"].sum())
     if is_mixed and found["unit"].nunique() <= 5 and not are_codes:
         read.mixed = list(found.groupby("unit")["text"].first())
         return found
