@@ -12,6 +12,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from stored import FOLDER
 
 import vcfast
 from vcfast import Table
@@ -274,7 +275,7 @@ def test_one_question_gets_one_answer(cli):
 def earlier(cli, tmp_path):
     """Unpack what commit 7dcf896 stored, and give a way to read its files."""
     shutil.copytree(CASES, tmp_path, dirs_exist_ok=True)
-    shutil.unpack_archive("runs-of-7dcf896.zip")
+    shutil.unpack_archive(FOLDER / "7dcf896" / "splits.zip")
     return lambda: {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
 

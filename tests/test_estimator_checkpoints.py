@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import released_estimators
 from numpy.testing import assert_array_equal
 from scipy import sparse, stats
 from sklearn.feature_extraction.text import CountVectorizer
@@ -21,6 +20,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
+from stored import estimators_of_6b3bb02 as released_estimators
 
 import vcfast
 from vcfast import Table, contents, sweep
@@ -178,7 +178,7 @@ def test_a_digest_survives_cycles_and_what_cannot_be_pickled():
 
 @pytest.fixture
 def of_the_release(tmp_path):
-    shutil.unpack_archive(released_estimators.RECORDED / "estimators.zip", tmp_path)
+    shutil.unpack_archive(released_estimators.FOLDER / "estimators.zip", tmp_path)
     unbroken = json.loads((tmp_path / "unbroken.json").read_text())
 
     # Which parameters there are, and their defaults, depend on the version of scikit-learn.

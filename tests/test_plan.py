@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss, recall_score
 from sklearn.tree import DecisionTreeClassifier
+from stored import FOLDER
 
 import vcfast
 from vcfast import Logistic, Table
@@ -254,7 +255,7 @@ def test_trees_that_have_not_begun_to_split_are_not_extended(learner):
 @pytest.fixture
 def estimator_forest(tmp_path):
     """Copy what was stored when the forest was scikit-learn's, and give a way to read its files."""
-    shutil.copytree(Path(__file__).parent / "data/estimator-forest", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(FOLDER / "estimator-forest", tmp_path, dirs_exist_ok=True)
     return lambda: {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
 

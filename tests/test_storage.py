@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from oracles import DATA
 from pandas.testing import assert_frame_equal
+from stored import FOLDER
 
 import vcfast
 
@@ -88,7 +88,7 @@ def test_foreign_and_newer_files_are_named(stored, changes, message):
 
 
 def test_a_curve_of_format_1_opens():
-    curve = vcfast.load(DATA / "format-1" / "run" / "curves" / "square-svm.npz")
+    curve = vcfast.load(FOLDER / "format-1" / "run" / "curves" / "square-svm.npz")
     assert (curve.sizes.tolist(), curve.vc_dim, curve.exact) == ([10, 150], 3, True)
     again = vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [10, 150], 8)
     assert_allclose(curve.errors, again.errors, rtol=1e-9)
@@ -96,7 +96,7 @@ def test_a_curve_of_format_1_opens():
 
 
 def test_a_run_of_format_1_is_redrawn_and_extended(cli, tmp_path):
-    shutil.copytree(DATA / "format-1" / "run", tmp_path / "run")
+    shutil.copytree(FOLDER / "format-1" / "run", tmp_path / "run")
     assert "holds no margins" in cli("report run")
     assert "0.00657" in Path("run/report.html").read_text(encoding="utf-8")
     cli("square --learner svm --sizes 10,150 --trials 9 --resume --out run")
@@ -104,7 +104,7 @@ def test_a_run_of_format_1_is_redrawn_and_extended(cli, tmp_path):
 
 
 def test_a_checkpoint_of_format_1_is_used(tmp_path, monkeypatch):
-    folder = shutil.copytree(DATA / "format-1" / "checkpoint", tmp_path / "checkpoint")
+    folder = shutil.copytree(FOLDER / "format-1" / "checkpoint", tmp_path / "checkpoint")
     arguments = vcfast.UnitSquare(), vcfast.SVM(), [10, 150], 8
     expected = vcfast.sweep(*arguments).errors
     monkeypatch.delattr("vcfast.sweeps.job.Job.run")
@@ -117,7 +117,7 @@ def test_a_curve_and_a_checkpoint_of_format_2_open(tmp_path, monkeypatch):
         return vcfast.sweep(problem, vcfast.SVM(), [10, 150], 8, metrics=name, **options)
 
     name = "balanced_error"
-    folder, expected = shutil.copytree(DATA / "format-2", tmp_path / "copy"), run()
+    folder, expected = shutil.copytree(FOLDER / "format-2", tmp_path / "copy"), run()
     monkeypatch.delattr("vcfast.sweeps.job.Job.run")
     for curve in vcfast.load(folder / "curve.npz"), run(checkpoint=folder / "checkpoint"):
         assert_allclose(curve.errors, expected.errors, rtol=1e-9)

@@ -1,7 +1,4 @@
-"""Checkpoints that commit 6b3bb02 made for estimators and frames, and the program that did it.
-
-To record them again, run this file with that commit installed. Never record with a later one.
-"""
+"""Checkpoints of estimators and frames, from commit 6b3bb02."""
 
 import json
 import shutil
@@ -18,7 +15,7 @@ from sklearn.svm import SVC
 
 import vcfast
 
-RECORDED = Path(__file__).parent / "data" / "release-0.1"
+FOLDER = Path(__file__).parent / "6b3bb02"
 X, y = vcfast.load_vowels()
 FRAME = pd.DataFrame({"f0": X[:, 0].astype(int), "f1": X[:, 1], "high": X[:, 2] > 1500})
 WORDS = np.where(y, "front", "back")
@@ -49,4 +46,4 @@ if __name__ == "__main__":
             run(name, 4, checkpoint=Path(folder, name))
         unbroken = {name: run(name, 6).errors.tolist() for name in CASES}
         Path(folder, "unbroken.json").write_text(json.dumps(unbroken))
-        shutil.make_archive(RECORDED / "estimators", "zip", folder)
+        shutil.make_archive(FOLDER / "estimators", "zip", folder)
