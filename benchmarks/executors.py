@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 
 import vcfast
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.sweeps import workers
 from vcfast.sweeps.job import Job
 
@@ -27,7 +27,7 @@ def timed(run, *arguments, **options):
 
 def block_seconds(executor, blocks):
     """Hand out blocks that hold next to no work, and give the time that each takes a worker."""
-    job = Job(vcfast.UnitSquare(), vcfast.SVM(), _checks.sizes([2]), 0, True)
+    job = Job(vcfast.UnitSquare(), vcfast.SVM(), checks.sizes([2]), 0, True)
     with closing(workers.open_pool(job, executor, WORKERS)) as pool:
         pool.block_seconds = 1e-9
         seconds, _ = timed(workers.run_trials, pool, [range(blocks)], lambda *_: None)

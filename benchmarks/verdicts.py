@@ -8,7 +8,7 @@ from collections import Counter
 import vcfast
 from vcfast.experiments.arguments import add_sweep_arguments
 from vcfast.experiments.papers import chapter, options, plan
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
 
 
 def verdicts(seed: int) -> dict[str, str]:

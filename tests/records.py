@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from vcfast.curve.record import Record, blank_columns
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
 from vcfast.samples import Luck
 from vcfast.theory import Theory
 

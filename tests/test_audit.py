@@ -9,8 +9,8 @@ from pandas.testing import assert_frame_equal
 
 import vcfast
 from vcfast import Bound, audit
-from vcfast.auditing import search
-from vcfast.auditing.battery import battery
+from vcfast.analysis import audit as search
+from vcfast.analysis.battery import battery
 from vcfast.theory import Fact
 
 CONSISTENT = ["independent", "noise_free", "target_in_class", "consistent"]

@@ -23,7 +23,8 @@ from sklearn.svm import SVC
 from stored import estimators_of_6b3bb02 as released_estimators
 
 import vcfast
-from vcfast import Table, contents, sweep
+from vcfast import Table, sweep
+from vcfast._utils import hashing
 from vcfast.learners import as_learner
 
 X, y = vcfast.load_vowels()
@@ -172,8 +173,8 @@ def test_other_names_types_labels_or_texts_are_refused(tmp_path):
 def test_a_digest_survives_cycles_and_what_cannot_be_pickled():
     loop = [1]
     loop.append(loop)
-    assert contents.digest([loop, sys.stdout]) != contents.digest([[2, loop], sys.stdout])
-    assert contents.digest([loop, (n for n in loop)], with_code=True) == contents.UNKNOWN
+    assert hashing.digest([loop, sys.stdout]) != hashing.digest([[2, loop], sys.stdout])
+    assert hashing.digest([loop, (n for n in loop)], with_code=True) == hashing.UNKNOWN
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from vcfast.experiments import claims
 from vcfast.extrapolation import examples_needed
 from vcfast.extrapolation.extension import back_test
 from vcfast.extrapolation.measured import Measured
-from vcfast.report.content import all_of, verdict
+from vcfast.report.page import all_of, verdict
 
 # What the chapters share
 

@@ -13,7 +13,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import vcfast
-from vcfast import bounds, contents
+from vcfast import bounds
+from vcfast._utils import hashing
 from vcfast.bounds.descriptions import DESCRIPTIONS, heading
 
 X, Y = (part[::8] for part in vcfast.load_vowels())
@@ -153,7 +154,7 @@ def test_a_checkpoint_still_sees_the_formula_within_a_bound():
         vcfast.Bound("b", f, statistic="mean") for f in (lambda n: 1 / n, lambda n: 2 / n)
     )
     twin = vcfast.Bound("b", lambda n: 1 / n, statistic="mean")
-    assert contents.digest(first) == contents.digest(twin) != contents.digest(second)
+    assert hashing.digest(first) == hashing.digest(twin) != hashing.digest(second)
 
 
 @pytest.mark.parametrize("name", bounds.BY_NAME)

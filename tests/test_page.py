@@ -21,9 +21,12 @@ from records import (
 )
 
 from vcfast import bounds
+from vcfast._utils import words
 from vcfast.bounds.descriptions import heading
-from vcfast.report import figures, files, looseness, terminal, words
-from vcfast.report.content import Chapter, Finding, Listing, Opening, Picture, Study
+from vcfast.report import figures, terminal
+from vcfast.report import gaps as looseness
+from vcfast.report.html import render
+from vcfast.report.page import Chapter, Finding, Listing, Opening, Picture, Study
 
 PICTURES = [Picture(name, f"Title {name}", f"Caption {name}", print) for name in ("p", "q")]
 FINDINGS = [
@@ -50,7 +53,7 @@ def names_for_images(monkeypatch):
 
 
 def rendered(delta=0.05, opening=None, **curves):
-    return dict(files.render(run_of(curves, delta), CHAPTERS, {"seed": "7"}, "pdf", 1, opening))
+    return dict(render(run_of(curves, delta), CHAPTERS, {"seed": "7"}, "pdf", 1, opening))
 
 
 def page_of(delta=0.05, opening=None, **curves):
@@ -221,7 +224,7 @@ def test_a_caveat_about_the_measurement_weakens_the_sentence():
 
 def test_an_unknown_vc_dimension_leaves_only_a_sentence():
     run = run_of({"a": made_up(0.1, vc_dim=None)})
-    page = dict(files.render(run, [], {}, "png", 1))["report.html"].decode()
+    page = dict(render(run, [], {}, "png", 1))["report.html"].decode()
     assert "VC dimension is unknown" in page and "No bound strictly" not in page
     assert 'class="ratios"' not in page
 

@@ -17,7 +17,7 @@ from stored import FOLDER
 
 import vcfast
 from vcfast import Logistic, Table
-from vcfast.extrapolation.guessing import baseline
+from vcfast.extrapolation.measured import baseline
 from vcfast.planning import design, riley
 from vcfast.planning.question import ask
 

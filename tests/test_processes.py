@@ -20,7 +20,7 @@ from numpy.testing import assert_array_equal
 from sklearn.naive_bayes import GaussianNB
 
 import vcfast
-from vcfast import _files, _machine
+from vcfast._utils import files, machine
 from vcfast.report import figures
 from vcfast.sweeps.workers import worker_count
 
@@ -289,12 +289,12 @@ def test_a_containers_memory_limit_is_honoured(tmp_path, monkeypatch, membership
     (tmp_path / "membership").write_text(membership)
     for name, text in [(limit, 2**29), (used, 2**28), ("memory.stat", f"a 1\n{cache} {2**26}")]:
         (group / name).write_text(f"{text}\n")
-    monkeypatch.setattr(_machine, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
     with pytest.raises(ValueError, match=r"1\.0 GiB of memory, and 0\.3 GiB is free"):
         vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [5], 10**8)
     (group / limit).write_text("max\n")
-    assert _machine.free_memory() > 2**29
+    assert machine.free_memory() > 2**29
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux draws in other processes")
@@ -310,7 +310,7 @@ def test_a_lock_on_a_file_that_was_just_removed_does_not_count(tmp_path, monkeyp
     """One run lets go after a second has opened the file, and a third then takes a new one."""
     import fcntl
 
-    flock, first, third = fcntl.flock, _files.locked(tmp_path), _files.locked(tmp_path)
+    flock, first, third = fcntl.flock, files.locked(tmp_path), files.locked(tmp_path)
     first.__enter__()
 
     def overtaken(*arguments):
@@ -320,7 +320,7 @@ def test_a_lock_on_a_file_that_was_just_removed_does_not_count(tmp_path, monkeyp
         flock(*arguments)
 
     monkeypatch.setattr(fcntl, "flock", overtaken)
-    with pytest.raises(ValueError, match="in use by another run"), _files.locked(tmp_path):
+    with pytest.raises(ValueError, match="in use by another run"), files.locked(tmp_path):
         pass
     third.__exit__(None, None, None)
     assert not list(tmp_path.iterdir())

@@ -14,17 +14,17 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Floats, Indices, Labels
-from vcfast._values import Value
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.values import Value
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
 from vcfast.learners.base import Learner
 from vcfast.learners.least_squares import fit_least_squares, least_squares_cells, scale_warning
 from vcfast.learners.logistic import Logistic, fit_logistic
 from vcfast.learners.perceptron import fit_perceptrons
 from vcfast.learners.svm import SVM, fit_soft_margins, fit_svms
-from vcfast.problems.cube import MAX_CUBE_DIMENSION, cube_disagreement
+from vcfast.problems.halfspace import MAX_CUBE_DIMENSION, cube_disagreement
 from vcfast.problems.labels import class_codes
 from vcfast.samples import Examples
 
@@ -142,8 +142,8 @@ def train_perceptron(
     train, size = _one_trial(X, y)
     start: Floats | float = 0.0
     if init is not None:
-        start = _checks.trainable("init", _checks.weights("init", init, train.matrix.shape[1]))
-    max_updates = _checks.whole("max_updates", max_updates, 0)
+        start = checks.trainable("init", checks.weights("init", init, train.matrix.shape[1]))
+    max_updates = checks.whole("max_updates", max_updates, 0)
     fits = fit_perceptrons(train, size, start, max_updates)
     assert fits.compression is not None
     if fits.unfinished.item():
@@ -256,9 +256,9 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     array([-0.5,  0.5])
     """
     train, size = _one_trial(X, y)
-    ridge = _checks.real("ridge", ridge, 0, _checks.LARGEST_FEATURE)
+    ridge = checks.real("ridge", ridge, 0, checks.LARGEST_FEATURE)
     cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
-    _checks.reserve("least squares on X", 8 * cells)
+    checks.reserve("least squares on X", 8 * cells)
     if not ridge and (message := scale_warning(train, size.item())):
         warnings.warn(message, stacklevel=2)
     fits = _interruptibly(lambda: fit_least_squares(train, size, ridge), cells)
@@ -284,7 +284,7 @@ def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Fl
     >>> error_area([-0.5, 0, 1])
     0.25
     """
-    return error_volume(weights, _checks.weights("target", target, 2))
+    return error_volume(weights, checks.weights("target", target, 2))
 
 
 def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
@@ -306,7 +306,7 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
     >>> error_volume([-0.5, 1, 0, 0], [-0.75, 1, 0, 0])
     0.25
     """
-    weights, target = _checks.floats("weights", weights), _checks.floats("target", target)
+    weights, target = checks.floats("weights", weights), checks.floats("target", target)
     if target.ndim != 1 or not 2 <= target.size <= MAX_CUBE_DIMENSION + 1:
         raise ValueError(
             f"target must be a bias and a weight for each of 1 to {MAX_CUBE_DIMENSION} "
@@ -320,9 +320,9 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
 
 
 def _one_trial(
-    X: ArrayLike, y: ArrayLike, read: Callable[[ArrayLike, int], Labels] = _checks.binary_labels
+    X: ArrayLike, y: ArrayLike, read: Callable[[ArrayLike, int], Labels] = checks.binary_labels
 ) -> tuple[Examples, Indices]:
-    X = _checks.trainable("X", _checks.matrix("X", X))
+    X = checks.trainable("X", checks.matrix("X", X))
     labels = read(y, len(X))
     n_classes = max(2, int(labels.max()) + 1)
     train = replace(Examples.stacked(X[None], labels[None]), n_classes=n_classes)
@@ -333,7 +333,7 @@ def _any_classes(y: ArrayLike, rows: int) -> Labels:
     """Code labels as a table does. A single one must say by itself which class it is."""
     cells = np.asarray(y, dtype=object)
     if cells.ndim == 1 and len(set(cells.tolist())) == 1:
-        return _checks.binary_labels(y, rows)
+        return checks.binary_labels(y, rows)
     return class_codes(y, rows, None)[0]
 
 
@@ -341,7 +341,7 @@ def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
     """Run a solver, if there is memory for it."""
     n, d = train.matrix.shape
     cells = learner.scratch_cells(d, n) + train.outputs * learner.class_cells(d, n)
-    _checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
+    checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
     return _interruptibly(solve, cells)
 
 

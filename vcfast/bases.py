@@ -9,9 +9,9 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
 from vcfast._kernels import features
-from vcfast._types import Floats
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
 
 MAX_DEGREE = 1000
 #: Draws m centres for each trial of a batch: (trials, m, inputs).
@@ -56,7 +56,7 @@ class Polynomial(Basis):
     keeps_halfspaces = True
 
     def __post_init__(self) -> None:
-        degree = _checks.whole("degree", self.degree, 1, MAX_DEGREE)
+        degree = checks.whole("degree", self.degree, 1, MAX_DEGREE)
         object.__setattr__(self, "degree", degree)
 
     def n_features(self, inputs: int) -> int:
@@ -90,7 +90,7 @@ class InverseMultiquadric(Basis):
     keeps_halfspaces = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "m", _checks.whole("m, the number of centres,", self.m))
+        object.__setattr__(self, "m", checks.whole("m, the number of centres,", self.m))
 
     def n_features(self, inputs: int) -> int:
         """Count the features."""
@@ -125,9 +125,9 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     >>> polynomial_features([[2, 3]], 2)
     array([[2., 3., 4., 6., 9.]])
     """
-    X, degree = _checks.matrix("X", X), _checks.whole("degree", degree, 1, MAX_DEGREE)
+    X, degree = checks.matrix("X", X), checks.whole("degree", degree, 1, MAX_DEGREE)
     n_features = math.comb(X.shape[1] + degree, degree) - 1
-    _checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * n_features * len(X))
+    checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * n_features * len(X))
     largest = features.magnitude(X.reshape(-1))
     if math.isinf(math.prod([largest] * degree)):
         raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
@@ -153,9 +153,9 @@ def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
     >>> imq_features([[1, 1, 1]], [[1, 1, 1], [0, 0, 0]])
     array([[1. , 0.5]])
     """
-    X = _checks.matrix("X", X)
-    centres = _checks.matrix("centres", centres, X.shape[1])
-    _checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
+    X = checks.matrix("X", X)
+    centres = checks.matrix("centres", centres, X.shape[1])
+    checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
     out = np.empty((len(X), len(centres)))
     features.inverse_multiquadric(X[None], centres[None], out[None])
     return out

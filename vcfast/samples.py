@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from vcfast import _checks
-from vcfast._types import Counts, Flags, Floats, Indices, Labels
-from vcfast._values import Value
-from vcfast.mishaps import Heard
+from vcfast._utils import checks
+from vcfast._utils.types import Counts, Flags, Floats, Indices, Labels
+from vcfast._utils.values import Value
+from vcfast.exceptions import Heard
 from vcfast.user_data import UserData, as_floats, take
 
 #: The variance of the future's result, as a share of that of one test set in time order.
@@ -213,7 +213,7 @@ class Fits:
         if key not in self._said:  # it holds on to the examples, so that their id stays theirs
             features, labels = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
-            if not _checks.is_ours(self.predict) and (
+            if not checks.is_ours(self.predict) and (
                 said.shape != labels.shape or not np.isin(said, range(examples.n_classes)).all()
             ):
                 codes = "0 or 1" if examples.n_classes == 2 else f"0 to {examples.n_classes - 1}"

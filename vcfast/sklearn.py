@@ -19,8 +19,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from vcfast import _checks, backend
-from vcfast._types import Floats, Indices
+from vcfast import backend
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices
 from vcfast.learners.svm import TIE
 
 __all__ = [
@@ -56,7 +57,7 @@ class PolynomialFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Note the number of inputs."""
-        _checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
+        checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
         with _whole_or_not_at_all(self):
             validate_data(self, X)
         return self
@@ -97,9 +98,9 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
         """Draw the centres."""
         with _whole_or_not_at_all(self):
             inputs = validate_data(self, X, dtype=np.float64)
-            self._n_features_out = _checks.whole("n_centres", self.n_centres)
+            self._n_features_out = checks.whole("n_centres", self.n_centres)
             shape = (self._n_features_out, inputs.shape[1])
-            _checks.reserve("n_centres", 8 * shape[0] * shape[1])
+            checks.reserve("n_centres", 8 * shape[0] * shape[1])
             random = check_random_state(self.random_state)
             self.centres_ = random.uniform(inputs.min(axis=0), inputs.max(axis=0), shape)
         return self

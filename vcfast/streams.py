@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfast._kernels import draws
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 
 
 class Use(IntEnum):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum, auto
 
-from vcfast import _checks
+from vcfast._utils import checks
 
 #: Bounds get a class's size as a float.
 LARGEST_CLASS = 10**300
@@ -62,8 +62,8 @@ def known_facts(words: Iterable[str]) -> frozenset[Fact]:
 
 def declared_facts(words: Iterable[str] | str, meanings: Mapping[str, Fact]) -> frozenset[Fact]:
     """Read the facts that a user states of their own functions."""
-    listed = _checks.one_or_many(words)
-    return frozenset(meanings[_checks.choice("facts", word, meanings)] for word in listed)
+    listed = checks.one_or_many(words)
+    return frozenset(meanings[checks.choice("facts", word, meanings)] for word in listed)
 
 
 @dataclass(frozen=True)
@@ -102,13 +102,13 @@ class Theory:
     contradicted: Set[Fact] = frozenset()
 
     def __post_init__(self) -> None:
-        facts = frozenset(_FACTS[_checks.choice("facts", fact, _FACTS)] for fact in self.facts)
+        facts = frozenset(_FACTS[checks.choice("facts", fact, _FACTS)] for fact in self.facts)
         object.__setattr__(self, "facts", facts)
         object.__setattr__(self, "declared", facts.intersection(self.declared))
         limits = {"vc_dim": (0,), "max_compression_size": (0,), "class_size": (1, LARGEST_CLASS)}
         for name, span in limits.items():
             if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, _checks.whole(name, value, *span))
+                object.__setattr__(self, name, checks.whole(name, value, *span))
 
     @property
     def constants(self) -> dict[str, float | None]:

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks, contents
-from vcfast._modules import is_pandas, is_sparse
-from vcfast._types import Floats, Indices, Labels
-from vcfast._values import Value
+from vcfast._utils import checks, hashing
+from vcfast._utils.modules import is_pandas, is_sparse
+from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.values import Value
 
 _CHUNK_CELLS = 2**20
 
@@ -30,7 +30,7 @@ def private_copy(X: Any) -> Any:
     elif hasattr(X, "iloc") or (type(X).__module__.startswith("polars") and hasattr(X, "shape")):
         kept = copy.deepcopy(X)
     else:
-        _checks.reserve("a copy of X", getattr(X, "nbytes", 0))
+        checks.reserve("a copy of X", getattr(X, "nbytes", 0))
         kept = np.array(X, order="C")
     shape = shape_of(kept)
     if 0 in shape:
@@ -130,7 +130,7 @@ class UserData(Value):
             for chunk in self._float_chunks():
                 digest.update(chunk.data)
         else:
-            digest.update(contents.digest(self.X).encode())
+            digest.update(hashing.digest(self.X).encode())
         digest.update(self.codes.data)
         digest.update(b"" if groups is None else groups.data)
         return digest.hexdigest()
@@ -143,7 +143,7 @@ class UserData(Value):
             X = (X.iloc[:0], X.index) if self.is_plain else X
         else:
             X = str(getattr(X, "dtype", "")), column_names(X)
-        return contents.digest([X, self.classes.tolist()])
+        return hashing.digest([X, self.classes.tolist()])
 
     def is_like(self, points: Any) -> bool:
         """Whether new inputs are a frame with the table's own columns."""

@@ -109,11 +109,12 @@ def sweep(name, trials=TRIALS, **more):
 
 def _store_runs():
     """Run each command to its end, and again until the disk fills up within its last curve."""
-    from vcfast.experiments import main
     from vcfast.sweeps.checkpoints import Journal
 
+    from vcfast.experiments import main
+
     chosen = np.random.default_rng(0).permutation(len(y))[:94]
-    rows = [f"{X[i, 1]:g},{X[i, 2]:g},{i // 52},{'BF'[y[i]]}" for i in chosen]
+    rows = [f"{X[i, 1]:g},{X[i, 2]:g},{i % 20},{'BF'[y[i]]}" for i in chosen]
     Path("vowels.csv").write_text("\n".join(["f1,f2,speaker,side", *rows, ""]))
     append = Journal.append
     for name, line in RUNS.items():

@@ -1,10 +1,5 @@
 """The catalogue of bounds. Each is a `Bound`, found here by its name."""
 
-from vcfast.bounds.averages import age as age
-from vcfast.bounds.averages import bayes_mean as bayes_mean
-from vcfast.bounds.averages import bayes_mean_half as bayes_mean_half
-from vcfast.bounds.averages import gibbs_mean as gibbs_mean
-from vcfast.bounds.averages import hlw_consistent_mean as hlw_consistent_mean
 from vcfast.bounds.bound import ARGUMENTS
 from vcfast.bounds.bound import Bound as Bound
 from vcfast.bounds.compression import floyd_warmuth as floyd_warmuth
@@ -17,6 +12,11 @@ from vcfast.bounds.lower import blumer_lower as blumer_lower
 from vcfast.bounds.lower import devroye_lugosi_lower as devroye_lugosi_lower
 from vcfast.bounds.lower import ehrenfeucht_lower as ehrenfeucht_lower
 from vcfast.bounds.margin import pac_bayes_margin as pac_bayes_margin
+from vcfast.bounds.mean import age as age
+from vcfast.bounds.mean import bayes_mean as bayes_mean
+from vcfast.bounds.mean import bayes_mean_half as bayes_mean_half
+from vcfast.bounds.mean import gibbs_mean as gibbs_mean
+from vcfast.bounds.mean import hlw_consistent_mean as hlw_consistent_mean
 from vcfast.bounds.vc import blumer_upper as blumer_upper
 from vcfast.bounds.vc import finite_class as finite_class
 from vcfast.bounds.vc import hypergeometric as hypergeometric

@@ -8,7 +8,7 @@ and Haussler (Bayes), and Opper, Kinzel, Kleinz and Nehl (maximum margin).
 import numpy as np
 from scipy import special
 
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 from vcfast.bounds.numerics import solve
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(200)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
-from vcfast._types import Floats
-from vcfast._values import Portable
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
+from vcfast._utils.values import Portable
 from vcfast.bounds import display, evaluation
 from vcfast.bounds.assumptions import ASSUMPTIONS
 from vcfast.theory import LARGEST_CLASS
@@ -241,7 +241,7 @@ def _least_size(enough: Callable[[Floats], Any], count: int) -> Floats:
 
 def _checked(name: str, value: Any) -> Floats:
     if name == "class_size" and isinstance(value, int) and value > 2**62:  # such as 2**100
-        value = float(_checks.whole(name, value, 1, LARGEST_CLASS))
+        value = float(checks.whole(name, value, 1, LARGEST_CLASS))
     array = np.asarray(value)
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must be a number or an array of numbers, not {value!r:.80}")

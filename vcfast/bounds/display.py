@@ -8,7 +8,7 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.bounds import assumptions, descriptions
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def description(bound: Bound) -> descriptions.Description | None:
     """Describe a bound of the catalogue. A user's own gets None, even if it has such a name."""
-    return descriptions.DESCRIPTIONS.get(bound.name) if _checks.is_ours(bound.formula) else None
+    return descriptions.DESCRIPTIONS.get(bound.name) if checks.is_ours(bound.formula) else None
 
 
 def limits(bound: Bound) -> str:

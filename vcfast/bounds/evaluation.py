@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vcfast import _checks
-from vcfast._types import Floats
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
 from vcfast.bounds import overflow
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def outside(bound: Bound) -> OutsideDomain:
 def _for_arrays(formula: Callable[..., Any], arguments: Mapping[str, Floats]) -> Callable[..., Any]:
     """Apply a formula entry by entry if it mixes its entries up, as ``np.max([a, b])`` does."""
     count = max(map(len, arguments.values()), default=0)
-    if count < 2 or _checks.is_ours(formula):
+    if count < 2 or checks.is_ours(formula):
         return formula
     # It is tried where each argument is least and greatest, beside the rest and then alone.
     probes = {int(i) for array in arguments.values() for i in (array.argmin(), array.argmax())}

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vcfast._types import Flags, Floats
+from vcfast._utils.types import Flags, Floats
 from vcfast.bounds.bound import Bound
 from vcfast.bounds.vc import BLUMER
 

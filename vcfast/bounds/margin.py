@@ -3,7 +3,7 @@
 import numpy as np
 
 from vcfast._kernels import margins
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 from vcfast.bounds.bound import Bound
 
 

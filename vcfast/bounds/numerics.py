@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 
 
 def solve(holds: Callable[[Floats], Any], low: Any, high: Any, like: Floats) -> Floats:

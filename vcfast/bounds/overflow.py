@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 
 _Formula: TypeAlias = Callable[..., Any]
 _Arguments: TypeAlias = Mapping[str, np.ndarray]

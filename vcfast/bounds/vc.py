@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vcfast._types import Flags, Floats
-from vcfast.bounds.averages import REALIZABLE
+from vcfast._utils.types import Flags, Floats
 from vcfast.bounds.bound import Bound
+from vcfast.bounds.mean import REALIZABLE
 from vcfast.bounds.numerics import (
     log_choose,
     log_falling_series,

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vcfast import _checks
-from vcfast._values import Value
+from vcfast._utils import checks
+from vcfast._utils.values import Value
 from vcfast.curve.curve import Curve
-from vcfast.curve.differences import differences
+from vcfast.curve.summary import differences
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +33,7 @@ class Comparison(Value):
         return self.curves
 
     def __repr__(self) -> str:
-        return f"<Comparison of {_checks.quoted(list(self.curves))}>"
+        return f"<Comparison of {checks.quoted(list(self.curves))}>"
 
     def differences(self, a: str, b: str, metric: str = "error") -> DataFrame:
         """Subtract one learner's metric from another's, trial by trial.
@@ -51,8 +51,8 @@ class Comparison(Value):
             On a table that allows for the luck of the table itself, which more trials do not
             average away. Trials in which either value is undefined are left out.
         """
-        first = self.curves[_checks.choice("a", a, self.curves)].record
-        second = self.curves[_checks.choice("b", b, self.curves)].record
+        first = self.curves[checks.choice("a", a, self.curves)].record
+        second = self.curves[checks.choice("b", b, self.curves)].record
         return differences(first, second, metric)
 
     def plot(self, ax: Axes | None = None, *, metric: str = "error") -> Axes:
@@ -68,7 +68,7 @@ class Comparison(Value):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.report import curves, style
+        from vcfast.plotting import curves, style
 
         summaries = {
             name: curves.typical(curve.record, curve.summary(metric=metric), metric)

@@ -12,20 +12,20 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vcfast import _checks, extrapolation
-from vcfast._types import Flags, Floats, Indices, Settings
-from vcfast._values import Portable, Value
+from vcfast import extrapolation
+from vcfast._utils import checks
+from vcfast._utils.types import Flags, Floats, Indices, Settings
+from vcfast._utils.values import Portable, Value
 from vcfast.bounds import Bound
 from vcfast.curve import gaps, storage, summary
-from vcfast.curve.cases import what_to_observe
-from vcfast.curve.constant import LeastConstant, least_constant
+from vcfast.curve.bound_values import what_to_observe
 from vcfast.curve.decay import Decay, decay
+from vcfast.curve.least_constant import LeastConstant, least_constant
 from vcfast.curve.record import Record
 from vcfast.curve.replay import Replay
-from vcfast.extrapolation.guessing import baseline
-from vcfast.extrapolation.needs import horizon
-from vcfast.extrapolation.scales import scale_in
-from vcfast.quantities.margins import BUILT_IN
+from vcfast.extrapolation.measured import baseline, scale_in
+from vcfast.extrapolation.sample_size import horizon
+from vcfast.metrics.quantities import BUILT_IN
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class Curve(Value, Portable):
         columns = self.record.measured
         if name in BUILT_IN and name not in columns:
             raise ValueError(f"this curve has no {name}{what_to_observe([name], 'sweep')}")
-        column = columns[_checks.choice("name", name, columns)]
+        column = columns[checks.choice("name", name, columns)]
         # Counts are stored in types so small that arithmetic on them would wrap around.
         return column.astype(np.int64) if column.dtype.kind == "u" else column
 
@@ -220,7 +220,7 @@ class Curve(Value, Portable):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.report import curves, style
+        from vcfast.plotting import curves, style
 
         table, found = self.summary(delta, metric=metric), None
         if metric == "error":
@@ -257,12 +257,12 @@ class Curve(Value, Portable):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.report import style, tails
+        from vcfast.plotting import ratios, style
 
         record = self.record.at_size(self._size_index(n))
-        found = tails.chosen(record, bounds)
+        found = ratios.chosen(record, bounds)
         ax = style.pyplot_axes() if ax is None else ax
-        tails.draw_tail(ax, record, found)
+        ratios.draw_tail(ax, record, found)
         style.place_legend(ax)
         return ax
 
@@ -286,7 +286,7 @@ class Curve(Value, Portable):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.report import ratios, style
+        from vcfast.plotting import ratios, style
 
         found = gaps.compare(self.record, self.summary(delta), bounds, delta)
         if not found.bounds:
@@ -337,12 +337,12 @@ class Curve(Value, Portable):
                 "a loaded curve cannot replay, because it holds none of the examples: "
                 "run the sweep again with the same seed"
             )
-        trial = _checks.whole("trial", trial, 0, len(self.errors) - 1)
+        trial = checks.whole("trial", trial, 0, len(self.errors) - 1)
         return self._replay(trial, self._size_index(n))
 
     def _size_index(self, n: int) -> int:
         sizes = self.sizes.tolist()
-        if _checks.whole("n", n) not in sizes:
+        if checks.whole("n", n) not in sizes:
             raise ValueError(f"n must be one of the curve's sizes, {self.sizes}, not {n}")
         return int(sizes.index(n))
 

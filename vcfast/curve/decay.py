@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vcfast._types import Flags, Floats, Indices
-from vcfast._values import Value
+from vcfast._utils.types import Flags, Floats, Indices
+from vcfast._utils.values import Value
 
 #: Those below 0 fall faster than an exponential. None is 0 itself, which would need its own case.
 _SHAPES = np.concatenate([np.arange(-1, 1.5, 0.01) + 0.001, np.geomspace(1.5, 10, 96)])

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 from scipy import special
 
-from vcfast import _checks
-from vcfast._types import Floats
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
 from vcfast.bounds import BY_NAME, Bound, assumptions, evaluation
-from vcfast.curve import cases
+from vcfast.curve import bound_values
 from vcfast.curve.record import Record
 from vcfast.theory import Fact
 
@@ -89,7 +89,7 @@ def dimension(vc_dim: SupportsIndex) -> int:
     """Read a VC dimension that a user gives."""
     if isinstance(vc_dim, EstimatedDimension):
         return operator.index(vc_dim)
-    return _checks.whole("vc_dim", vc_dim)
+    return checks.whole("vc_dim", vc_dim)
 
 
 def with_vc_dim(record: Record, vc_dim: SupportsIndex | None) -> Record:
@@ -116,11 +116,11 @@ def compare(
         if chosen := _resolve(bounds or ()):
             raise ValueError(f"{chosen[0].name} does not apply: {TWO_CLASSES_ONLY}")
     elif bounds is None:
-        known = cases.arguments(record, delta)
+        known = bound_values.arguments(record, delta)
         chosen = [bound for bound in BY_NAME.values() if not evaluation.lacking(bound, known)]
     else:
         chosen = _resolve(bounds)
-    value, exceeded = cases.evaluate(record, chosen, delta)
+    value, exceeded = bound_values.evaluate(record, chosen, delta)
     in_domain = ~np.isnan(value)
     for bound, inside in zip(chosen, in_domain, strict=True):
         if bounds is not None and not inside.any():
@@ -170,11 +170,11 @@ def one_bound(
     bound: Bound | str, what: str = "bound, unless it is a Bound(name, formula, …),"
 ) -> Bound:
     """Look up a bound that is given by name. An error calls the argument `what`."""
-    return bound if isinstance(bound, Bound) else BY_NAME[_checks.choice(what, bound, BY_NAME)]
+    return bound if isinstance(bound, Bound) else BY_NAME[checks.choice(what, bound, BY_NAME)]
 
 
 def _resolve(bounds: Iterable[Bound | str] | Bound | str) -> list[Bound]:
-    chosen = [one_bound(item, "bounds") for item in _checks.one_or_many(bounds)]
+    chosen = [one_bound(item, "bounds") for item in checks.one_or_many(bounds)]
     names = [bound.name for bound in chosen]
     if len(set(names)) < len(names):
         raise ValueError(f"bounds must have different names, not {names}")

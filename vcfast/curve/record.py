@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from vcfast import _checks
-from vcfast._types import Columns, Floats, Indices, Settings
-from vcfast._values import Value
+from vcfast._utils import checks
+from vcfast._utils.types import Columns, Floats, Indices, Settings
+from vcfast._utils.values import Value
 from vcfast.samples import Luck
 from vcfast.theory import Fact, Theory
 
@@ -84,7 +84,7 @@ class Record(Value):
         """Refuse a metric that was not measured."""
         if not isinstance(name, str) or name not in self.metrics:
             raise ValueError(
-                f"metric must be one of {_checks.quoted(list(self.metrics))}, not {name!r}: to "
+                f"metric must be one of {checks.quoted(list(self.metrics))}, not {name!r}: to "
                 "measure another, give it to the sweep as metrics=[…]"
             )
 

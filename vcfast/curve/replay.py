@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from vcfast._types import Floats, Indices
-from vcfast._values import Portable, Value, brief
-from vcfast.curve.scene import Scene
+from vcfast._utils.types import Floats, Indices
+from vcfast._utils.values import Portable, Value, brief
+from vcfast.plotting.boundary import Scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,12 +81,12 @@ class Replay(Value, Portable):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.report import plane, style
+        from vcfast.plotting import boundary, style
 
         if self._scene is None:
             raise ValueError("only a fit that a curve's replay gave can be drawn")
         scene = self._scene(self)
         ax = style.pyplot_axes() if ax is None else ax
-        plane.draw_scene(ax, scene)
+        boundary.draw_scene(ax, scene)
         style.place_legend(ax, beside=True)
         return ax

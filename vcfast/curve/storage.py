@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks, _files
-from vcfast._types import Columns, Indices, Settings
+from vcfast._utils import checks, files
+from vcfast._utils.types import Columns, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
 from vcfast.samples import Luck
 from vcfast.theory import Fact, Theory, known_facts
@@ -49,7 +49,7 @@ def write(record: Record, path: Path) -> None:
         **{array: record.columns[name] for name, array in _array_names(more).items()},
     }
     # An older np.savez leaves its archive open on a full disk, and prints a traceback at exit.
-    with _files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -57,18 +57,18 @@ def write(record: Record, path: Path) -> None:
 
 def read(path: Path) -> Record:
     """Read a record back, and check all of it."""
-    foreign = _files.damage_reported(path, "is truncated, or is not a vcfast curve")
+    foreign = files.damage_reported(path, "is truncated, or is not a vcfast curve")
     with path.open("rb") as file, foreign:
         if not zipfile.is_zipfile(file):
             raise ValueError("it is not a whole .npz file")
         archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
         version = archive["format_version"].item()
-    _files.check_version(path, version, FORMAT_VERSION)
-    with _files.damage_reported(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
-        _checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
+    files.check_version(path, version, FORMAT_VERSION)
+    with files.damage_reported(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
+        checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
         about = json.loads(archive["about"].item())
         extra = _extra_columns(about["columns"]) if version >= 2 else {}
-        sizes = _checks.sizes(archive["sizes"])
+        sizes = checks.sizes(archive["sizes"])
         columns = {name: archive[array] for name, array in _array_names(extra).items()}
         _check_columns(columns, sizes, extra)
         theory = Theory(
@@ -79,7 +79,7 @@ def read(path: Path) -> Record:
             declared=known_facts(about.get("declared", ())),
             contradicted=known_facts(about.get("contradicted", ())),
         )
-        rows = about["table_rows"] and _checks.whole("table_rows", about["table_rows"])
+        rows = about["table_rows"] and checks.whole("table_rows", about["table_rows"])
         settings = dict(about["settings"])
         metrics = {name: bool(up) for name, up in extra.items() if up is not None}
         observed = tuple(name for name in extra if name not in metrics)
@@ -92,11 +92,11 @@ def _luck(about: dict[str, Any], rows: int | None, settings: Settings) -> Luck |
     if "luck" in about:
         stored = about["luck"]
         return Luck(
-            _checks.real("held_out", stored["held_out"], 0, 2**62),
-            _checks.real("units", stored["units"], 1, 2**62),
-            tuple(_checks.whole("class_rows", rows) for rows in stored["class_rows"]),
-            _checks.whole("rows", stored.get("rows", 0), 0),
-            _checks.whole("periods", stored.get("periods", 0), 0),
+            checks.real("held_out", stored["held_out"], 0, 2**62),
+            checks.real("units", stored["units"], 1, 2**62),
+            tuple(checks.whole("class_rows", rows) for rows in stored["class_rows"]),
+            checks.whole("rows", stored.get("rows", 0), 0),
+            checks.whole("periods", stored.get("periods", 0), 0),
         )
     return Luck(settings.get("test_size", rows / 4) / rows, rows) if rows else None
 

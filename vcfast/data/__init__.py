@@ -10,7 +10,7 @@ from typing import Literal, overload
 
 import numpy as np
 
-from vcfast._types import Floats, Indices
+from vcfast._utils.types import Floats, Indices
 
 _CLASSES = {"iy": 1, "ih": 1, "eh": 1, "ae": 1, "aa": 0, "ao": 0, "uh": 0, "uw": 0}
 

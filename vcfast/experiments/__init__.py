@@ -14,8 +14,8 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, NoReturn
 
 import vcfast
+from vcfast._utils.words import printable
 from vcfast.experiments import registry
-from vcfast.report.escapes import printable
 
 __all__ = ["main"]
 

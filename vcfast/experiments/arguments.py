@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.metrics import CATALOGUE
 
 FORMATS = ("png", "pdf", "svg")
@@ -36,22 +36,22 @@ def number(text: str) -> int | float:
 
 def whole(least: int = 1, most: int = 2**62) -> Callable[[str], Any]:
     """Make a reader of whole numbers."""
-    return reading(lambda text: _checks.whole("it", number(text), least, most))
+    return reading(lambda text: checks.whole("it", number(text), least, most))
 
 
-share = reading(lambda text: _checks.real("it", number(text), 0, 1, closed=False))
+share = reading(lambda text: checks.real("it", number(text), 0, 1, closed=False))
 
 
 @reading
 def sizes(text: str) -> list[int]:
     """Read 10:150:10, ends included, or 10,20,50."""
     if ":" not in text:
-        return list(_checks.sizes([number(part) for part in text.split(",")]).tolist())
-    parts = [_checks.whole("each part", number(part)) for part in text.split(":")]
+        return list(checks.sizes([number(part) for part in text.split(",")]).tolist())
+    parts = [checks.whole("each part", number(part)) for part in text.split(":")]
     if len(parts) != 3 or parts[0] > parts[1]:
         raise ValueError(f"write FIRST:LAST:STEP, such as 10:150:10, or a list, not {text!r}")
-    steps = _checks.sizes(range(parts[0], parts[1] + 1, parts[2])).tolist()
-    return list(_checks.sizes(sorted({*steps, parts[1]})).tolist())
+    steps = checks.sizes(range(parts[0], parts[1] + 1, parts[2])).tolist()
+    return list(checks.sizes(sorted({*steps, parts[1]})).tolist())
 
 
 def add_list(
@@ -65,7 +65,7 @@ def add_list(
 
     With spaces, argparse would take a FILE that follows for one of them: see `with_commas`.
     """
-    convert = item if callable(item) else lambda text: _checks.choice("it", text.lower(), item)
+    convert = item if callable(item) else lambda text: checks.choice("it", text.lower(), item)
 
     class Extend(argparse.Action):
         def __call__(self, _: Any, args: Any, lists: Any, flag: Any = None) -> None:

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from vcfast._types import Floats
+from vcfast._utils import words
+from vcfast._utils.types import Floats
 from vcfast.bounds import BY_NAME, bayes_mean_half, descriptions
 from vcfast.curve import summary
 from vcfast.curve.record import Record
-from vcfast.report import style, words
-from vcfast.report.content import Finding, Picture, all_of, verdict
-from vcfast.report.curves import draw_means
-from vcfast.report.run import Run
+from vcfast.plotting import style
+from vcfast.plotting.curves import draw_means
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Finding, Picture, all_of, verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

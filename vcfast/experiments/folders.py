@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from vcfast import _files
-from vcfast.sweeps import checkpoints
+from vcfast._utils import files
+from vcfast.sweeps import checkpoint
 
 FORMAT_VERSION = 1
 MANIFEST = "run.json"
@@ -49,7 +49,7 @@ class Folder:
     def is_empty(self) -> bool:
         """Whether it holds nothing but what a run that was killed at once may leave."""
         return not self.path.exists() or all(
-            item.name == _files.LOCK or item.match(_files.PARTIAL) for item in self.path.iterdir()
+            item.name == files.LOCK or item.match(files.PARTIAL) for item in self.path.iterdir()
         )
 
     def has_run(self) -> bool:
@@ -60,7 +60,7 @@ class Folder:
         """Read the run's description."""
         if not self.has_run():
             raise ValueError(f"{self.path} holds no vcfast run: it has no {MANIFEST}")
-        manifest = _files.read_json(self.path / MANIFEST, FORMAT_VERSION, _FIELDS)
+        manifest = files.read_json(self.path / MANIFEST, FORMAT_VERSION, _FIELDS)
         if not all(_OWN_FILE.fullmatch(f"curves/{name}.npz") for name in manifest["titles"]):
             raise ValueError(
                 f"{self.path / MANIFEST} is damaged: a curve's name is not a file name"
@@ -69,7 +69,7 @@ class Folder:
 
     def describe(self, manifest: dict[str, Any]) -> None:
         """Store the run's description."""
-        _files.write_json(self.path / MANIFEST, FORMAT_VERSION, manifest)
+        files.write_json(self.path / MANIFEST, FORMAT_VERSION, manifest)
 
     def curve(self, name: str) -> Path:
         """Give the place of a finished curve."""
@@ -82,7 +82,7 @@ class Folder:
     def write(self, name: str, content: bytes) -> None:
         """Write one file of the report."""
         (self.path / name).parent.mkdir(exist_ok=True)
-        with _files.replacing(self.path / name, durable=False) as file:
+        with files.replacing(self.path / name, durable=False) as file:
             file.write(content)
 
     def remove(self, names: Iterable[str]) -> None:
@@ -90,13 +90,13 @@ class Folder:
         for name in filter(_OWN_FILE.fullmatch, map(str, names)):
             (self.path / name).unlink(missing_ok=True)
         for place in (".", "curves", "figures"):
-            for partial in (self.path / place).glob(_files.PARTIAL):
+            for partial in (self.path / place).glob(files.PARTIAL):
                 partial.unlink()
 
     def remove_checkpoints(self, name: str = "*") -> None:
         """Delete the checkpoints that match a name."""
         for folder in filter(Path.is_dir, (self.path / "checkpoints").glob(name)):
-            checkpoints.remove(folder)
+            checkpoint.remove(folder)
         with suppress(OSError):
             (self.path / "checkpoints").rmdir()
 
@@ -104,7 +104,7 @@ class Folder:
     def held(self) -> Iterator[None]:
         """Keep other runs out; if this one leaves nothing behind, leave no folder either."""
         try:
-            with _files.locked(self.path):
+            with files.locked(self.path):
                 yield
         finally:
             with suppress(OSError):

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import vcfast
-from vcfast import _checks
-from vcfast._types import Settings
+from vcfast._utils import checks
+from vcfast._utils.types import Settings
 from vcfast.curve import storage
 from vcfast.curve.record import Record
+from vcfast.exceptions import FitError
 from vcfast.experiments.folders import Folder
 from vcfast.experiments.plans import Plan, Planned
 from vcfast.learners import as_learner
-from vcfast.metrics.measuring import fingerprint
-from vcfast.mishaps import FitError
-from vcfast.sweeps import checkpoints, runner
+from vcfast.metrics.scoring import fingerprint
+from vcfast.sweeps import checkpoint, runner
 
 
 def check(curves: Sequence[Planned], manifest: dict[str, Any], args: argparse.Namespace) -> None:
@@ -35,7 +35,7 @@ def require_same_meaning(folder: Folder, before: dict[str, Any], plan: Plan) -> 
         if name in before["finished"]:
             stored: Settings | None = storage.read(folder.curve(name)).settings
         else:
-            stored = checkpoints.stored_settings(folder.checkpoint(name))
+            stored = checkpoint.stored_settings(folder.checkpoint(name))
         if stored and (changes := list(_changes(stored, planned))):
             raise ValueError(
                 f"{folder.path} holds trials for {name} from before a correction: "
@@ -47,9 +47,9 @@ def require_same_meaning(folder: Folder, before: dict[str, Any], plan: Plan) -> 
 def _changes(stored: Settings, planned: Planned) -> Iterator[str]:
     learner = as_learner(planned.learner)
     now = planned.problem.for_learner(learner).settings()
-    reasons = {"data": "the table's columns or groups are now others", **checkpoints.CORRECTIONS}
+    reasons = {"data": "the table's columns or groups are now others", **checkpoint.CORRECTIONS}
     yield from (reason for key, reason in reasons.items() if stored.get(key) != now.get(key))
-    if _checks.is_ours(type(planned.learner)):
+    if checks.is_ours(type(planned.learner)):
         now |= learner.settings()
     for key in ("learner", "ridge", "sampling"):
         if key in now and stored.get(key, now[key]) != now[key]:
@@ -84,10 +84,10 @@ def _finished(folder: Folder, manifest: dict[str, Any], planned: Planned) -> Rec
         return None
     stored = storage.read(folder.curve(name))
     # An estimator's parameters are not among the options, so the sweep must compare them.
-    if stored.trials == manifest["trials"][name] and _checks.is_ours(type(planned.learner)):
+    if stored.trials == manifest["trials"][name] and checks.is_ours(type(planned.learner)):
         return stored
     prints = {metric.name: fingerprint(metric) for metric in runner.resolve_metrics(stored.extra)}
-    with checkpoints.open_journal(folder.checkpoint(name), stored.settings, prints, {}) as journal:
+    with checkpoint.open_journal(folder.checkpoint(name), stored.settings, prints, {}) as journal:
         journal.adopt(stored)
     return None
 
@@ -101,7 +101,7 @@ def _sweep(
 ) -> Record:
     """Run one sweep. The default sizes start where an estimator works in every trial."""
     name, sizes = planned.name, list(args.sizes or planned.sizes)
-    stored = checkpoints.stored_settings(folder.checkpoint(name))
+    stored = checkpoint.stored_settings(folder.checkpoint(name))
     if stored is not None and not args.sizes and stored.get("sizes"):
         sizes = stored["sizes"]
     failure: FitError | None = None

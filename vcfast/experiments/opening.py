@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vcfast._utils import words
 from vcfast.bounds import assumptions
 from vcfast.bounds.descriptions import DESCRIPTIONS, Family, title
 from vcfast.experiments import claims
-from vcfast.report import dot_rows, ratios, style, words
-from vcfast.report.content import (
+from vcfast.plotting import ratios, style
+from vcfast.plotting.dots import Dots
+from vcfast.report.curve_set import Run
+from vcfast.report.page import (
     CONTRADICTED,
     SUPPORTED,
     UNDECIDED,
@@ -23,8 +26,6 @@ from vcfast.report.content import (
     Opening,
     Picture,
 )
-from vcfast.report.dot_rows import Dots
-from vcfast.report.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -138,7 +139,7 @@ def _tally(chapters: Sequence[Chapter], papers: int) -> str:
 
 
 def _draw(ax: Axes, families: Sequence[Family], found: Mapping[str, list[Distance]]) -> None:
-    def dots(some: list[Distance]) -> Dots:
+    def marks(some: list[Distance]) -> Dots:
         telling = [one for one in some if not one.is_capped]
         return Dots(
             filled=[one.ratio for one in telling if one.suits],
@@ -146,8 +147,8 @@ def _draw(ax: Axes, families: Sequence[Family], found: Mapping[str, list[Distanc
             floors=[one.ratio for one in some if one.is_capped],
         )
 
-    series = {where: [dots(_of(f, each)) for f in families] for where, each in found.items()}
-    dot_rows.draw_rows(ax, [textwrap.fill(family, 11) for family in families], series)
+    series = {where: [marks(_of(f, each)) for f in families] for where, each in found.items()}
+    dots.draw_rows(ax, [textwrap.fill(family, 11) for family in families], series)
     ax.plot([], [], "o", color=style.GREY, mfc="white", ms=5, label="not proved for the learner")
     ax.plot([], [], ">", color=style.GREY, ms=5, label="mostly 1: says nothing")
-    dot_rows.finish_ratios(ax, ratios.RATIO_LABEL, 1, "the measurement")
+    dots.finish_ratios(ax, ratios.RATIO_LABEL, 1, "the measurement")

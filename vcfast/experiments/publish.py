@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from vcfast._utils.words import printable
 from vcfast.curve.record import Record
 from vcfast.experiments import registry
 from vcfast.experiments.folders import Folder
 from vcfast.experiments.opening import opening
 from vcfast.report import metrics, terminal
-from vcfast.report.content import Chapter
-from vcfast.report.escapes import printable
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter
 from vcfast.sweeps.workers import worker_count
 
 
@@ -26,12 +26,12 @@ def publish(
     jobs: int = -1,
 ) -> None:
     """Show the report's summary, and write its files in place of any earlier ones."""
-    from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
+    from vcfast.report import html  # it loads Matplotlib, which a refused run can do without
 
     curves, command = dict(zip(manifest["titles"], records, strict=True)), manifest["command"]
     has_own = command in registry.OWN_REPORT
     versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
-    sweeps = files.about(curves, None if has_own else delta)
+    sweeps = html.about(curves, None if has_own else delta)
     about = {"command": manifest["line"], **sweeps, "versions": versions}
     if has_own:
         report = registry.load(command, "report")
@@ -40,7 +40,7 @@ def publish(
         run = Run.of(curves, manifest["titles"], delta)
         chapters = _chapters(run, command, manifest["notes"])
         answer = opening(run, chapters)
-        contents = files.render(run, chapters, about, figure_format, worker_count(jobs), answer)
+        contents = html.render(run, chapters, about, figure_format, worker_count(jobs), answer)
         show = partial(terminal.show_report, run, chapters, answer)
     with suppress(BrokenPipeError, SystemExit):  # a closed pipe, on which rich exits
         show()  # before the figures, which are drawn as `contents` is read

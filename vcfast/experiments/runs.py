@@ -15,7 +15,7 @@ from vcfast.experiments import measuring, registry
 from vcfast.experiments.folders import MANIFEST, Folder
 from vcfast.experiments.plans import Plan
 from vcfast.experiments.publish import publish
-from vcfast.sweeps import checkpoints
+from vcfast.sweeps import checkpoint
 
 #: Options that may differ when a run is resumed. A table is compared by its content.
 _FREE = {
@@ -139,13 +139,13 @@ def _check_resumable(
         }
 
     # Another command differs in all its options, so name that difference alone.
-    checkpoints.require_same(
+    checkpoint.require_same(
         folder.path, {"command": before["command"]}, {"command": now["command"]}, {}
     )
     defaults = {name: default_of(name) for name in now["options"]}
     stored, given = flags(before["options"]), flags(now["options"])
     stored = {name: value for name, value in stored.items() if name in given}
-    checkpoints.require_same(folder.path, stored, given, flags(defaults))
+    checkpoint.require_same(folder.path, stored, given, flags(defaults))
     measuring.require_same_meaning(folder, before, plan)
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):

@@ -1,6 +1,6 @@
 """What a curve says of sizes that were not measured, and of the examples that a target needs."""
 
 from vcfast.extrapolation.extension import Extrapolation, extrapolate
-from vcfast.extrapolation.needs import ExamplesNeeded, examples_needed
+from vcfast.extrapolation.sample_size import ExamplesNeeded, examples_needed
 
 __all__ = ["ExamplesNeeded", "Extrapolation", "examples_needed", "extrapolate"]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
-from vcfast._types import Floats, Indices, Labels
+from vcfast._utils.types import Floats, Indices, Labels
 
 #: A jump in likeness counts from so many standard errors, in a column and in the label.
 _SIGMAS, _LABEL_SIGMAS = 5, 3

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcfast._types import Indices, Labels
+from vcfast._utils.types import Indices, Labels
 from vcfast.leakage.candidates import (
     Candidate,
     Column,

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
-from vcfast._types import Indices
+from vcfast._utils import checks
+from vcfast._utils.types import Indices
 
 _SAMPLE = 5000  # enough rows to see it in
 _FEW_CHANGES = 0.1
@@ -32,7 +32,7 @@ def giveaways(
             telling.append(name)
     if telling:
         yield (
-            f"one column alone gives the label away: {_checks.quoted(telling)}. If it is not known "
+            f"one column alone gives the label away: {checks.quoted(telling)}. If it is not known "
             f"before the label is, see {spell('--drop', *telling[:20])}"
         )
 

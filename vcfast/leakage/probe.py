@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcfast._types import Flags, Floats, Indices, Labels
+from vcfast._utils.types import Flags, Floats, Indices, Labels
 from vcfast.leakage.candidates import Candidate, Column
 from vcfast.learners.trees import Forest
 from vcfast.samples import Examples

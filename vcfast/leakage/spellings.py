@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
-from vcfast._types import Indices
+from vcfast._utils import checks
+from vcfast._utils.types import Indices
 
 #: Rows are alike from so many standard errors on.
 _SIGMAS, _DRAWS = 3.5, 20
@@ -68,7 +68,7 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any], said: list[str])
     pairs = [f"{spelled[i]} = {spelled[j]}" for i, j in enumerate(target) if i != j]
     if lead < _SIGMAS * variance**0.5 or not pairs:
         return groups
-    said.append(f"groups whose names and rows are alike count as one: {_checks.quoted(pairs, 8)}")
+    said.append(f"groups whose names and rows are alike count as one: {checks.quoted(pairs, 8)}")
     return np.unique(target[target][groups], return_inverse=True)[1]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from vcfast import _checks
-from vcfast._types import Indices, Settings
+from vcfast._utils import checks
+from vcfast._utils.types import Indices, Settings
 from vcfast.bases import Basis
 from vcfast.learners.linear import linear_theory
 from vcfast.samples import Examples, Fits
@@ -113,7 +113,7 @@ class Learner(ABC):
 
     def lacks(self, output: str) -> bool:
         """Whether it is known, before any fit, not to give "scores" or "probabilities"."""
-        return output == "probabilities" and _checks.is_ours(self.fit)
+        return output == "probabilities" and checks.is_ours(self.fit)
 
     def n_features(self, inputs: int) -> int:
         """Count the features that it trains on."""

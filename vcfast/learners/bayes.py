@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import gibbs
-from vcfast._types import Indices
+from vcfast._utils import checks
+from vcfast._utils.types import Indices
 from vcfast.learners.base import Learner
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.learners.svm import fit_svms
@@ -52,7 +52,7 @@ class BayesOptimal(Gibbs):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "draws", _checks.whole("draws", self.draws, 1, 100_000))
+        object.__setattr__(self, "draws", checks.whole("draws", self.draws, 1, 100_000))
 
     def theory(self, n_features: int) -> Theory:
         """A vote is not a halfspace, and it takes three voters to improve on one."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vcfast._kernels import boxes
-from vcfast._types import Counts, Floats, Indices, Labels
-from vcfast._values import same
+from vcfast._utils.types import Counts, Floats, Indices, Labels
+from vcfast._utils.values import same
 from vcfast.learners.base import Learner, Needs
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import interrupts, least_squares
 from vcfast._kernels.features import magnitude
-from vcfast._types import Floats, Indices, Labels
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices, Labels
 from vcfast.learners.base import Learner, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
@@ -48,9 +48,9 @@ class LeastSquares(Learner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        ridge = _checks.real("ridge", self.ridge, 0, _checks.LARGEST_FEATURE)
+        ridge = checks.real("ridge", self.ridge, 0, checks.LARGEST_FEATURE)
         object.__setattr__(self, "ridge", ridge)
-        _checks.choice("targets", self.targets, ("01", "signs"))
+        checks.choice("targets", self.targets, ("01", "signs"))
 
     @property
     def needs(self) -> Needs:

@@ -1,13 +1,18 @@
-"""What linear learners share: their fits, and what holds of any halfspace."""
+"""Fit a sample that has fewer rows than features in the span of its rows, where that is cheaper.
 
+What linear learners share: their fits, and what holds of any halfspace.
+"""
+
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import scoring
-from vcfast._types import Counts, Flags, Floats, Indices
-from vcfast._values import Value
+from vcfast._kernels.span import Span
+from vcfast._utils import checks
+from vcfast._utils.types import Counts, Flags, Floats, Indices
+from vcfast._utils.values import Value
 from vcfast.bases import Basis
 from vcfast.samples import Examples, Fits, chances
 from vcfast.theory import Fact, Theory
@@ -56,7 +61,7 @@ class LinearFits(Value, Fits):
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
         """Score in the kernel, unless they vote or a subclass has its own ways."""
         ways = self.scores, self.probabilities, self.predict
-        if self.weights is None or not all(map(_checks.is_ours, ways)):
+        if self.weights is None or not all(map(checks.is_ours, ways)):
             return None
         weights, rows = self._with_slack(self.voters[trials, sizes]), examples.rows[trials]
         out = np.empty((len(rows), weights.shape[1] * weights.shape[2], rows.shape[1]))
@@ -102,3 +107,46 @@ def linear_theory(basis: Basis | None, n_features: int) -> Theory:
         {Fact.IN_CLASS}, vc_dim=n_features + 1, is_halfspace=basis is None, is_linear=True
     )
     return theory.plus(Fact.HAS_HALFSPACES) if basis is None or basis.keeps_halfspaces else theory
+
+
+#: Which of a batch's trials and sizes.
+Part = tuple[slice, slice]
+
+# With fewer features, or more rows for each, finding the span costs more than it saves.
+_FEWEST_FEATURES, _MOST_ROWS_FOR_EACH = 100, 0.75
+
+
+def solve_in_parts(
+    train: Examples,
+    sizes: Indices,
+    weights: Floats,
+    solve: Callable[[Floats, Indices, Part, Floats], None],
+) -> None:
+    """Fill `weights`, by calls of ``solve(matrix, rows, part, that part's weights)``.
+
+    The solver must have a free bias, and penalize the slopes by their length alone.
+    """
+    wide = int(np.count_nonzero(sizes <= _most_rows(train.matrix.shape[1])))
+    if not wide:
+        solve(train.matrix, train.rows, (slice(None), slice(None)), weights)
+        return
+    if wide < len(sizes):
+        tall = np.empty(weights[:, wide:].shape)
+        solve(train.matrix, train.rows, (slice(None), slice(wide, None)), tall)
+        weights[:, wide:] = tall
+    n = int(sizes[wide - 1])
+    fitted = np.empty((1, wide, weights.shape[2], n + 1))
+    for trial, rows in enumerate(train.rows):
+        coordinates = np.zeros((n, n))
+        span = Span(train.matrix, rows[:n], coordinates)
+        solve(coordinates, np.arange(n)[None], (slice(trial, trial + 1), slice(wide)), fitted)
+        span.restore(fitted.reshape(-1, n + 1), weights[trial, :wide].reshape(-1, weights.shape[3]))
+
+
+def hessian_cells(features: int, n: int) -> int:
+    """Count the numbers in one Hessian and its factor."""
+    return 3 * ((n if n <= _most_rows(features) else features) + 8) ** 2
+
+
+def _most_rows(features: int) -> int:
+    return int(_MOST_ROWS_FOR_EACH * features) if features >= _FEWEST_FEATURES else 0

@@ -4,12 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import logistic
-from vcfast._types import Floats, Indices
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices
 from vcfast.learners.base import Learner, Needs
-from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
-from vcfast.learners.span import Part, hessian_cells, solve_in_parts
+from vcfast.learners.linear import (
+    LinearFits,
+    Part,
+    blank_fits_by_class,
+    hessian_cells,
+    linear_theory,
+    solve_in_parts,
+)
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Theory
@@ -37,8 +43,8 @@ class Logistic(Learner):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (isinstance(self.ridge, str) and self.ridge == "auto"):
-            name, most = "ridge, unless it is 'auto',", _checks.LARGEST_FEATURE
-            object.__setattr__(self, "ridge", _checks.real(name, self.ridge, 0, most))
+            name, most = "ridge, unless it is 'auto',", checks.LARGEST_FEATURE
+            object.__setattr__(self, "ridge", checks.real(name, self.ridge, 0, most))
 
     def theory(self, n_features: int) -> Theory:
         """It picks one halfspace."""

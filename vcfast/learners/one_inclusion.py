@@ -1,19 +1,58 @@
-"""The 1-inclusion graph predictor, for a class that is given as a list."""
+"""The 1-inclusion graph predictor, for a class that is given as a list.
+
+Fits that are lists: a label for each row of a `Finite` problem.
+"""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vcfast import _checks, contents
 from vcfast._kernels import one_inclusion
-from vcfast._types import Flags, Floats, Indices, Settings
-from vcfast._values import Value
+from vcfast._utils import checks, hashing
+from vcfast._utils.types import Flags, Floats, Indices, Labels, Settings
+from vcfast._utils.values import Value
 from vcfast.learners.base import Learner, Needs
-from vcfast.learners.lookup import LookupFits
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
+
+
+class LookupFits(Fits):
+    """The labels `said[trial, size, row]` of the rows of one matrix."""
+
+    def __init__(self, said: Labels, matrix: Floats) -> None:
+        self.said, self.matrix = said, matrix
+        self.unfinished = np.zeros(said.shape[:2], dtype=bool)
+
+    @cached_property
+    def _positions(self) -> dict[tuple[float, ...], int]:
+        return {tuple(point): row for row, point in reversed(list(enumerate(self.matrix.tolist())))}
+
+    def model(self, trial: int, size: int) -> Indices:
+        """Give one fit's label for each row."""
+        return np.array(self.said[trial, size], dtype=np.intp)
+
+    def predict(self, trial: int, size: int, features: Floats) -> Labels:
+        """Look points up. Of identical rows, the first answers."""
+        rows = [self._positions.get(tuple(point), -1) for point in features.tolist()]
+        if -1 in rows:
+            raise ValueError(
+                f"X must hold only the problem's rows, but row {rows.index(-1)} is new"
+            )
+        return np.asarray(self.said[trial, size, rows])
+
+    def labels_of(self, examples: Examples, trial: int, size: int, count: int) -> Labels:
+        """Label a trial's first `count` examples, by their positions."""
+        return np.asarray(self.said[trial, size, examples.rows[trial, :count]])
+
+    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        said = np.take_along_axis(self.said, examples.rows[:, None], axis=2)
+        counted = np.arange(examples.rows.shape[1]) < limits[..., None]
+        wrong = (said != examples.labels[:, None]) & counted
+        return np.asarray((wrong if mass is None else wrong * mass).sum(axis=2), dtype=float)
+
 
 #: The operations that the search for the VC dimension may take, which is a few seconds.
 _BUDGET = 5e9
@@ -87,7 +126,7 @@ class OneInclusion(Value, Learner):
 
     def settings(self) -> Settings:
         """Hash the class."""
-        return {"learner": type(self).__name__, "concepts": contents.digest(self.concepts)}
+        return {"learner": type(self).__name__, "concepts": hashing.digest(self.concepts)}
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Label every row, from each prefix of each trial."""
@@ -114,7 +153,7 @@ def _as_words(bits: Flags) -> NDArray[np.uint64]:
 def _vc_dim(concepts: Flags) -> int:
     """Find the most points that distinct concepts label in every way."""
     ones, most = _as_words(concepts.T), len(concepts).bit_length() - 1
-    _checks.reserve("the search for the concepts' VC dimension", 16 * 2**most * ones.shape[1])
+    checks.reserve("the search for the concepts' VC dimension", 16 * 2**most * ones.shape[1])
     cells = np.zeros((2 ** (most + 1), ones.shape[1]), dtype=np.uint64)
     cells[1] = _as_words(np.ones((1, len(concepts)), dtype=bool))
     found = one_inclusion.vc_dim(ones, cells, most, _BUDGET)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import perceptron
-from vcfast._types import Floats, Indices
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices
 from vcfast.learners.base import Learner
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
@@ -32,8 +32,8 @@ class Perceptron(Learner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _checks.choice("init", self.init, ("zero", "random"))
-        object.__setattr__(self, "max_updates", _checks.whole("max_updates", self.max_updates, 0))
+        checks.choice("init", self.init, ("zero", "random"))
+        object.__setattr__(self, "max_updates", checks.whole("max_updates", self.max_updates, 0))
 
     def theory(self, n_features: int) -> Theory:
         """The rows that caused updates fix the result, but only in their order."""

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Floats, Indices, Labels, Settings
-from vcfast._values import Value
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices, Labels, Settings
+from vcfast._utils.values import Value
+from vcfast.exceptions import blamed, name_of
 from vcfast.learners.base import PYTHON_NEEDS, Learner, Needs
 from vcfast.learners.linear import blank_fits, linear_theory
-from vcfast.mishaps import blamed, name_of
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact, Theory, declared_facts
@@ -65,9 +65,9 @@ class LearningRule(Value, Learner):
         class_size: int | None = None,
         facts: Iterable[str] = (),
     ) -> None:
-        self._function = _checks.function("fit", fit, "X", "y", "rng")
+        self._function = checks.function("fit", fit, "X", "y", "rng")
         self._stated = Theory(
-            vc_dim=None if vc_dim is None else _checks.whole("vc_dim", vc_dim),
+            vc_dim=None if vc_dim is None else checks.whole("vc_dim", vc_dim),
             max_compression_size=max_compression_size,
             class_size=class_size,
         ).declaring(*declared_facts(facts, _FACTS))
@@ -163,7 +163,7 @@ class LearningRule(Value, Learner):
                 return found
             if found is None:
                 raise ValueError("it gave None, and must give weights or a function that predicts")
-            return _checks.trainable("weights", _checks.weights("weights", found, X.shape[1]))
+            return checks.trainable("weights", checks.weights("weights", found, X.shape[1]))
 
 
 def _predicts(model: Any) -> bool:
@@ -185,4 +185,4 @@ class _RuleFits(Fits):
         """Label rows."""
         with blamed(f"the function from {self.who}", *self.place):
             said = getattr(self.given, "predict", self.given)(features)
-            return _checks.binary_labels(said, len(features), "its result")
+            return checks.binary_labels(said, len(features), "its result")

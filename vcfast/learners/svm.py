@@ -4,12 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcfast import _checks
 from vcfast._kernels import soft_margin, svm
-from vcfast._types import Floats, Indices, Labels
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Indices, Labels
 from vcfast.learners.base import Learner
-from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
-from vcfast.learners.span import Part, hessian_cells, solve_in_parts
+from vcfast.learners.linear import (
+    LinearFits,
+    Part,
+    blank_fits,
+    hessian_cells,
+    linear_theory,
+    solve_in_parts,
+)
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -39,7 +45,7 @@ class SVM(Learner):
         super().__post_init__()
         if self.C is not None:
             name = "C, unless it is None for the hard margin,"
-            object.__setattr__(self, "C", _checks.real(name, self.C, 1e-12, 1e12))
+            object.__setattr__(self, "C", checks.real(name, self.C, 1e-12, 1e12))
 
     def theory(self, n_features: int) -> Theory:
         """The rows on a hard margin fix the result in any order; one for each weight is enough."""

@@ -1,6 +1,10 @@
-"""A random forest and gradient boosting, with scikit-learn's defaults."""
+"""A random forest and gradient boosting, with scikit-learn's defaults.
+
+A matrix as trees read it: each value by its rank in its column.
+"""
 
 import copy
+import threading
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,14 +13,61 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from vcfast import _checks
-from vcfast._kernels import boosting, forest
-from vcfast._types import Counts, Flags, Floats, Indices, Labels, Settings
+from vcfast._kernels import boosting, forest, interrupts, ranks
+from vcfast._utils import checks
+from vcfast._utils.types import Counts, Flags, Floats, Indices, Labels, Settings
 from vcfast.learners.base import Learner, Needs
-from vcfast.learners.ranks import LastRanked, Ranked, rank
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 from vcfast.theory import Theory
+
+#: Columns are sorted in groups of about this many values, which stay in the processor's cache.
+_CELLS = 2**16
+
+
+class Ranked(NamedTuple):
+    """A matrix, column by column. A column's *levels* are its distinct values, in order."""
+
+    ranks: NDArray[np.uint32]  #: (columns, rows)
+    levels: Floats  #: (columns, rows), of which a column uses the first of its count
+    counts: NDArray[np.uint32]
+
+
+def rank(matrix: Floats) -> Ranked:
+    """Rank a matrix of finite numbers.
+
+    Test rows may be among them. Nothing leaks, since a tree cuts only between training values.
+    """
+    rows, columns = matrix.shape
+    checks.reserve(f"the ranks of {rows:,} rows by {columns:,} columns", 12 * matrix.size)
+    shape = columns, rows
+    out = Ranked(np.empty(shape, np.uint32), np.empty(shape), np.empty(columns, np.uint32))
+    step = max(1, _CELLS // rows)
+    for start in range(0, columns, step):
+        interrupts.poll()
+        part = slice(start, start + step)
+        values = np.array(matrix[:, part].T, order="C")
+        ranks.assign(values, values.argsort(), out.ranks[part], out.levels[part], out.counts[part])
+    return out
+
+
+class LastRanked:
+    """The ranks of the last matrix that was asked for, so that a sweep ranks its table once."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last: tuple[Floats, Ranked] | None = None
+
+    def __call__(self, matrix: Floats) -> Ranked:
+        """Rank a matrix, unless it is the last one."""
+        with self._lock:
+            if self._last is None or self._last[0] is not matrix:
+                self._last = matrix, rank(matrix)
+            return self._last[1]
+
+    def __reduce__(self) -> tuple[type["LastRanked"], tuple[()]]:
+        return LastRanked, ()  # another process ranks the table again, sooner than it gets them
+
 
 #: A forest packs a row's number, its class and its weight into 32 bits.
 _MOST_VOTES = 2**30
@@ -127,7 +178,7 @@ class Forest(Trees):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "trees", _checks.whole("trees", self.trees, 1, _MOST_TREES))
+        object.__setattr__(self, "trees", checks.whole("trees", self.trees, 1, _MOST_TREES))
 
     def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
         forest.vote(*trials, self.trees, streams.address(Use.LEARNER), out)
@@ -152,7 +203,7 @@ class Boosting(Trees):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "rounds", _checks.whole("rounds", self.rounds, 1, _MOST_TREES))
+        object.__setattr__(self, "rounds", checks.whole("rounds", self.rounds, 1, _MOST_TREES))
 
     def scratch_cells(self, features: int, n: int) -> int:
         """Count also the histograms: 12 bytes for each bin of each column in each leaf."""

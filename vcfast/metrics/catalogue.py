@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfast._kernels import metrics
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 from vcfast.metrics.metric import Metric
-from vcfast.metrics.outputs import Outputs
+from vcfast.metrics.scoring import Outputs
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from vcfast import _checks
+from vcfast._utils import checks
 
 OUTPUTS = ("labels", "scores", "probabilities")
 
@@ -46,7 +46,7 @@ class Metric:
             raise ValueError(f"name must be some text, not {self.name!r}")
         if not callable(self.function):
             raise ValueError(f"function must be a function, not {self.function!r}")
-        _checks.choice("needs", self.needs, OUTPUTS)
+        checks.choice("needs", self.needs, OUTPUTS)
         if not isinstance(self.higher_is_better, bool):
             raise ValueError(
                 f"higher_is_better must be True or False, not {self.higher_is_better!r}"

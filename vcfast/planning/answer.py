@@ -9,11 +9,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from vcfast._values import Value
+from vcfast._utils.values import Value
 from vcfast.curve.comparison import Comparison
-from vcfast.planning.outlook import Outlook
+from vcfast.planning.forecast import Outlook
 from vcfast.planning.question import Question
-from vcfast.planning.sentences import Sentences
+from vcfast.planning.text import Sentences
 
 
 class Answer(Value):

@@ -10,16 +10,16 @@ from vcfast.leakage.giveaways import giveaways
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Trees
-from vcfast.planning import splitting
 from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
 from vcfast.planning.question import Question, ask, has_untested_class
+from vcfast.planning.split import Split, Wishes, described, find_split
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
 from vcfast.reading.remarks import Spelling, keyword
 from vcfast.reading.roles import Options, split
-from vcfast.sweeps.comparing import Entry
-from vcfast.sweeps.sizes import affordable_trials, largest_size
+from vcfast.sweeps.defaults import affordable_trials, largest_size
+from vcfast.sweeps.runner import Entry
 
 #: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
 _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
@@ -81,12 +81,12 @@ def design(
             "no rows are held out, so the errors count those that a fit has seen: they test the "
             "theory, and do not tell how it does on new rows"
         ]
-        described = {"by": None, "column": None, "lines": lines, "leak": None}
-        return Design(population, sizes(population), replace(question, split=described))
+        summary = {"by": None, "column": None, "lines": lines, "leak": None}
+        return Design(population, sizes(population), replace(question, split=summary))
 
     group = request.group if table is source else None  # the reader has read any other
-    wishes = splitting.Wishes(group, request.time, request.independent, spell)
-    found = splitting.find_split(pilot, wishes, rows.first_copies)
+    wishes = Wishes(group, request.time, request.independent, spell)
+    found = find_split(pilot, wishes, rows.first_copies)
     is_found_key = found.by == "groups" and found.is_key and not found.is_given
     if (
         is_found_key
@@ -104,8 +104,8 @@ def design(
     table = table.rearranged(pilot.select(inputs), sampling, found.groups, found.time)
     table.future_share = _NEXT_PERIOD if found.looks_ahead else None
     question = _question(pilot, table, inputs, request, spell, found)
-    described = splitting.described(found, table, question.metric, spell)
-    return Design(table, sizes(table), replace(question, split=described))
+    summary = described(found, table, question.metric, spell)
+    return Design(table, sizes(table), replace(question, split=summary))
 
 
 def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) -> Pilot:
@@ -151,7 +151,7 @@ def _question(
     inputs: list[str],
     request: Request,
     spell: Spelling,
-    found: splitting.Split | None = None,
+    found: Split | None = None,
 ) -> Question:
     """Check what was asked, and add what was read and assumed."""
     key, groups = found.column if found else None, table.groups

@@ -2,10 +2,10 @@
 
 from importlib import metadata
 
-from vcfast.extrapolation.needs import horizon
-from vcfast.planning.outlook import Outlook
-from vcfast.planning.sentences import Sentences
-from vcfast.report import words
+from vcfast._utils import words
+from vcfast.extrapolation.sample_size import horizon
+from vcfast.planning.forecast import Outlook
+from vcfast.planning.text import Sentences
 
 _DRAWN = {
     "shuffle": "at random",

@@ -1,24 +1,83 @@
-"""An answer's page, and the files beside it."""
+"""An answer's page, and the files beside it.
+
+The learners' curves with their extensions, in one figure.
+"""
 
 import base64
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import cycle
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
+
+from vcfast._utils import words
 from vcfast.curve.summary import summarize
-from vcfast.planning import figure, methods
-from vcfast.planning.outlook import Outlook
+from vcfast.extrapolation import extrapolate
+from vcfast.planning import methods
+from vcfast.planning.forecast import Outlook
 from vcfast.planning.question import Question
-from vcfast.planning.sentences import Sentences
-from vcfast.report import figures, files, words
-from vcfast.report.content import Listing, Picture
+from vcfast.planning.text import Sentences
+from vcfast.plotting import style
+from vcfast.report import figures, html
+from vcfast.report.page import Listing, Picture
+
+
+def draw(said: Sentences, ax: Axes) -> None:
+    """Draw each learner, the target, guessing, and the size that was found."""
+    question, best = said.question, said.best
+    needs = [one.needed.n for one in said.outlooks if one.needed and one.needed.n]
+    end = max([2 * best.n, *question.at, *(1.2 * n for n in needs)])
+    for outlook, colour, marker in zip(said.outlooks, style.colours(), cycle(style.MARKERS)):
+        n, (mean, low, high) = outlook.measured.sizes, outlook.band
+        ax.plot(
+            n, mean, marker=marker, markersize=3.5, color=colour, label=style.shown(outlook.name)
+        )
+        if not outlook.no_extension:
+            further = np.geomspace(outlook.n, end, 40)
+            ahead = extrapolate(outlook.record, further, question.metric)
+            ax.plot(further, ahead.mean, "--", color=colour)
+            n, low, high = np.r_[n, further], np.r_[low, ahead.low], np.r_[high, ahead.high]
+        ax.fill_between(n, low, high, color=colour, alpha=0.14, linewidth=0)
+    if any(outlook.ahead for outlook in said.outlooks):
+        ax.plot([], [], "--", color=style.GREY, label="extension")
+    if best.baseline is not None:
+        _draw_guessing(ax, best.baseline, f"guessing, {said.metric.value(best.baseline)}")
+    if question.target is not None:
+        label = f"target, {said.metric.value(question.target, exact=True)}"
+        ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
+        if best.scale.two_sided:
+            ax.axhline(2 - question.target, color="black", linestyle="-.", linewidth=1)
+    if needs:
+        share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
+        label = f"needed{share}: about {min(needs):,} rows"
+        ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
+    style.finish(ax, "training rows", words.metric(question.metric), log="x")
+    ax.yaxis.label.set_parse_math(False)
+    if said.metric.in_percent:
+        ax.set_ylim(bottom=0)
+        ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
+    if best.scale.two_sided:  # a small sample's slope can be huge
+        ax.set_ylim(0, max(2, 1.2 * best.now.mean))
+
+
+def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
+    """Draw its line, unless that would flatten the curves."""
+    low, high = ax.get_ylim()
+    if abs(baseline - (low + high) / 2) > high - low:
+        ax.plot([], [], " ", label=f"{label}, is off the scale")
+        return
+    ax.axhline(baseline, color=style.GREY, linestyle=":", label=label)
+    ax.update_datalim([(ax.dataLim.x0, baseline)])
+    ax.autoscale_view()
 
 
 def render(
     said: Sentences, about: Mapping[str, str], kind: str, delta: float
 ) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the content of each file. The figure is always written as PNG too."""
-    yield from files.summary_tables(
+    yield from html.summary_tables(
         {
             one.name: {m: summarize(one.record, delta, m) for m in one.record.metrics}
             for one in said.outlooks
@@ -29,11 +88,11 @@ def render(
         f"The {words.metric(said.question.metric)} by the size of the training sample",
         "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
         "which allow for the luck of this pilot; only a larger one narrows them.",
-        partial(figure.draw, said),
+        partial(draw, said),
     )
     (drawn,) = figures.draw_all([picture], kind, cores=1)
     yield from ((f"figures/plan.{ending}", content) for ending, content in drawn.items())
-    page = files.fill(
+    page = html.fill(
         "plan.html",
         source=said.question.source,
         split=[words.capitalized(line) for line in said.question.split["lines"]],

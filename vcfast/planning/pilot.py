@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
-from vcfast._modules import is_pandas, is_sparse
+from vcfast._utils import checks
+from vcfast._utils.modules import is_pandas, is_sparse
 from vcfast.problems import Table
-from vcfast.problems.numbers import as_frame
+from vcfast.problems.preprocessing import as_frame
 from vcfast.reading import kinds, table
 from vcfast.reading.cells import folded, spelled
 from vcfast.reading.labels import typed
@@ -90,7 +90,7 @@ def _of_gaps(X: Any) -> Iterator[str]:
     if (gaps := X.isna().sum()).any():
         yield (
             f"{gaps.sum():,} missing numbers are imputed by their column's median, with an "
-            f"indicator, in {_checks.quoted(list(gaps.index[gaps > 0]), 8)}"
+            f"indicator, in {checks.quoted(list(gaps.index[gaps > 0]), 8)}"
         )
 
 
@@ -102,7 +102,7 @@ def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
             features[name] = column
             continue
         levels = list(column.cat.categories)
-        _checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(X))
+        checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(X))
         for level in levels[1:] or levels:
             title = f"{name}={level}"
             while title in taken:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks
-from vcfast.extrapolation.needs import checked_target
-from vcfast.extrapolation.scales import scale_of
+from vcfast._utils import checks
+from vcfast._utils.words import counted, percent
+from vcfast.extrapolation.measured import scale_of
+from vcfast.extrapolation.sample_size import checked_target
 from vcfast.metrics import CATALOGUE, Metric
 from vcfast.problems import Table
-from vcfast.report.words import counted, percent
 from vcfast.sweeps.runner import resolve_metrics
 
 #: By default an answer looks ahead to these multiples of the table.
@@ -94,20 +94,20 @@ def ask(
     if metric is None:
         metric, assumed = _default_metric(table, counts)
     if not isinstance(metric, Metric):
-        _checks.choice("metric", metric, ("error", *CATALOGUE))
+        checks.choice("metric", metric, ("error", *CATALOGUE))
     chosen = next(iter(resolve_metrics([metric])), None)
     name, higher_is_better = (chosen.name, chosen.higher_is_better) if chosen else ("error", False)
     if target is not None:
         target = checked_target(target, name, scale_of(name, higher_is_better, len(counts) > 2))
     if assurance is not None:
-        assurance = _checks.real("assurance", assurance, 0, 1, closed=False)
+        assurance = checks.real("assurance", assurance, 0, 1, closed=False)
         if target is None:
             raise ValueError("assurance needs a target, which that share of the samples must meet")
     if at is None:
         at = [max(times * len(table.labels), _SMALLEST_SIZE) for times in _TIMES]
-    listed = _checks.one_or_many(at)
+    listed = checks.one_or_many(at)
     what = "each size of at, written without a thousands separator,"
-    sizes = sorted({_checks.whole(what, n, _SMALLEST_SIZE) for n in listed})
+    sizes = sorted({checks.whole(what, n, _SMALLEST_SIZE) for n in listed})
     if not 1 <= len(sizes) <= _MOST_SIZES:
         raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
     return Question(

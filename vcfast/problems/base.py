@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks
-from vcfast._types import Floats, Settings
-from vcfast._values import Value, brief
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Settings
+from vcfast._utils.values import Value, brief
 from vcfast.learners import Learner
 from vcfast.samples import Examples, Fits, Luck, Sample
 from vcfast.streams import Streams
@@ -44,7 +44,7 @@ class Problem(Value, ABC):
 
     def _contents(self) -> Any:
         """Nothing says that the settings of a user's own class tell all its members apart."""
-        return self._definition() if _checks.is_ours(type(self)) else id(self)
+        return self._definition() if checks.is_ours(type(self)) else id(self)
 
     def _definition(self) -> Any:
         return self.settings()

@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
 from vcfast._kernels import boxes
-from vcfast._types import Floats, Settings
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Settings
 from vcfast.problems.base import Problem, behaves_as
-from vcfast.problems.cube import MAX_CUBE_DIMENSION, box_disagreement
-from vcfast.problems.halfspace import TEST_POINTS
+from vcfast.problems.halfspace import MAX_CUBE_DIMENSION, TEST_POINTS, box_disagreement
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact, Theory
@@ -35,9 +34,7 @@ class UnitBox(Problem):
     """
 
     def __init__(self, low: ArrayLike, high: ArrayLike, *, test_size: int = TEST_POINTS) -> None:
-        low, high = (
-            np.atleast_1d(_checks.floats(*pair)) for pair in (("low", low), ("high", high))
-        )
+        low, high = (np.atleast_1d(checks.floats(*pair)) for pair in (("low", low), ("high", high)))
         if low.ndim != 1 or low.shape != high.shape:
             raise ValueError(
                 f"low and high must each have a number for each input, not the shapes {low.shape} "
@@ -50,7 +47,7 @@ class UnitBox(Problem):
                 f"at index {k}"
             )
         self.box, self.d = np.array([low, high]), len(low)
-        self.test_rows = _checks.whole("test_size, a number of points here,", test_size)
+        self.test_rows = checks.whole("test_size, a number of points here,", test_size)
         if behaves_as(self, UnitBox):
             self.facts = {Fact.INDEPENDENT, Fact.OTHER_TARGET, Fact.CLEAN_LABELS, Fact.BOX_TARGET}
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from vcfast import _checks
 from vcfast._kernels import interrupts
-from vcfast._types import Floats, Labels, Settings
-from vcfast.mishaps import blamed, name_of
+from vcfast._utils import checks
+from vcfast._utils.types import Floats, Labels, Settings
+from vcfast.exceptions import blamed, name_of
 from vcfast.problems.base import Problem
 from vcfast.problems.halfspace import TEST_POINTS
 from vcfast.samples import Examples, Sample
@@ -70,10 +70,10 @@ class Distribution(Problem):
         test_size: int = TEST_POINTS,
         facts: Iterable[str] = (),
     ) -> None:
-        self._sample = _checks.function("sample", sample, "rng", "n")
-        self.exact_error = None if error is None else _checks.function("error", error, "model")
+        self._sample = checks.function("sample", sample, "rng", "n")
+        self.exact_error = None if error is None else checks.function("error", error, "model")
         self.own_functions = [sample] if error is None else [sample, error]
-        self.test_rows = _checks.whole("test_size", test_size)
+        self.test_rows = checks.whole("test_size", test_size)
         self.declared = declared_facts(facts, _FACTS) | {Fact.INDEPENDENT}
 
     def _definition(self) -> Any:
@@ -161,12 +161,12 @@ class Distribution(Problem):
         drawn = self._sample(rng, rows)
         if not isinstance(drawn, tuple | list) or len(drawn) != 2:
             raise ValueError(f"it must give the pair X, y, not {type(drawn).__name__}")
-        X = _checks.trainable("X", _checks.floats("X", drawn[0]))
+        X = checks.trainable("X", checks.floats("X", drawn[0]))
         if X.shape != (rows, self.d):
             raise ValueError(
                 f"asked for {rows:,} rows, it must give X of shape {rows, self.d}, not {X.shape}"
             )
-        return X, _checks.binary_labels(drawn[1], rows), drawn[1]
+        return X, checks.binary_labels(drawn[1], rows), drawn[1]
 
 
 class _Look:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks, contents
 from vcfast._kernels import sampling
-from vcfast._types import Floats, Indices, Labels, Settings
+from vcfast._utils import checks, hashing
+from vcfast._utils.types import Floats, Indices, Labels, Settings
 from vcfast.problems.base import behaves_as
 from vcfast.problems.rows import Rows
 from vcfast.samples import Examples, Fits, Sample
@@ -102,7 +102,7 @@ class Finite(Rows):
     def settings(self) -> Settings:
         """Say what sets this population apart, without any of its rows."""
         is_even = self.mass is None and self.test_rows == len(self.labels)
-        weights = None if is_even else contents.digest(self._edges)
+        weights = None if is_even else hashing.digest(self._edges)
         return self._settings(self._digest, sampling="population", weights=weights)
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
@@ -121,7 +121,7 @@ class Finite(Rows):
 
 
 def _checked_weights(weights: ArrayLike, rows: int) -> Floats:
-    given = _checks.floats("weights", weights)
+    given = checks.floats("weights", weights)
     if given.shape != (rows,):
         raise ValueError(f"weights must have shape ({rows},), one for each row, not {given.shape}")
     if given.min() < 0:

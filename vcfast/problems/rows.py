@@ -10,12 +10,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks
-from vcfast._modules import is_sparse
-from vcfast._types import Floats, Indices, Labels, Settings
+from vcfast._utils import checks
+from vcfast._utils.modules import is_sparse
+from vcfast._utils.types import Floats, Indices, Labels, Settings
 from vcfast.problems.base import Problem
 from vcfast.problems.labels import class_codes, question_order
-from vcfast.problems.numbers import Numbers, as_numbers, z_scores
+from vcfast.problems.preprocessing import Numbers, as_numbers, z_scores
 from vcfast.samples import Examples
 from vcfast.streams import Streams, Use
 from vcfast.user_data import UserData, category_columns, column_names, private_copy, shape_of
@@ -40,8 +40,8 @@ class Rows(Problem):
         self.has_signed_labels = self._data.classes.tolist() == [-1, 1]
         #: What the examples carry for an estimator, once the table is prepared for one.
         self._offered: UserData | None = None
-        self.scale = _checks.choice("scale", scale, SCALES)
-        self.impute = None if impute is None else _checks.choice("impute", impute, ["median"])
+        self.scale = checks.choice("scale", scale, SCALES)
+        self.impute = None if impute is None else checks.choice("impute", impute, ["median"])
 
     def _definition(self) -> Any:
         return self.settings(), self._data.typed_digest
@@ -141,7 +141,7 @@ class Rows(Problem):
         return ready
 
     def _keeps_rows(self) -> bool:
-        return all(map(_checks.is_ours, (self.draw, self.score, self.prepare)))
+        return all(map(checks.is_ours, (self.draw, self.score, self.prepare)))
 
     def _settings(self, digest: str, **drawing: Any) -> Settings:
         # The hash reads categories that are numbers as amounts, so those are named beside it.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfast._kernels import sampling
-from vcfast._types import Flags, Indices, Labels
+from vcfast._utils.types import Flags, Indices, Labels
 from vcfast.streams import Streams, Use
 
 SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")

@@ -9,15 +9,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import _checks, contents
-from vcfast._types import Flags, Indices, Settings
+from vcfast._utils import checks, hashing
+from vcfast._utils.types import Flags, Indices, Settings
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import claimed_theory
 from vcfast.learners.svm import is_separable
 from vcfast.problems.base import behaves_as
-from vcfast.problems.copies import find_copies, joined
+from vcfast.problems.duplicates import find_copies, joined
 from vcfast.problems.labels import group_numbers, time_ranks
-from vcfast.problems.numbers import usual_limits
+from vcfast.problems.preprocessing import usual_limits
 from vcfast.problems.rows import Rows
 from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit, Split, TimeSplit, UnitSplit
 from vcfast.samples import Luck, Sample
@@ -89,7 +89,7 @@ class Table(Rows):
         #: The user's own choices. None leaves one to `plan`.
         self.chosen_sampling, self._chosen_test_size = sampling, test_size
         if sampling is not None:
-            _checks.choice("sampling", sampling, SAMPLINGS)
+            checks.choice("sampling", sampling, SAMPLINGS)
         if groups is not None and sampling not in (None, "shuffle", "groups"):
             raise ValueError(
                 f"sampling must be 'shuffle' with groups, or 'groups', not {sampling!r}"
@@ -179,7 +179,7 @@ class Table(Rows):
         matrix, (low, high) = self.matrix, usual_limits(self.matrix)
         if np.all((low <= matrix.min(axis=0)) & (matrix.max(axis=0) <= high)):
             return self
-        _checks.reserve("the clipped table", matrix.nbytes)
+        checks.reserve("the clipped table", matrix.nbytes)
         self._digest  # noqa: B018  # it is of the user's own values
         ready = copy.copy(self)
         ready._numbers = self._numbers._replace(matrix=np.clip(matrix, low, high))
@@ -198,7 +198,7 @@ class Table(Rows):
     def settings(self) -> Settings:
         """Say what sets this table apart, without any of its rows."""
         unusual = {
-            "order": self.time is not None and contents.digest(self.time),
+            "order": self.time is not None and hashing.digest(self.time),
             "copies": self.copies,
             "untested_rows": self.time is None and int(np.sum(~self.tested)),
             "clipped_cells": self.clipped,
@@ -221,9 +221,9 @@ def _test_rows(test_size: Any, rows: int) -> int:
         and not isinstance(test_size, int | np.integer)
         and test_size <= 1
     ):
-        count = max(1, round(rows * _checks.real("test_size", test_size, 0, 1, closed=False)))
+        count = max(1, round(rows * checks.real("test_size", test_size, 0, 1, closed=False)))
     else:
-        count = _checks.whole("test_size, unless it is a share below 1,", test_size)
+        count = checks.whole("test_size, unless it is a share below 1,", test_size)
     if count >= rows:
         raise ValueError(f"test_size takes {count:,} of {rows:,} rows and leaves none to train on")
     return count

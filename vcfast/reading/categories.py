@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.reading.cells import MISSING, folded, label_key, spelled
 from vcfast.reading.remarks import Remarks
 
@@ -37,11 +37,11 @@ def read_categories(
     levels = pd.Index(sorted(set(level.values()), key=lambda text: (label_key(text), text)))
     if merged := [" = ".join(same) for same in sets_of(rows, level.get)]:
         remarks.assumed.append(
-            f"column {name!r} has spellings that count as one: {_checks.quoted(merged, 8)}. "
+            f"column {name!r} has spellings that count as one: {checks.quoted(merged, 8)}. "
             f"{remarks.spell('--as-written', name)} keeps them apart"
         )
     if not (as_written or are_groups) and (apart := sets_of(levels, label_key)):
-        listed = _checks.quoted([" ≠ ".join(same) for same in apart], 8)
+        listed = checks.quoted([" ≠ ".join(same) for same in apart], 8)
         remarks.assumed.append(f"column {name!r} has spellings that stay apart: {listed}")
     places = levels.get_indexer(pd.Index([level[text] for text in texts]))
     return pd.Categorical.from_codes(places[codes], levels), level

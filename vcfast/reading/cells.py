@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
+from vcfast._utils import checks
 
 #: What programs write in place of an empty cell: Stata's dot and a spreadsheet's errors too.
 MISSING = "NA N/A NaN null <null> ? . #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!".split()  # noqa: SIM905
@@ -104,4 +104,4 @@ def suggestion(wanted: str, names: Sequence[str]) -> str:
     spellings = {folded(name): name for name in names if name}
     if near := difflib.get_close_matches(folded(wanted), spellings, 1):
         return f"did you mean {spellings[near[0]]!r}?"
-    return f"there are {_checks.quoted(list(spellings.values()))}"
+    return f"there are {checks.quoted(list(spellings.values()))}"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks
-from vcfast.problems.numbers import MOST_CATEGORIES
+from vcfast._utils import checks
+from vcfast.problems.preprocessing import MOST_CATEGORIES
 from vcfast.reading import kinds
 from vcfast.reading.categories import read_categories
 from vcfast.reading.cells import spelled
@@ -81,7 +81,7 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
         )
     if numbers.mixed:
         remarks.faults.append(
-            f"column {name!r} mixes units, as in {_checks.quoted(numbers.mixed)}: write its "
+            f"column {name!r} mixes units, as in {checks.quoted(numbers.mixed)}: write its "
             f"numbers in one unit or, if they are names, give {spell('--categorical', name)}"
         )
     if numbers.notes:
@@ -98,7 +98,7 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
         )
     remarks.warnings.append(
         f"column {name!r} has text among its numbers in {len(words):,} rows, from row "
-        f"{words.index[0]} on, which counts as missing: {_checks.quoted(list(words.unique()), 4)}"
+        f"{words.index[0]} on, which counts as missing: {checks.quoted(list(words.unique()), 4)}"
     )
     words = words[words.map(words.value_counts()) >= _ROWS_OF_A_WORD]
     if words.nunique() + (np.isnan(numbers.values).sum() > len(words)) < 2:

@@ -6,7 +6,7 @@ from itertools import compress, count, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.reading.cells import MISSING, folded, is_comment, number, suggestion
 from vcfast.reading.numeric import shown_mark
 from vcfast.reading.remarks import Remarks
@@ -66,7 +66,7 @@ def _numbered(written: list[str], remarks: Remarks) -> list[str]:
         seen[name] += 1
         names.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
     if added := [name for name, old in zip(names, written, strict=True) if name != old]:
-        remarks.assumed.append(f"names that repeat are numbered: {_checks.quoted(added, 8)}")
+        remarks.assumed.append(f"names that repeat are numbered: {checks.quoted(added, 8)}")
     return _numbered(names, remarks) if added else names
 
 
@@ -88,9 +88,7 @@ def _choose(sheets: list[Sheet], label: str | None, title: str | None, remarks: 
     tables = [s for s in fitting if not (label and _is_codebook(s, label, fitting))] or fitting
     if tables[1:]:
         advice = f"choose one, as in {remarks.spell('--sheet', tables[0].title)}"
-        raise ValueError(
-            f"the sheets {_checks.quoted([s.title for s in tables])} all fit: {advice}"
-        )
+        raise ValueError(f"the sheets {checks.quoted([s.title for s in tables])} all fit: {advice}")
     remarks.assumed.append(f"the sheet {tables[0].title!r} is read, since only it has rows of data")
     return tables[0]
 

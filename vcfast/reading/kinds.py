@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
-from vcfast._types import Floats
-from vcfast.problems.numbers import MOST_CATEGORIES
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
+from vcfast.problems.preprocessing import MOST_CATEGORIES
 from vcfast.reading.cells import MISSING, spelled
 from vcfast.reading.dates import are_dates
 from vcfast.reading.numeric import FEW_VALUES, Numbers
@@ -82,7 +82,7 @@ def left_out(unused: Mapping[str, str], cells: Any, spell: Spelling) -> Iterator
                 if cells[n].dtype.kind != "O" or cells[n].nunique() <= MOST_CATEGORIES
             ]
         keeping = f" ({spell('--keep', *fit)} keeps them)" if fit else ""
-        yield f"left out as {kind}: {_checks.quoted(names, 20)}{keeping}"
+        yield f"left out as {kind}: {checks.quoted(names, 20)}{keeping}"
 
 
 def _numbers_rows(whole: Floats, labels: Any) -> bool:

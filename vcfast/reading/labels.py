@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.leakage.spellings import are_one_slip_apart
 from vcfast.problems.labels import FEW_CLASSES, why_not_classes
 from vcfast.reading.categories import read_categories, sets_of
@@ -47,10 +47,10 @@ def _class_one(
         remarks.warnings.append(f"column {name!r} has {level!r} as a class, and not as missing")
     others = [f"{level} ({rows:,})" for level, rows in counts.items() if level not in chosen]
     if len(levels) == 1 or not others:
-        found = _checks.quoted(levels)
+        found = checks.quoted(levels)
         remarks.faults.append(f"column {name!r} needs two classes, but {found} would be all in one")
     elif chosen and len(others) > 1:
-        remarks.warnings.append(f"these labels (and rows) are class 0: {_checks.quoted(others)}")
+        remarks.warnings.append(f"these labels (and rows) are class 0: {checks.quoted(others)}")
     return [level for level in levels if level in chosen]
 
 
@@ -71,7 +71,7 @@ def _question_spellings(labels: Any, name: str, positive: list[str], remarks: Re
     if doubts := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
         chosen = next((one for one in classes if {*one} & {*positive}), classes[-1])
         advice = f"give {spell('--positive', *chosen)}" if len(classes) == 2 else "spell them alike"
-        listed = _checks.quoted(sorted({" and ".join(sorted(pair)) for pair in doubts}), 8)
+        listed = checks.quoted(sorted({" and ".join(sorted(pair)) for pair in doubts}), 8)
         remarks.faults.append(
             f"column {name!r} has labels that may be one: {listed}. If they are, {advice}; if they "
             f"are not, give {spell('--as-written', name)}"
@@ -95,7 +95,7 @@ def _question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks
     levels, counts, spell = list(labels.categories), labels.value_counts(), remarks.spell
     values, lone = [label_key(level)[1] for level in levels], list(counts.index[counts == 1])
     as_classes = f"If each is a class, give {spell('--categorical', name)}"
-    found = f"column {name!r} has labels of one row each: {_checks.quoted(lone)}"
+    found = f"column {name!r} has labels of one row each: {checks.quoted(lone)}"
     has_strays = not declared and 0 < len(lone) < counts.max() / 2 and counts.max() >= 10
     if has_strays and len(levels) - len(lone) == 2:
         advice = f"To leave them out, give {spell('--missing', 'usual', *lone)}"

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks
-from vcfast._types import Floats
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
 from vcfast.reading.cells import MISSING, MONEY, Number, number, spelled
 from vcfast.reading.units import SLIP, in_one_unit
 
@@ -91,7 +91,7 @@ def read_numbers(
         read.notes.append(f"{texts[i]!r:.40} as {values[i]:.15g}")
     if sides := sides | dict(found["side"][found["side"] != 0].items()):
         _place_beyond_limits(values, sides)
-        limits = _checks.quoted([texts[i] for i in sorted(sides)], 4)
+        limits = checks.quoted([texts[i] for i in sorted(sides)], 4)
         read.notes.append(f"{limits} as just beyond the limit")
     read.values, read.words = values[codes], cells[np.isin(codes, words)] if words else None
     return read

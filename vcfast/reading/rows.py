@@ -5,7 +5,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.reading import sheets
 from vcfast.reading.cells import folded, is_comment, spelled
 from vcfast.reading.header import Header, find_header
@@ -39,7 +39,7 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
     sheet, names, start = header.sheet, header.names, header.start
     roles = assign(header, label, options, remarks)
 
-    given = _checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
+    given = checks.choice("decimal", options.decimal, (".", ",")) if options.decimal else ""
     head = list(zip_longest(*sheet.head[start:], [""] * len(names), fillvalue=""))
     numeric = [c for c in roles.features if c not in roles.categorical | roles.as_written]
     shown = "".join({shown_mark(head[c][:100]) for c in numeric})

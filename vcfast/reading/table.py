@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from vcfast import _checks, _files
-from vcfast._types import Indices
-from vcfast._values import Value
+from vcfast._utils import checks, files
+from vcfast._utils.types import Indices
+from vcfast._utils.values import Value
 from vcfast.leakage.giveaways import giveaways
 from vcfast.leakage.spellings import joined
 from vcfast.reading import kinds, labels
@@ -83,9 +83,9 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
     said = [*kinds.left_out(remarks.unused, table.spare, keyword), *remarks.assumed]
     declared = split(given.categorical)
     if words := [name for name in X.select_dtypes("category") if name not in declared]:
-        said.append(f"taken as categories: {_checks.quoted(words, 8)}")
+        said.append(f"taken as categories: {checks.quoted(words, 8)}")
     if gaps := list(X.columns[X.isna().any()]):
-        said.append(f"missing numbers are NaN in {_checks.quoted(gaps, 8)}")
+        said.append(f"missing numbers are NaN in {checks.quoted(gaps, 8)}")
     said += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
     for message in said:
         warnings.warn(message, stacklevel=2)
@@ -95,7 +95,7 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
 def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
     """Read a path or a frame. `spell` writes the options that the messages advise."""
     remarks, path = Remarks(spell), source if isinstance(source, Path) else "the table"
-    with _files.damage_reported(path, "cannot be read"):
+    with files.damage_reported(path, "cannot be read"):
         grid = read_grid(source, label, options, remarks)
     cells, names, roles, _ = grid
     # Rows without a label go first, since a footnote's text is no part of its column.
@@ -114,7 +114,7 @@ def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
     X = pd.DataFrame(features, copy=False)
     absent, words = set(map(label_key, options.markers)), X.select_dtypes("category")
     if gappy := [name for name in words if absent & set(map(label_key, X[name].cat.categories))]:
-        remarks.assumed.append(f"missing is a category of its own in {_checks.quoted(gappy, 8)}")
+        remarks.assumed.append(f"missing is a category of its own in {checks.quoted(gappy, 8)}")
 
     grid = grid._replace(cells=kept)
     y, positive = labels.read_labels(grid, options.positive, remarks)
@@ -150,7 +150,7 @@ def _are_complete(columns: dict[str, Any], options: Options) -> Any:
             gaps[name] = np.array([label_key(spelled(cell)) in absent for cell in distinct])[codes]
     if (lost := np.any(list(gaps.values()), axis=0)).all():
         fullest = sorted(gaps, key=lambda name: -gaps[name].sum())
-        listed = _checks.quoted([name for name in fullest if gaps[name].any()], 8)
+        listed = checks.quoted([name for name in fullest if gaps[name].any()], 8)
         raise ValueError(f"no row is left, since each has a missing value, in {listed}")
     return ~lost if lost.any() else slice(None)
 

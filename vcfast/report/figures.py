@@ -15,9 +15,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
 
-from vcfast import _machine
-from vcfast.report import style
-from vcfast.report.content import Picture
+from vcfast._utils import machine
+from vcfast.plotting import style
+from vcfast.report.page import Picture
 
 # The layout, in inches. Fixed margins save the second drawing that a layout engine needs.
 _WIDTH, _LEFT, _RIGHT, _TOP, _PLOT, _AXIS, _LEGEND_ROW = 5.8, 0.95, 0.2, 0.38, 2.9, 0.68, 0.2
@@ -32,7 +32,7 @@ def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> lis
     tasks = [(picture, figure_format) for picture in pictures]
     cores = min(cores, len(tasks) // 3)
     # Only a forked process starts with Matplotlib loaded, and only Linux forks safely.
-    if cores < 2 or sys.platform != "linux" or not _machine.may_start_processes():
+    if cores < 2 or sys.platform != "linux" or not machine.may_start_processes():
         return [_draw(*task) for task in tasks]
     fork = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(cores, fork, partial(_inherit, tasks, os.getpid()))
@@ -45,7 +45,7 @@ def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> lis
 
 
 def _inherit(tasks: list[tuple[Picture, str]], parent: int) -> None:
-    _machine.follow(parent)
+    machine.follow(parent)
     _inherited[:] = tasks
     gc.freeze()  # or each collection would walk, and so copy, the parent's objects
 

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vcfast import _files
-from vcfast.curve.differences import differences
-from vcfast.report import words
-from vcfast.report.content import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
-from vcfast.report.curves import SLOPE, draw_means, typical
-from vcfast.report.run import Run
+from vcfast._utils import files, words
+from vcfast.curve.summary import differences
+from vcfast.plotting.curves import SLOPE, draw_means, typical
+from vcfast.report.curve_set import Run
+from vcfast.report.page import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,7 +81,7 @@ def _picture(run: Run, metric: str) -> Picture:
             "below 1 the predictions are too sure, and above it too timid."
         )
     draw = partial(draw_means, summaries=summaries, metric=metric)
-    name = f"metric-{_files.file_name(metric)}"
+    name = f"metric-{files.file_name(metric)}"
     return Picture(name, f"{kind} {words.metric(metric)}", caption, draw)
 
 

@@ -10,10 +10,10 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from vcfast.report import looseness, metrics
-from vcfast.report.content import SUPPORTED, Chapter, Listing, Opening
-from vcfast.report.escapes import printable
-from vcfast.report.run import Run
+from vcfast._utils.words import printable
+from vcfast.report import gaps, metrics
+from vcfast.report.curve_set import Run
+from vcfast.report.page import SUPPORTED, Chapter, Listing, Opening
 
 _WIDTH, _NARROWEST = 100, 80
 
@@ -57,7 +57,7 @@ def show_report(run: Run, chapters: Sequence[Chapter], opening: Opening | None =
     if len(run.metrics) > 1 or not run.has_bounds:
         show_listing(metrics.listing(run))
     if run.has_bounds:
-        for table in [opening.table] if opening else looseness.overview(run):
+        for table in [opening.table] if opening else gaps.overview(run):
             show_listing(table, wrap=0)
 
 

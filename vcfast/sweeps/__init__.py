@@ -1,6 +1,5 @@
 """Run trials: `sweep` makes a `Job`, hands its trials to workers in blocks, and keeps them."""
 
-from vcfast.sweeps.comparing import compare
-from vcfast.sweeps.runner import sweep
+from vcfast.sweeps.runner import compare, sweep
 
 __all__ = ["compare", "sweep"]

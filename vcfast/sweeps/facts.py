@@ -7,7 +7,7 @@ from vcfast.curve.record import Record
 from vcfast.learners import Learner
 from vcfast.learners.svm import is_separable
 from vcfast.samples import Examples
-from vcfast.sweeps.features import Features
+from vcfast.sweeps.batch import Features
 from vcfast.theory import Fact, Theory, known_facts
 
 #: The examples on which declarations about the labels are tried.

@@ -12,24 +12,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcfast import _checks, contents
 from vcfast._kernels import interrupts
-from vcfast._types import Columns, Floats, Indices, Settings
+from vcfast._utils import checks, hashing
+from vcfast._utils.types import Columns, Floats, Indices, Settings
 from vcfast.curve.record import STANDARD, Record, blank_columns
 from vcfast.curve.replay import Replay
+from vcfast.exceptions import FitError, Heard
 from vcfast.learners import Learner
 from vcfast.learners.inheritance import believed_theory
-from vcfast.metrics import CATALOGUE, Metric, measuring
-from vcfast.mishaps import FitError, Heard
+from vcfast.metrics import CATALOGUE, Metric, scoring
 from vcfast.problems import Problem
 from vcfast.problems.finite import Finite
 from vcfast.samples import Examples, Fits, Sample, score_columns
 from vcfast.streams import Streams
-from vcfast.sweeps import guards
+from vcfast.sweeps import adapters
+from vcfast.sweeps.batch import Batch, Features, Observed, exact_errors
 from vcfast.sweeps.facts import joint_theory
-from vcfast.sweeps.features import Features
-from vcfast.sweeps.observing import Observed, exact_errors
-from vcfast.sweeps.replaying import Batch
 from vcfast.theory import Fact, Theory
 
 BATCH_BYTES = 2**22
@@ -64,7 +62,7 @@ def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metri
         problem.refuse_metrics()
     for metric in metrics:
         if learner.lacks(metric.needs):
-            raise measuring.lacking(metric, learner.settings()["learner"])
+            raise scoring.lacking(metric, learner.settings()["learner"])
         if problem.n_classes > 2 and metric is CATALOGUE["calibration_slope"]:
             raise ValueError(
                 f"metric calibration_slope takes two classes, and there are {problem.n_classes:,}: "
@@ -153,14 +151,14 @@ class Job:
         self.batch_trials = 1 if self.needs.one_at_a_time else max(1, BATCH_BYTES // (8 * cells))
         scratch = learner.scratch_cells(count, n) + outputs * learner.class_cells(count, n)
         self.worker_bytes = 8 * (cells + scratch)
-        _checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
+        checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
     @property
     def has_own_code(self) -> bool:
         """Whether a user's code draws, fits or measures, so that `settings` may not say all."""
         functions: list[object] = [self.problem.draw, self.problem.score, self.learner.fit]
         functions += [metric.function for metric in self.metrics]
-        return bool(self.functions) or not all(map(_checks.is_ours, functions))
+        return bool(self.functions) or not all(map(checks.is_ours, functions))
 
     @property
     def holds_gil(self) -> bool:
@@ -170,7 +168,7 @@ class Job:
     def imported_code(self) -> str | None:
         """Hash the user's own modules that this job runs, as this process holds them."""
         is_users = self.has_own_code or self.needs.own_rows
-        return contents.imported_code(self._code) if is_users else None
+        return hashing.imported_code(self._code) if is_users else None
 
     def cautions(self) -> list[str]:
         """Give the warnings that are known before the trials run."""
@@ -185,7 +183,7 @@ class Job:
         if self.exact and self.problem.exact_error is not None:
             # Test points show a wrong factor best at the smallest size, where errors are many.
             ends = (self.fit(range(1), np.array([m]), True) for m in sorted({self.sizes[0], n}))
-            doubts = (guards.doubt_about_error(self.problem, batch) for batch in ends)
+            doubts = (adapters.doubt_about_error(self.problem, batch) for batch in ends)
             found.append(next(filter(None, doubts), None))
         if self.observed.built_in and self.learner.transforms_inputs:
             found.append(
@@ -251,7 +249,7 @@ class Job:
 
     def _measure(self, batch: Batch) -> Results:
         fits, sample, sizes = batch.fits, batch.sample, batch.sizes
-        claims_weights = self.theory.is_halfspace and not _checks.is_ours(self.learner.fit)
+        claims_weights = self.theory.is_halfspace and not checks.is_ours(self.learner.fit)
         if claims_weights and batch.weights is None:
             raise ValueError(
                 f"{self.settings['learner']}.theory says is_halfspace, but its fits have no weights"
@@ -266,7 +264,7 @@ class Job:
         if self.metrics:
             if sample.test is None:
                 raise ValueError("metrics need test examples, and this problem draws none")
-            columns |= measuring.measure(self.metrics, fits, sample.test, batch.trials, sizes)
+            columns |= scoring.measure(self.metrics, fits, sample.test, batch.trials, sizes)
         columns |= self.observed.measure(batch, self.settings["learner"])
         return Results(columns, fits.heard())
 
@@ -294,9 +292,9 @@ class Job:
         self, trials: range, sizes: Indices, streams: Streams, drawn: Sample, sample: Sample
     ) -> Batch:
         fits = self.learner.fit(sample.train, sizes, streams)
-        if not _checks.is_ours(self.learner.fit):
+        if not checks.is_ours(self.learner.fit):
             count, classes = self.features.count, self.problem.n_classes
-            fits = guards.checked_fits(self.learner, fits, trials, sizes, count, classes)
+            fits = adapters.checked_fits(self.learner, fits, trials, sizes, count, classes)
         return Batch(trials, sizes, drawn, sample, fits, self.features)
 
     def _training(self, trial: int, n: int) -> Examples:
@@ -304,8 +302,8 @@ class Job:
 
     def _draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         drawn = self.problem.draw(streams, n, with_test=with_test)
-        if _checks.is_ours(self.problem.draw):
+        if checks.is_ours(self.problem.draw):
             return drawn
-        return guards.checked_sample(
+        return adapters.checked_sample(
             self.problem, drawn, streams.trials, n, self.needs.numbers_only
         )

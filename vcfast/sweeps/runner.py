@@ -1,33 +1,44 @@
-"""Run many trials of a learner on a problem."""
+"""A progress bar on standard error.
 
+Sweep several learners on the same samples.
+
+Run many trials of a learner on a problem.
+"""
+
+import inspect
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from vcfast import _checks, mishaps
-from vcfast._types import Settings
+from vcfast import exceptions
+from vcfast._utils import checks, files
+from vcfast._utils.types import Settings
 from vcfast.bounds import assumptions
 from vcfast.bounds.bound import ARGUMENTS
 from vcfast.curve import Curve
+from vcfast.curve.comparison import Comparison
 from vcfast.curve.gaps import with_vc_dim
 from vcfast.curve.record import STANDARD, Record, trial_bytes
-from vcfast.learners import as_learner
+from vcfast.exceptions import Heard
+from vcfast.learners import Learner, as_learner
 from vcfast.metrics import CATALOGUE, Metric
-from vcfast.mishaps import Heard
 from vcfast.problems import Problem
-from vcfast.sweeps import checkpoints, resuming, workers
+from vcfast.sweeps import workers
+from vcfast.sweeps.batch import Observe, Observed
+from vcfast.sweeps.checkpoint import require_same_learner, resumed, stored_settings
+from vcfast.sweeps.defaults import default_sizes
 from vcfast.sweeps.facts import checked_by_results
 from vcfast.sweeps.job import Job, Results
-from vcfast.sweeps.observing import Observe, Observed
-from vcfast.sweeps.sizes import default_sizes
 
 
 def sweep(
@@ -90,7 +101,7 @@ def sweep(
     array([0.1 , 0.01])
     """
     folder = None if checkpoint is None else Path(checkpoint)
-    stored = None if folder is None else checkpoints.stored_settings(folder)
+    stored = None if folder is None else stored_settings(folder)
     job, record = prepare(
         problem, learner, sizes, trials, seed, nested, vc_dim, metrics, stored, observe=observe
     )
@@ -118,7 +129,7 @@ def run(
         journal = None
         done: list[range] = []
         if folder is not None:
-            journal, done = stack.enter_context(resuming.resumed(folder, pool, record))
+            journal, done = stack.enter_context(resumed(folder, pool, record))
         todo = workers.missing([range(record.trials)], done)
         bar = _progress_bar(progress, record.trials, sum(map(len, todo)))
         advance = stack.enter_context(bar)
@@ -132,7 +143,7 @@ def run(
 
         workers.run_trials(pool, todo, deliver)
 
-    mishaps.repeat(heard)
+    exceptions.repeat(heard)
     record = checked_by_results(record)
     for shortfall in _shortfalls(record):
         warnings.warn(shortfall, stacklevel=2 + depth)
@@ -157,8 +168,8 @@ def prepare(
     learner = as_learner(learner)
     if sizes is None:
         sizes = default_sizes(problem, [learner], vc_dim)
-    sizes, trials = _checks.sizes(sizes), _checks.whole("trials", trials)
-    seed, chosen = _checks.whole("seed", seed, 0, 2**128), resolve_metrics(metrics)
+    sizes, trials = checks.sizes(sizes), checks.whole("trials", trials)
+    seed, chosen = checks.whole("seed", seed, 0, 2**128), resolve_metrics(metrics)
     observed = Observed(observe)
     names = [metric.name for metric in chosen]
     for name in observed.names:
@@ -166,7 +177,7 @@ def prepare(
             raise ValueError(f"observe: the name {name!r} is taken")
         names.append(name)
     each = trial_bytes(sizes, names)
-    _checks.reserve(f"the result of {trials:,} trials", trials * each)
+    checks.reserve(f"the result of {trials:,} trials", trials * each)
     job = Job(problem, learner, sizes, seed, bool(nested), chosen, stored, may_be_exact, observed)
     return job, with_vc_dim(job.blank_record(trials), vc_dim)
 
@@ -181,12 +192,12 @@ def require_problem(problem: object) -> None:
 
 def resolve_metrics(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
     """List the metrics that are asked for beside the error."""
-    items = _checks.one_or_many(metrics)
+    items = checks.one_or_many(metrics)
     chosen: dict[str, Metric] = {}
     for item in items:
         if not isinstance(item, Metric):
             what = "metrics, unless it is a Metric(name, function, …),"
-            name = _checks.choice(what, item, ("error", *CATALOGUE))
+            name = checks.choice(what, item, ("error", *CATALOGUE))
             if name == "error":
                 continue
             item = CATALOGUE[name]
@@ -231,7 +242,132 @@ def _progress_bar(label: bool | str, trials: int, left: int) -> Iterator[Callabl
     if not label:
         yield lambda count: None
         return
-    from vcfast.sweeps.progress import progress_bar
+    pass
 
     with progress_bar("sweep" if label is True else str(label), trials, trials - left) as advance:
         yield advance
+
+
+class Entry(NamedTuple):
+    """What may differ between sweeps on the same samples."""
+
+    learner: Learner
+    trials: int
+    metrics: Sequence[Metric | str]
+
+
+def compare(
+    problem: Problem,
+    learners: Mapping[str, Any],
+    sizes: ArrayLike | None = None,
+    trials: int = 100,
+    **options: Any,
+) -> Comparison:
+    """Measure several learners on the same training and test examples.
+
+    Errors are exact only if every learner's can be. Otherwise all are scored on the test points.
+
+    Parameters
+    ----------
+    problem : any that `sweep` takes
+    learners : dict
+        vcfast learners or scikit-learn classifiers, by the names that you give them.
+    sizes : array-like of int, optional
+    trials : int
+    **options
+        Those of `sweep`, such as `metrics` and `seed`. A `checkpoint` gets a folder for each name.
+
+    Returns
+    -------
+    Comparison
+        With `curves`, `differences`, `plot` and `report`.
+
+    Examples
+    --------
+    >>> import vcfast
+    >>> learners = {"svm": vcfast.SVM(), "squares": vcfast.LeastSquares()}
+    >>> both = vcfast.compare(vcfast.UnitSquare(), learners, [100], trials=1000)
+    >>> both.differences("squares", "svm").round(2)
+         n  difference   low  high
+    0  100        0.03  0.03  0.03
+    """
+    call = inspect.signature(sweep).bind(problem, None, sizes, trials, **options)
+    call.apply_defaults()
+    given = call.arguments
+    built = named_learners(learners)
+    require_problem(problem)
+    if sizes is None:
+        given["sizes"] = default_sizes(problem, built.values(), given["vc_dim"])
+    metrics = resolve_metrics(given["metrics"])
+    entries = {name: Entry(learner, trials, metrics) for name, learner in built.items()}
+    return sweep_each(problem, entries, given)
+
+
+def named_learners(learners: Mapping[str, Any]) -> dict[str, Learner]:
+    """Check a user's dict of learners."""
+    if not (isinstance(learners, Mapping) and learners):
+        raise ValueError(
+            f"learners must be a dict such as {{'logistic': Logistic()}}, not {learners!r:.80}"
+        )
+    if not all(isinstance(name, str) and name.strip() for name in learners):
+        raise ValueError(f"learners must be named by text, not {checks.quoted(list(learners))}")
+    built = {}
+    for name, learner in learners.items():
+        with _about(name):
+            built[name] = as_learner(learner)
+    return built
+
+
+def sweep_each(
+    problem: Problem, entries: Mapping[str, Entry], given: Mapping[str, Any]
+) -> Comparison:
+    """Check all the sweeps, and then run them. `given` has the other arguments of `sweep`."""
+    root = None if given["checkpoint"] is None else Path(given["checkpoint"])
+    folders = {name: root and root / files.file_name(name) for name in entries}
+    shared = {option: given[option] for option in ("seed", "nested", "vc_dim", "observe")}
+    shared["sizes"] = checks.sizes(given["sizes"])
+
+    def prepared(name: str, may_be_exact: bool) -> tuple[Job, Record]:
+        folder, own = folders[name], entries[name]._asdict()
+        stored = None if folder is None else stored_settings(folder)
+        with _about(name):
+            job, record = prepare(
+                problem, **own, **shared, stored=stored, may_be_exact=may_be_exact
+            )
+            if folder and stored:  # before another learner's sweep adds to the checkpoint
+                require_same_learner(folder, stored, job.settings)
+        return job, record
+
+    jobs = {name: prepared(name, True) for name in entries}
+    if not all(job.exact for job, _ in jobs.values()):
+        jobs |= {name: prepared(name, False) for name, (job, _) in jobs.items() if job.exact}
+    curves, cores, executor = {}, given["n_jobs"], given["executor"]
+    for name, (job, record) in jobs.items():
+        label = given["progress"] and name
+        curves[name] = run(job, record, cores, label, executor, folders[name], depth=2)
+    return Comparison(curves)
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    """Say which learner a refusal is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"with the learner {name!r}: {error}") from error
+
+
+@contextmanager
+def progress_bar(label: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
+    """Show a bar while work goes on, and yield the function that moves it."""
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    # A terminal wipes the bar afterwards; a log keeps its last state as a line.
+    with Progress(*columns, console=console, transient=console.is_terminal) as bar:
+        task = bar.add_task(label, total=total, completed=done)
+        yield lambda count: bar.advance(task, count)

@@ -5,11 +5,12 @@ import textwrap
 from typing import Any
 
 import vcfast
+from vcfast._utils import words
+from vcfast._utils.words import printable
 from vcfast.curve.gaps import one_bound
 from vcfast.experiments.addresses import imported
-from vcfast.report import terminal, words
-from vcfast.report.content import Listing
-from vcfast.report.escapes import printable
+from vcfast.report import terminal
+from vcfast.report.page import Listing
 
 
 def run(args: argparse.Namespace) -> None:

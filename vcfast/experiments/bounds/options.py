@@ -3,7 +3,7 @@
 import argparse
 import math
 
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.bounds.bound import LARGEST_N
 from vcfast.experiments import arguments
 from vcfast.theory import LARGEST_CLASS
@@ -11,8 +11,8 @@ from vcfast.theory import LARGEST_CLASS
 
 def _class_size(text: str) -> int:
     base, power = (*text.replace("**", "^").split("^", 1), "1")[:2]
-    members = _checks.whole("it", arguments.number(base), 1, LARGEST_CLASS)
-    times = _checks.whole("its power", arguments.number(power), 0)
+    members = checks.whole("it", arguments.number(base), 1, LARGEST_CLASS)
+    times = checks.whole("its power", arguments.number(power), 0)
     if times * math.log10(members) > math.log10(LARGEST_CLASS):
         raise ValueError(f"it must be at most {LARGEST_CLASS:.0e}")
     return int(members**times)

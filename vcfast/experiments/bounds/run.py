@@ -3,10 +3,11 @@
 import argparse
 from contextlib import suppress
 
-from vcfast.bounds import BY_NAME, Bound, assumptions, descriptions
+from vcfast._utils import words
+from vcfast.bounds import BY_NAME, Bound, assumptions, calculator, descriptions
 from vcfast.bounds.evaluation import OutsideDomain, lacking, outside
-from vcfast.report import demands, terminal, words
-from vcfast.report.content import Listing
+from vcfast.report import terminal
+from vcfast.report.page import Listing
 
 
 def _needs_clean_labels(bound: Bound) -> bool:
@@ -40,20 +41,20 @@ def run(args: argparse.Namespace) -> None:
     bounds = [b for b in possible if not (erred and _needs_clean_labels(b))]
     found: list[tuple[Bound, float]] = []
     if args.n is None:
-        found = demands.examples(bounds, args.error, train_error=args.train_error, **given)
+        found = calculator.examples(bounds, args.error, train_error=args.train_error, **given)
         print(f"Examples for an error of {args.error:g}", end="")
     else:
         for bound in bounds:
             with suppress(OutsideDomain):
                 found.append(
-                    (bound, bound(args.n, **demands.taken(bound, given), mistakes=args.mistakes))
+                    (bound, bound(args.n, **calculator.taken(bound, given), mistakes=args.mistakes))
                 )
         print(f"Error at n = {args.n:,} (1 says nothing)", end="")
     counts = {"VC dimension": args.vc_dim, "compression size": size, "class size": args.class_size}
     stated = [f"{name} {_count(count)}" for name, count in counts.items() if count is not None]
     print(f", with {words.listed([*stated, f'delta {args.delta:g}'])}.")
 
-    write = demands.count if args.n is None else words.number
+    write = calculator.count if args.n is None else words.number
     for side in ("upper", "lower"):
         for statistic, name in (("mean", "mean"), ("quantile", words.percentile(args.delta))):
             group = [(b, value) for b, value in found if (b.side, b.statistic) == (side, statistic)]

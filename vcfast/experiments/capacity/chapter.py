@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from vcfast.report.coin_flips import draw_fit
-from vcfast.report.content import Chapter, Finding, Picture
-from vcfast.report.run import Run
+from vcfast.analysis.capacity import draw_fit
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter, Finding, Picture
 
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vcfast._utils import words
 from vcfast.bounds import average_case
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.experiments.halfspace import halved
 from vcfast.experiments.halfspace.noise import Noise
-from vcfast.report import style, words
-from vcfast.report.content import Chapter, Finding, Picture, verdict
-from vcfast.report.run import Run
+from vcfast.plotting import style
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter, Finding, Picture, verdict
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:

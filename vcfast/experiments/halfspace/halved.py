@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from vcfast._utils import words
 from vcfast.bounds import assumptions, descriptions
 from vcfast.experiments import claims
-from vcfast.report import style, words
-from vcfast.report.content import Finding, Picture, verdict
-from vcfast.report.run import Run
+from vcfast.plotting import style
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Finding, Picture, verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,9 @@ from functools import partial
 
 from vcfast.bounds import BY_NAME, descriptions
 from vcfast.curve import gaps
-from vcfast.report import ratios
-from vcfast.report.content import Finding, Listing, Picture, verdict
-from vcfast.report.run import Run
+from vcfast.plotting import ratios
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Finding, Listing, Picture, verdict
 
 _UPPER = [b for b in BY_NAME.values() if b.side == "upper" and "independent" in b.assumptions]
 _NOISE_FREE = [bound.name for bound in _UPPER if "noise_free" in bound.assumptions]

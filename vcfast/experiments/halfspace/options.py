@@ -3,7 +3,7 @@
 import argparse
 
 import vcfast
-from vcfast import _checks
+from vcfast._utils import checks
 from vcfast.experiments import arguments, learners
 
 TRIALS = 400
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_list(
         parser,
         "--noise",
-        lambda text: _checks.real("it", arguments.number(text), 0, 0.5),
+        lambda text: checks.real("it", arguments.number(text), 0, 0.5),
         "chances that a label is flipped (default: 0)",
     )
     add = parser.add_argument
@@ -55,4 +55,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _target(text: str) -> str:
     if ":" in text:
         return ":".join(repr(float(arguments.number(part))) for part in text.split(":"))
-    return _checks.choice("it, unless it is weights,", text.lower(), ("fixed", "random", "default"))
+    return checks.choice("it, unless it is weights,", text.lower(), ("fixed", "random", "default"))

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from vcfast._types import Flags, Floats, Indices
+from vcfast._utils import words
+from vcfast._utils.types import Flags, Floats, Indices
 from vcfast.curve.decay import Decay, decay
 from vcfast.curve.record import Record
 from vcfast.curve.summary import half_interval
 from vcfast.experiments import claims
-from vcfast.report import ratios, style, words
-from vcfast.report.content import Chapter, Finding, Listing, Picture, all_of, verdict
-from vcfast.report.run import Run
+from vcfast.plotting import ratios, style
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter, Finding, Listing, Picture, all_of, verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcfast._types import Flags, Floats
+from vcfast._utils.types import Flags, Floats
 
 INPUTS, XOR_INPUTS = 50, 26
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from vcfast.experiments.square import chapter as square
 from vcfast.experiments.vowels import chapter as vowels
-from vcfast.report.content import Chapter
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter
 
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:

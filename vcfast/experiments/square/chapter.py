@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from vcfast._utils import words
 from vcfast.experiments.square import claims, figures
-from vcfast.report import words
-from vcfast.report.content import Chapter, Picture, Study
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter, Picture, Study
 
 _AUTHORS = "Marques de Sá, Sereno and Alexandre"
 _PAPER_DELTA = 0.05

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from vcfast import bounds
-from vcfast._types import Floats, Indices
+from vcfast._utils import words
+from vcfast._utils.types import Floats, Indices
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.experiments.claims import Beside, Interval
 from vcfast.experiments.square import figures
-from vcfast.report import words
-from vcfast.report.content import UNDECIDED, Finding, Picture, all_of, verdict
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import UNDECIDED, Finding, Picture, all_of, verdict
 
 VC_DIM = 3
 _LEARNERS = {"SVM": "the SVM", "Perceptron": "the perceptron"}

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vcfast import bounds
-from vcfast._types import Floats, Indices
+from vcfast._utils import words
+from vcfast._utils.types import Floats, Indices
 from vcfast.bounds import descriptions
-from vcfast.curve import scene
+from vcfast.plotting import boundary, style
 from vcfast.problems import UnitSquare
-from vcfast.report import plane, style, words
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,8 +52,8 @@ def draw_sample_sizes(ax: Axes) -> None:
 def draw_sample(ax: Axes, sample: dict[str, Any]) -> None:
     """Draw the one fit that the run kept."""
     X, y, weights = (np.array(sample[key]) for key in ("X", "y", "weights"))
-    fit, target = scene.halfspaces(weights), scene.halfspaces(np.asarray(UnitSquare().target))
-    plane.draw_scene(ax, scene.Scene(X, y, fit, target, corners=scene.UNIT_SQUARE))
+    fit, target = boundary.halfspaces(weights), boundary.halfspaces(np.asarray(UnitSquare().target))
+    boundary.draw_scene(ax, boundary.Scene(X, y, fit, target, corners=boundary.UNIT_SQUARE))
 
 
 def draw_spreads(ax: Axes, sizes: Indices, spreads: Mapping[str, Floats]) -> None:

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from vcfast.bounds import BY_NAME, assumptions, descriptions
-from vcfast.planning.outlook import Outlook
+from vcfast._utils import words
+from vcfast._utils.words import percent
+from vcfast.bounds import BY_NAME, assumptions, calculator, descriptions
+from vcfast.planning.forecast import Outlook
 from vcfast.planning.page import data_listing
 from vcfast.planning.question import Question
-from vcfast.planning.sentences import Sentences
-from vcfast.report import demands, words
-from vcfast.report.content import MEASURED, Chapter, Finding, Listing
-from vcfast.report.run import Run
-from vcfast.report.words import percent
+from vcfast.planning.text import Sentences
+from vcfast.report.curve_set import Run
+from vcfast.report.page import MEASURED, Chapter, Finding, Listing
 
 
 def chapters(run: Run, notes: dict[str, Any]) -> list[Chapter]:
@@ -56,7 +56,7 @@ def _demands(run: Run, name: str, target: float, outlook: Outlook) -> Listing:
     measured = needed.status if needed.n is None else f"{needed.n:,}"
     rows = [["This measurement", "mean", measured, "" if needed.n is None else needed.status]]
     upper = [BY_NAME[bound] for bound, row in last.items() if row["side"] == "upper"]
-    for bound, n in demands.examples(
+    for bound, n in calculator.examples(
         upper,
         target,
         vc_dim=curve.theory.vc_dim,
@@ -67,7 +67,7 @@ def _demands(run: Run, name: str, target: float, outlook: Outlook) -> Listing:
     ):
         of = "mean" if bound.statistic == "mean" else words.percentile(run.delta)
         caveat = assumptions.printed(last[bound.name]["caveat"])
-        rows.append([descriptions.heading(bound.name), of, demands.count(n), caveat])
+        rows.append([descriptions.heading(bound.name), of, calculator.count(n), caveat])
     return Listing(
         f"Examples needed for an error of {percent(target)}: measured, and what the bounds ask for",
         f"For VC dimension {curve.theory.vc_dim:,}, and a training error that stays at "

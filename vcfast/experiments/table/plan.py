@@ -10,7 +10,7 @@ from vcfast.experiments import learners
 from vcfast.experiments.plans import Plan, Planned
 from vcfast.learners import as_learner
 from vcfast.planning.design import Request, design, entries
-from vcfast.planning.sentences import reading
+from vcfast.planning.text import reading
 from vcfast.reading.remarks import option
 
 _FREE = frozenset({"target", "target_error", "at", "assurance"})

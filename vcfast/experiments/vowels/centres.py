@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from vcfast._utils import words
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.experiments.claims import Interval
-from vcfast.report import words
-from vcfast.report.content import Finding, Listing, Picture, all_of
-from vcfast.report.curves import draw_means
-from vcfast.report.run import Run
+from vcfast.plotting.curves import draw_means
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Finding, Listing, Picture, all_of
 
 
 def _change(fixed: Record, fresh: Record) -> Interval:

@@ -8,8 +8,8 @@ from typing import Any
 from vcfast.experiments.vowels import centres, claims, doubt, figures, networks
 from vcfast.experiments.vowels.options import LINEAR, NETWORKS, POPULATION, SAMPLINGS
 from vcfast.experiments.vowels.repeats import Repeats
-from vcfast.report.content import Chapter, Finding, Picture, Study
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import Chapter, Finding, Picture, Study
 
 _AUTHORS = "Holden and Niranjan"
 _PAPERS_CURVES = {networks.curve_name(net, how) for net in NETWORKS for how in SAMPLINGS}

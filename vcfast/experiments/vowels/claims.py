@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from vcfast._types import Floats
+from vcfast._utils import words
+from vcfast._utils.types import Floats
 from vcfast.experiments import claims
 from vcfast.experiments.claims import Interval
 from vcfast.experiments.vowels import figures, networks
 from vcfast.experiments.vowels.options import SAMPLINGS
 from vcfast.experiments.vowels.repeats import Repeats
-from vcfast.report import words
-from vcfast.report.content import UNDECIDED, Finding, Picture, all_of, verdict
+from vcfast.report.page import UNDECIDED, Finding, Picture, all_of, verdict
 
 _DOTS = "A dot is one repeat of the study on one network; one whose repeats disagree gets more"
 _UNDER = ("with balanced samples", "with replacement")

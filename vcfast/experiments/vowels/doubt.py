@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 
 from vcfast import bounds
-from vcfast._types import Floats
+from vcfast._utils import words
+from vcfast._utils.types import Floats
 from vcfast.data import load_vowels
 from vcfast.experiments import claims
 from vcfast.experiments.vowels import figures, networks
 from vcfast.learners.svm import is_separable
-from vcfast.report import words
-from vcfast.report.content import MEASURED, Finding, Picture
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
+from vcfast.report.page import MEASURED, Finding, Picture
 from vcfast.samples import Examples
 
 #: The VC dimension of the planes in the vowels' four inputs.

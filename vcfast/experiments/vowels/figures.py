@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from vcfast._types import Floats
+from vcfast._utils import words
+from vcfast._utils.types import Floats
 from vcfast.data import load_vowels
 from vcfast.experiments import claims
 from vcfast.experiments.vowels import networks
-from vcfast.report import dot_rows, ratios, style, words
-from vcfast.report.dot_rows import Dots
+from vcfast.plotting import ratios, style
+from vcfast.plotting.dots import Dots, draw_rows, finish_ratios
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,15 +25,15 @@ def draw_ratios(
 ) -> None:
     """Draw some ratios of each network."""
     dots = {label: [Dots(values) for values in each] for label, each in series.items()}
-    dot_rows.draw_rows(ax, [networks.row_label(network) for network in rows], dots)
+    draw_rows(ax, [networks.row_label(network) for network in rows], dots)
     meaning = "the measurement" if mark == 1 else f"large: {words.times(mark)} or more"
-    dot_rows.finish_ratios(ax, ratios.RATIO_LABEL, mark, meaning)
+    finish_ratios(ax, ratios.RATIO_LABEL, mark, meaning)
 
 
 def draw_exceptions(ax: Axes, shares: Mapping[str, Floats]) -> None:
     """Draw each network's shares of sizes at which the worst trial is above the halved bound."""
     dots = [Dots((), x) if net == networks.EXCEPTED else Dots(x) for net, x in shares.items()]
-    dot_rows.draw_rows(ax, list(map(networks.row_label, shares)), {"a repeat": dots})
+    draw_rows(ax, list(map(networks.row_label, shares)), {"a repeat": dots})
     if networks.EXCEPTED in shares:
         ax.plot([], [], "o", color=style.BLUE, mfc="white", ms=5, label="the authors' exception")
     ax.axvline(claims.VERY_FEW, color="black", linewidth=1, label="very few: up to 5%")

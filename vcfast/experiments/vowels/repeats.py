@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import vcfast
-from vcfast._types import Floats
+from vcfast._utils.types import Floats
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.experiments.plans import Planned
 from vcfast.experiments.vowels.networks import by_network
 from vcfast.experiments.vowels.options import MORE_REPEATS, REPEATS
-from vcfast.report.run import Run
+from vcfast.report.curve_set import Run
 from vcfast.sweeps.workers import worker_count
 
 #: The seeds that may be tried, of which a learner that must separate the rows passes some over.

@@ -10,12 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from vcfast._kernels import interrupts
-from vcfast._types import Counts, Floats, Indices, Labels
-from vcfast.learners.estimator.copies import Template
-from vcfast.learners.estimator.forms import Form
+from vcfast._utils.types import Counts, Floats, Indices, Labels
+from vcfast.exceptions import FitError, Heard
+from vcfast.learners.estimator.inspection import names_a_label, scores_pairs
 from vcfast.learners.estimator.isolation import Isolation
-from vcfast.learners.estimator.support import names_a_label, scores_pairs
-from vcfast.mishaps import FitError, Heard
+from vcfast.learners.estimator.labels import Form
+from vcfast.learners.estimator.template import Template
 from vcfast.samples import Examples, Fits, as_codes
 from vcfast.streams import Streams, Use
 from vcfast.user_data import shape_of

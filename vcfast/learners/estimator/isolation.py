@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from vcfast._kernels import interrupts
-from vcfast.mishaps import Heard
+from vcfast.exceptions import Heard
 
 #: Threads take turns, since a process has one set of warning filters, and one random generator
 #: each for NumPy, liblinear and libsvm.

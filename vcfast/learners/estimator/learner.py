@@ -8,13 +8,13 @@ from typing import Any
 
 import sklearn
 
-from vcfast import contents
-from vcfast._types import Indices, Settings
+from vcfast._utils import hashing
+from vcfast._utils.types import Indices, Settings
 from vcfast.learners.base import PYTHON_NEEDS, Learner
-from vcfast.learners.estimator import forms, support
-from vcfast.learners.estimator.copies import Template
+from vcfast.learners.estimator import inspection, labels
 from vcfast.learners.estimator.fits import EstimatorFits
-from vcfast.learners.estimator.linear_models import LinearForm, linear_form
+from vcfast.learners.estimator.inspection import LinearForm, linear_form
+from vcfast.learners.estimator.template import Template
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -33,13 +33,13 @@ class Estimator(Learner):
     #: Whether a trial seeds even a `random_state` that the user fixed, as the first release did.
     replaces_seeds: bool = False
     #: The forms in which it may get this sweep's examples.
-    offer: forms.Offer | None = None
+    offer: labels.Offer | None = None
     needs = replace(PYTHON_NEEDS, own_rows=True, two_classes=False)
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
         """Wrap an unfitted copy, or refuse what cannot be measured."""
-        support.refuse_unsupported(estimator)
+        inspection.refuse_unsupported(estimator)
         try:
             return cls(sklearn.clone(estimator))
         except (TypeError, RuntimeError) as error:
@@ -51,7 +51,7 @@ class Estimator(Learner):
         """Take the examples by which to choose a form, and the seeding of the stored trials."""
         by_release = stored is not None and stored.get("replaces_seeds", "contents" not in stored)
         replaces_seeds = bool(by_release) and self._template.has_fixed_seeds
-        return replace(self, offer=forms.offer(draw, sizes), replaces_seeds=replaces_seeds)
+        return replace(self, offer=labels.offer(draw, sizes), replaces_seeds=replaces_seeds)
 
     @cached_property
     def _template(self) -> Template:
@@ -81,12 +81,12 @@ class Estimator(Learner):
                 "the checkpoint's trials replaced the estimator's own random_state, so the new "
                 "ones do too; a new folder keeps it"
             )
-        return support.caution(self._template.parts)
+        return inspection.caution(self._template.parts)
 
     def lacks(self, output: str) -> bool:
         """Look for the methods that give it."""
         methods = _METHODS.get(output)
-        return methods is not None and support.lacks(self.estimator, methods)
+        return methods is not None and inspection.lacks(self.estimator, methods)
 
     def cells(self, features: int, sizes: Indices) -> int:
         """Allow for models that keep their examples."""
@@ -112,8 +112,8 @@ class Estimator(Learner):
         return {
             "learner": type(self.estimator).__name__,
             **parameters,
-            "contents": contents.digest(self.estimator),
-            "code": contents.digest([self.estimator, self.config], with_code=True),
+            "contents": hashing.digest(self.estimator),
+            "code": hashing.digest([self.estimator, self.config], with_code=True),
             "inputs": self._own and self._own.typed_digest,
             "replaces_seeds": self.replaces_seeds,
         }

@@ -1,8 +1,7 @@
 """Where blocks of trials run: local threads or processes, any executor, or a Dask cluster."""
 
-from vcfast.sweeps.workers.choice import open_pool, worker_count
 from vcfast.sweeps.workers.dispatch import missing, run_again, run_trials
-from vcfast.sweeps.workers.pools import Pool
+from vcfast.sweeps.workers.pools import Pool, open_pool, worker_count
 from vcfast.sweeps.workers.tasks import one_blas_thread
 
 __all__ = [

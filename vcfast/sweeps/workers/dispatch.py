@@ -6,8 +6,8 @@ from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 
-from vcfast import contents
-from vcfast._types import Columns
+from vcfast._utils import hashing
+from vcfast._utils.types import Columns
 from vcfast.curve.record import agree
 from vcfast.sweeps.job import Job, Results
 from vcfast.sweeps.workers.pools import Pool, Threads
@@ -75,7 +75,7 @@ def run_again(pool: Pool, trial: int) -> Columns:
 
 def _require_same_code(job: Job, trial: int, answer: Done) -> None:
     """If a worker imported other code than this process holds, see whether that matters."""
-    if answer.code == job.imported_code() != contents.UNKNOWN:
+    if answer.code == job.imported_code() != hashing.UNKNOWN:
         return
     with closing(Threads(job, 1)) as here:
         ours = run_again(here, trial)

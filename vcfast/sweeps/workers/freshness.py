@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 
-from vcfast._modules import is_installed, module_specs
+from vcfast._utils.modules import is_installed, module_specs
 
 #: For each of the user's modules, its spec, and its file's time and size when we first saw it.
 _loaded: dict[str, tuple[ModuleSpec, tuple[int, int] | None]] = {}

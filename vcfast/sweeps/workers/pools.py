@@ -1,14 +1,30 @@
-"""Each kind of worker behind one interface."""
+"""Which workers a sweep gets, and how many.
 
+joblib's worker processes, for a learner that holds the GIL.
+
+One sweep at a time has a set of them, so that ending its own cannot harm another's. They stay a
+minute for the next sweep, which takes them only if they would act as new ones do.
+
+Each kind of worker behind one interface.
+"""
+
+import multiprocessing
+import os
+import shutil
+import sys
+import tempfile
 import time
 import uuid
 import warnings
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from vcfast import _checks
+from vcfast._utils import checks, machine
 from vcfast.sweeps.job import Job
+from vcfast.sweeps.workers import tasks
 from vcfast.sweeps.workers.tasks import Answer, Ticket, run_block
 
 #: Short enough that Ctrl-C still stops a run within a second.
@@ -61,7 +77,7 @@ class Threads(Pool):
     """Threads of this process: several for a learner that releases the GIL, and else one."""
 
     def __init__(self, job: Job, workers: int) -> None:
-        _checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
+        checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
         super().__init__(job, ThreadPoolExecutor(workers), workers)
         if not job.needs.gil:  # a kernel's block costs next to nothing to set up
             self.block_seconds = 0.05
@@ -107,3 +123,132 @@ class ThisThread(Executor):
         future: Future[Any] = Future()
         future.set_result(function(*arguments, **options))
         return future
+
+
+_IDLE_SECONDS = 60
+
+
+class _Idle(NamedTuple):
+    executor: Any
+    #: All that a new process would start from, but for the code; a worker checks that itself.
+    origin: tuple[object, ...]
+
+
+#: The processes that wait for a sweep, by their parent. A forked child must leave its parent's be.
+_idle: dict[int, deque[_Idle]] = {}
+
+
+class Processes(Pool):
+    """Local processes. Each reads the job once, from a private file."""
+
+    def __init__(self, job: Job, workers: int) -> None:
+        from joblib.externals.loky.backend import reduction, resource_tracker
+
+        self._folder = tempfile.mkdtemp(prefix="vcfast-")
+        resource_tracker.register(self._folder, "folder")  # it is removed even if we are killed
+        self._file = Path(self._folder, "job.pickle")
+        try:
+            with self._file.open("wb") as file:
+                reduction.dump(job, file, protocol=5)
+            each = self._file.stat().st_size + job.worker_bytes
+            checks.reserve(f"n_jobs={workers} processes, each with the table,", workers * each)
+        except BaseException as error:
+            self._remove_file()
+            if isinstance(error, ValueError | OSError) or not isinstance(error, Exception):
+                raise
+            raise ValueError(
+                "the learner or a function cannot be sent to other processes, so pass n_jobs=1: "
+                f"{error}"
+            ) from error
+
+        self._origin = workers, os.getcwd(), list(sys.path), dict(os.environ)
+        kept = _take_idle(self._origin)
+        self._is_kept = kept is not None
+        super().__init__(job, kept or _start(workers), workers)
+
+    def _sent(self, with_job: bool) -> Path:
+        return self._file
+
+    def call_off(self) -> None:
+        """Give the blocks a moment to end. loky cannot end its workers past a cancelled one."""
+        wait(self.flying, GRACE_SECONDS)
+
+    def renew(self) -> bool:
+        """Start afresh if the processes were kept: one may have died since, or hold old code."""
+        if not self._is_kept:
+            return False
+        _end(self.executor)
+        self.executor, self._is_kept = _start(self._workers), False
+        return True
+
+    def close(self) -> None:
+        """Keep the processes if they are at rest, and end them otherwise."""
+        at_rest = all(future.done() for future in self.flying)
+        # A child of `multiprocessing` cannot exit before its own children have.
+        if at_rest and multiprocessing.parent_process() is None:
+            _idle.setdefault(os.getpid(), deque()).append(_Idle(self.executor, self._origin))
+        else:
+            _end(self.executor)
+        self._remove_file()
+
+    def _remove_file(self) -> None:
+        from joblib.externals.loky.backend import resource_tracker
+
+        shutil.rmtree(self._folder, ignore_errors=True)
+        resource_tracker.unregister(self._folder, "folder")
+
+
+def _take_idle(origin: tuple[object, ...]) -> Any:
+    """Take waiting processes that suit, and end those that do not."""
+    while True:
+        try:
+            idle = _idle[os.getpid()].pop()
+        except LookupError:
+            return None
+        if idle.origin == origin:
+            return idle.executor
+        _end(idle.executor)
+
+
+def _start(workers: int) -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        workers, timeout=_IDLE_SECONDS, initializer=machine.follow, initargs=(os.getpid(),)
+    )
+
+
+def _end(executor: Any) -> None:
+    executor.shutdown(kill_workers=True)
+
+
+def worker_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: -1 is every core, -2 all but one, None is one."""
+    count = 1 if n_jobs is None else checks.whole("n_jobs", n_jobs, -1024, 1024)
+    if count == 0:
+        raise ValueError("n_jobs must not be 0: use 1 for one core, or -1 for all")
+    if count > 0:
+        return count
+    import joblib
+
+    return max(1, int(joblib.cpu_count()) + 1 + count)
+
+
+def open_pool(job: Job, executor: Any, workers: int) -> Pool:
+    """Use the executor given, or else `workers` local ones."""
+    if isinstance(executor, Executor):
+        return Pool(job, executor, getattr(executor, "_max_workers", workers))
+    if hasattr(executor, "get_executor"):
+        return DaskPool(job, executor)
+    if executor is not None:
+        raise ValueError(
+            f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
+        )
+    if tasks.is_within_a_block():  # a sweep within a fit keeps to that fit's core
+        return Pool(job, ThisThread(), 1)
+    if not job.holds_gil:
+        return Threads(job, workers)
+    # Estimators take turns in a process, so a thread would wait for a fit that Ctrl-C left behind.
+    if (workers > 1 or tasks.has_abandoned_block()) and machine.may_start_processes():
+        return Processes(job, workers)
+    return Threads(job, 1)

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of learning curves: argument checks, files, hashes and wording."""

@@ -1,0 +1,176 @@
+"""Checks of users' arguments. Each returns a clean value or raises a ValueError that names it."""
+
+import inspect
+import math
+import operator
+from collections.abc import Callable, Collection, Iterable, Sequence
+from numbers import Real
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vcfast._kernels.features import magnitude
+from vcfast._utils import machine
+from vcfast._utils.types import Floats, Indices, Labels
+
+#: Trainers sum products of features, and of weights that grow with them.
+LARGEST_FEATURE = 1e140
+MOST_SIZES = 100_000
+LARGEST_SIZE = 10**9
+
+
+def whole(name: str, value: Any, least: int = 1, most: int = 2**62) -> int:
+    """Return a whole number within its limits."""
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    number = int(cast(float, value))
+    if not least <= number <= most:
+        limit = f"at least {least:,}" if number < least else f"at most {most:,}"
+        raise ValueError(f"{name} must be {limit}, not {number:,}")
+    return number
+
+
+def real(name: str, value: Any, low: float, high: float, *, closed: bool = True) -> float:
+    """Return a finite number between two limits, which it may equal if `closed`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isfinite(number) and (low <= number <= high if closed else low < number < high):
+            return number
+    span = f"from {low:g} to {high:g}" if closed else f"above {low:g} and below {high:g}"
+    raise ValueError(f"{name} must be a number {span}, not {value!r}")
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    """Return one of the named options."""
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return value
+
+
+def quoted(names: Sequence[object], most: int = 20) -> str:
+    """List names, but not without end."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"{name!r:.60}" for name in names[:most]) + more
+
+
+def one_or_many(given: Any) -> list[Any]:
+    """Return a list, where one item may stand for a list of it. Text is one item."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def is_ours(function: object) -> bool:
+    """Whether a function or method is vcfast's own. What any other gives must be checked."""
+    return str(getattr(function, "__module__", "")).startswith("vcfast.")
+
+
+def function(name: str, value: Any, *arguments: str) -> Callable[..., Any]:
+    """Return a function that can be called with these arguments."""
+    call = f"{name}({', '.join(arguments)})"
+    if not callable(value):
+        raise ValueError(f"{name} must be a function, {call}, not {value!r:.80}")
+    try:
+        inspect.signature(value).bind(*arguments)
+    except TypeError as error:
+        raise ValueError(f"{name} must take the call {call}: {error}") from None
+    except ValueError:
+        pass  # a compiled function may show no signature
+    return cast(Callable[..., Any], value)
+
+
+def reserve(what: str, size: int) -> None:
+    """Refuse to allocate `size` bytes that the machine does not have free."""
+    if size > 2**26:
+        free = machine.free_memory()
+        if size > free:
+            needed = f"{size / 2**30:,.1f}" if size < 2**80 else "more than 10^15"
+            raise ValueError(
+                f"{what} would need {needed} GiB of memory, and {free / 2**30:,.1f} GiB is free"
+            )
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """Return a non-empty, finite, contiguous array."""
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} is sparse: pass {name}.toarray()")
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values: fill or drop them")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"it holds {array.dtype}")
+        if array.dtype != np.float64 or not array.flags.c_contiguous:
+            reserve(f"a copy of {name}", 8 * array.size)
+        array = np.asarray(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    if not array.flags.aligned:
+        array = array.copy()
+    if math.isnan(magnitude(array.reshape(-1))):
+        place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist())
+        where = "row {}, column {}".format(*place) if len(place) == 2 else f"index {place[0]}"
+        value = "NaN" if np.isnan(np.atleast_1d(array)[place]) else "infinity"
+        raise ValueError(f"{name} must be finite, but has {value} at {where}")
+    return array
+
+
+def matrix(name: str, values: ArrayLike, columns: int | None = None) -> Floats:
+    """Return a finite matrix with a row for each example."""
+    array = floats(name, values)
+    if array.ndim != 2 or columns not in (None, array.shape[1]):
+        raise ValueError(
+            f"{name} must be 2-D, of shape (rows, {columns or 'columns'}), not {array.shape}"
+        )
+    return array
+
+
+def trainable(name: str, array: Floats) -> Floats:
+    """Return features that are small enough to train on."""
+    largest = magnitude(array.reshape(-1))
+    if not largest <= LARGEST_FEATURE:
+        raise ValueError(
+            f"{name} would overflow in training: {largest:.3g} is beyond "
+            f"{LARGEST_FEATURE:g}, so scale the inputs"
+        )
+    return array
+
+
+def weights(name: str, values: ArrayLike, inputs: int) -> Floats:
+    """Return one vector of weights, bias first."""
+    array = floats(name, values)
+    if array.shape != (inputs + 1,):
+        raise ValueError(
+            f"{name} must have shape ({inputs + 1},), a bias and then a weight for each input, "
+            f"not {array.shape}"
+        )
+    return array
+
+
+def binary_labels(values: ArrayLike, rows: int, name: str = "y") -> Labels:
+    """Return 0/1 labels, from 0/1, booleans or -1/+1."""
+    y = floats(name, values)
+    if y.shape != (rows,):
+        raise ValueError(
+            f"{name} must have shape ({rows},), a label for each row of X, not {y.shape}"
+        )
+    positive = y == 1
+    if not ((positive | (y == 0)).all() or (positive | (y == -1)).all()):
+        found = ", ".join(f"{label:g}" for label in np.unique(y)[:6])
+        raise ValueError(f"{name} must hold two labels, as 0/1, booleans or -1/+1, but has {found}")
+    return np.asarray(positive, dtype=np.uint8)
+
+
+def sizes(values: ArrayLike) -> Indices:
+    """Return rising sample sizes."""
+    if (count := operator.length_hint(values)) > MOST_SIZES:
+        raise ValueError(f"sizes may have at most {MOST_SIZES:,} entries, not {count:,}")
+    array = np.atleast_1d(floats("sizes", values))
+    if array.ndim != 1:
+        raise ValueError(f"sizes must be a flat list, not of shape {array.shape}")
+    result = np.array([whole("sizes", n, 1, LARGEST_SIZE) for n in array.tolist()], dtype=np.intp)
+    if (falls := np.diff(result) <= 0).any():
+        i = falls.argmax()
+        raise ValueError(f"sizes must increase, but {result[i + 1]} follows {result[i]}")
+    return result

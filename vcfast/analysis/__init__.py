@@ -1,0 +1,1 @@
+"""Studies of a bound or a learner that take many sweeps: the audit, and the VC dimension."""

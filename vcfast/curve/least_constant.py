@@ -1,0 +1,116 @@
+"""The least constant by which a formula must be multiplied to bound a curve."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from vcfast._utils import checks
+from vcfast._utils.types import Floats
+from vcfast._utils.values import Value
+from vcfast.bounds import Bound, assumptions, evaluation
+from vcfast.curve import bound_values, gaps
+from vcfast.curve.record import Record
+from vcfast.theory import Fact
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastConstant(Value):
+    """The least C at which C times a bound's formula holds at every size of a curve.
+
+    Attributes
+    ----------
+    value, low, high : float
+        The estimate and its 95% interval, which has no upper end if the trials are too few.
+    n : int
+        The size that asks for the most.
+    caveat : str
+        As in the curve's gaps.
+    """
+
+    value: float
+    low: float
+    high: float
+    n: int
+    caveat: str
+
+
+class AtSize(NamedTuple):
+    """The least constant at one size."""
+
+    n: int
+    value: float
+    low: float
+    high: float
+    #: The bound's median over the trials.
+    median: float
+    #: The trial whose error is the greatest multiple of the formula.
+    worst_trial: int
+
+
+def least_constant(record: Record, bound: Bound, delta: float) -> LeastConstant:
+    """Take the greatest of the sizes' constants."""
+    delta = checks.real("delta", delta, 0, 1, closed=False)
+    if Fact.MANY_CLASSES in record.theory.facts:
+        raise ValueError(f"{bound.name} does not apply: {gaps.TWO_CLASSES_ONLY}")
+    if bound.side == "lower":
+        raise ValueError(f"least_constant takes an upper bound, and {bound.name} is a lower one")
+    # Luck at any size can raise the greatest low end, but only one size must keep its high end.
+    found = at_each_size(record, bound, delta, 0.025 / len(record.sizes))
+    if not found:
+        raise evaluation.outside(bound)
+    top = max(found, key=lambda size: size.value)
+    low, high = max(size.low for size in found), max(size.high for size in found)
+    return LeastConstant(top.value, low, high, top.n, assumptions.printed(caveats(record, bound)))
+
+
+def caveats(record: Record, bound: Bound) -> tuple[assumptions.Caveat | assumptions.Declared, ...]:
+    """Say why a bound may not apply at some size."""
+    erred = [Fact.ERRED] if record.columns["mistakes"].any() else []
+    return assumptions.caveats(bound, record.theory.plus(*erred))
+
+
+def at_each_size(record: Record, bound: Bound, delta: float, risk: float) -> list[AtSize]:
+    """Give the sizes in a bound's domain. A low end is too high with the chance `risk`."""
+    found = []
+    for s, values in enumerate(bound_values.in_each_trial(record, bound, delta)):
+        if np.isnan(values).any():
+            continue
+        errors = record.errors[:, s]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratios = np.where(errors > 0, errors / values, 0)
+        if bound.statistic == "mean":
+            constants = _of_mean(errors, values, risk)
+        else:
+            constants = _of_quantile(ratios, delta, risk)
+        median = float(np.median(np.minimum(values, 1)))
+        found.append(AtSize(int(record.sizes[s]), *constants, median, int(ratios.argmax())))
+    return found
+
+
+def _of_mean(errors: Floats, values: Floats, risk: float) -> tuple[float, float, float]:
+    """Solve mean(C * values) = mean(errors), with an interval by the delta method."""
+    trials, is_silent = len(errors), np.isinf(values)
+    rest, values = errors - is_silent, np.where(is_silent, 0, values)
+    slope = float(values.sum())
+    if slope == 0:
+        return (0.0, 0.0, 0.0) if rest.sum() <= 0 else (np.inf, np.inf, np.inf)
+    if not errors.any():  # the mean is at most the share of trials that could have erred unseen
+        return 0.0, 0.0, trials * (1 - 0.025 ** (1 / trials)) / slope
+    constant = float(rest.sum() / slope)
+    if trials == 1:
+        return max(constant, 0.0), 0.0, np.inf
+    spread = np.std(rest - constant * values, ddof=1) * np.sqrt(trials) / slope
+    down, up = (spread * special.stdtrit(trials - 1, [1 - risk, 0.975])).tolist()
+    return max(constant, 0.0), max(constant - down, 0.0), max(constant + up, 0.0)
+
+
+def _of_quantile(ratios: Floats, delta: float, risk: float) -> tuple[float, float, float]:
+    """Let a share delta of the trials exceed it. The ends are order statistics too."""
+    trials = len(ratios)
+    at_most = special.bdtr(np.arange(trials + 1), trials, delta)
+    most, fewest = np.searchsorted(at_most, [1 - risk, 0.025])
+    falling = np.concatenate([[np.inf], np.sort(ratios)[::-1], [0]])
+    value, low, high = falling[[int(delta * trials + 1e-9) + 1, most + 1, fewest]].tolist()
+    return value, low, high

@@ -1,0 +1,80 @@
+"""What a user's code raises or warns of on a worker, in a form that reaches the user."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from vcfast._utils.modules import module_specs
+
+#: A message that quotes its data can differ in every fit.
+_MOST_WARNINGS = 20
+
+
+class FitError(ValueError):
+    """An estimator failed on one trial's first n examples."""
+
+    trial: int
+    n: int
+    #: The next size at which it does work in that trial, if there is one.
+    works_from: int | None = None
+
+    @property
+    def reason(self) -> str:
+        """What failed, and how."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        if self.works_from is None:
+            return self.reason
+        return f"{self.reason}\nIn that trial it works at n = {self.works_from}: try larger sizes."
+
+
+@contextmanager
+def blamed(who: str, trial: int, n: int) -> Iterator[None]:
+    """Call a user's plain function and check its result, so that a failure says where it was."""
+    try:
+        yield
+    except Exception as error:
+        kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        raise ValueError(f"{who} failed in trial {trial} at size n = {n}: {kind}{error}") from error
+
+
+def name_of(function: object) -> str:
+    """Name a user's function, or whatever else they call."""
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+class Heard(NamedTuple):
+    """A warning, and the line that gave it, unless it is our own."""
+
+    category: type[Warning]
+    text: str
+    file: str | None = None
+    line: int = 0
+
+
+def repeat(heard: Counter[Heard]) -> None:
+    """Give each warning once, with its count, and from its own module for the user's filters."""
+    alike: dict[tuple[type[Warning], str], list[Heard]] = {}
+    for warning in heard:
+        alike.setdefault((warning.category, warning.text), []).append(warning)
+    counted = Counter({group[0]: sum(heard[one] for one in group) for group in alike.values()})
+    for warning, count in counted.most_common(_MOST_WARNINGS):
+        text = f"{warning.text} [{'once' if count == 1 else f'{count:,} times'} in this sweep]"
+        try:
+            message = warning.category(text)
+        except Exception:  # its class wants other arguments
+            message = UserWarning(text)
+        if warning.file is None:
+            warnings.warn(message, stacklevel=4)
+        else:
+            module = _module_of(warning.file)
+            warnings.warn_explicit(message, type(message), warning.file, warning.line, module)
+    if len(counted) > _MOST_WARNINGS:
+        warnings.warn(f"and {len(counted) - _MOST_WARNINGS:,} rarer warnings", stacklevel=4)
+
+
+def _module_of(file: str) -> str:
+    return next((name for name, spec in module_specs().items() if spec.origin == file), file)

@@ -1,0 +1,191 @@
+"""Extend a table's curve, from its slope and from how much the learner overfits.
+
+Real tables seldom show their floor, and a fitted one is mostly false. But the training error tells
+two kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises
+to meet its test error, and what lies between them bounds its gain. Any other keeps falling as a
+power of n, a little more slowly than it has. The constants were fitted on the tuning tables of
+benchmarks/extrapolation.py.
+
+Extend a curve by a + b * n**-c, which is how errors fall where examples never run out.
+"""
+
+import numpy as np
+
+from vcfast._utils.types import Floats, Indices
+from vcfast.extrapolation.measured import Band, Measured, Z, angle, baseline, rate_at
+
+_EXPONENTS = np.linspace(0.5, 2, 61)
+
+
+class PowerLaw:
+    """The fit to some of a curve's sizes, with the luck of the trials and the law's own misfit."""
+
+    def __init__(self, measured: Measured, used: Indices) -> None:
+        sizes, mean = measured.sizes[used].astype(float), measured.mean[used]
+        losses = np.where(np.isnan(measured.losses[:, used]), mean, measured.losses[:, used])
+        self.largest = sizes[-1]
+        x = sizes / self.largest
+        self._fit, self._resampled = fit_law(x, mean[None]), fit_law(x, resampled_means(losses))
+        # If the law were exact, the smaller sizes alone would give the same fit.
+        early = max(3, np.count_nonzero(x <= 1 / 2))
+        self._early = fit_law(x[:early], mean[None, :early])
+        self._one_trial = measured.trials[used].min() == 1
+        #: The power of n by which training samples grow alike.
+        self.settling = float(self._fit[2, 0])
+
+    def at(self, n: Floats) -> tuple[Band, Band]:
+        """Predict the loss, and the gain over the largest size."""
+        x = np.append(n / self.largest, 1)
+        laws = [law_at(fit, x) for fit in (self._fit, self._resampled, self._early)]
+        loss = self._ranged(*(law[:, :-1] for law in laws))
+        gain = self._ranged(*(law[:, -1:] - law[:, :-1] for law in laws))
+        return Band(*np.clip(loss, 0, 1)), Band(*np.clip(gain, -1, 1))
+
+    def _ranged(self, mean: Floats, resampled: Floats, early: Floats) -> Floats:
+        half = Z * np.sqrt(resampled.var(axis=0) + self._one_trial + (early - mean) ** 2)
+        return np.vstack([mean, mean - half, mean + half])
+
+
+def resampled_means(errors: Floats) -> Floats:
+    """Bootstrap the mean curve 200 times over the trials, in at most 500 batches of them."""
+    batches = np.array(
+        [part.mean(axis=0) for part in np.array_split(errors, min(len(errors), 500))]
+    )
+    even = np.full(len(batches), 1 / len(batches))
+    weights = np.random.default_rng(0).multinomial(len(batches), even, 200)
+    return np.asarray(weights @ batches / len(batches))
+
+
+def law_at(fit: Floats, x: Floats) -> Floats:
+    """Give each fit's values, in a row."""
+    a, b, c = fit[:, :, None]
+    return np.asarray(np.minimum(a + b * x**-c, 1))
+
+
+def fit_law(x: Floats, curves: Floats) -> Floats:
+    """Fit each curve, weighted by size, with a, b >= 0; return the rows a, b and c."""
+    w = x / x.sum()
+    basis = x ** -_EXPONENTS[:, None]
+    mean, basis_mean, square = (curves @ w)[:, None], basis @ w, basis**2 @ w
+    cross = (curves * w) @ basis.T
+    b = np.maximum((cross - mean * basis_mean) / (square - basis_mean**2), 0)
+    a = mean - b * basis_mean
+    a, b = np.maximum(a, 0), np.where(a < 0, cross / square, b)
+    best = np.argmax(a * mean + b * cross, axis=1)  # what each fit explains
+    rows = np.arange(len(curves))
+    return np.array([a[rows, best], b[rows, best], _EXPONENTS[best]])
+
+
+#: A learner is wholly limited once its training error rises by this share of the gap, for each
+#: factor of e in n.
+_LIMITED = 0.2
+#: Any other keeps this share of its slope, and even a flat curve gets this much.
+_KEPT_SLOPE, _LEAST_SLOPE = 0.73, 0.021
+#: How far the gain may fall short, or go beyond: in units of the gain itself for a limited learner
+#: and for another, of the table's luck, and of any rise that the curve shows.
+_SHORT, _BEYOND = (0.75, 0.8, 1.0, 0.6), (0.5, 0.9, 2.1, 2.0)
+#: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
+#: may go beyond by this many times what such a law adds.
+_OF_POWER = 1.8
+#: A gain's own range already holds some of the table's luck, so the loss's takes only this much.
+_APART = 0.85
+
+
+class TableLaw:
+    """What some of a table's sizes say of all others."""
+
+    #: The power of n by which training samples grow alike.
+    settling = 0.5
+
+    def __init__(self, measured: Measured, used: Indices) -> None:
+        record, rate, last = measured.record, measured.scale.rate, used[-1]
+        assert rate and record.table_rows and record.luck
+        sizes, columns = measured.sizes[used], measured.columns[used]
+        one_row = 1 / record.table_rows
+        self.largest, self._loss = sizes[-1], measured.mean[last]
+        self._sizes = measured.sizes[: last + 1]
+        self._band = np.array(measured.band)[:, : last + 1]
+        guess = baseline(record, measured.metric)
+        self._guess = None if guess is None else measured.scale.loss(guess)
+        self._noise = measured.luck_in_angles()[last] / Z * measured.stretch()[last]
+        # Luck can hide a lead over guessing, and so can uneven classes.
+        self._hoped_for = self._loss - self._noise * (1 - record.luck.evenness / 2)
+        self._power = fit_law(sizes / self.largest, measured.mean[None, used])
+        self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
+
+        error = record.errors[:, columns[-1]].mean()
+        training = record.columns["mistakes"][:, columns].mean(axis=0) / sizes
+        gap = max(error - training[-1], 0)
+        self._limited = np.clip(_slope(sizes, training) / (_LIMITED * gap + 1e-9), 0, 1)
+        self._fading = rate.fading
+        self._pace = rate.overfit * gap / (error + one_row) + rate.slope * max(self._slope, 0)
+
+    def at(self, n: Floats) -> tuple[Band, Band]:
+        """Predict the loss, and the gain over the largest size."""
+        within = n < self.largest
+        ahead = self._ahead(np.maximum(n / self.largest, 1))
+        loss, gain = np.where(within, self._within(np.minimum(n, self.largest)), ahead)
+        return Band(*loss), Band(*gain)
+
+    def _ahead(self, k: Floats) -> tuple[Band, Band]:
+        """Look k times as far as the largest size."""
+        if_limited = np.exp(-self._pace * (1 - k**-self._fading) / self._fading)
+        otherwise = k ** -(_KEPT_SLOPE * max(self._slope, 0) + _LEAST_SLOPE)
+        hoped = self._loss * (1 - self._limited * if_limited - (1 - self._limited) * otherwise)
+        gain = np.minimum(hoped, self._to_guessing(self._loss) + self._growth(self._hoped_for, k))
+        loss, (_, best, worst) = self._loss - gain, self._band[:, -1]
+
+        # If the table was lucky, the learner may have no lead that could grow.
+        if_lucky = self._to_guessing(best) + self._growth(worst, k)
+        short = np.maximum(self._doubt(_SHORT, gain, k), gain - if_lucky + self._drift(k))
+        by_power = law_at(self._power, np.ones(1))[0] - law_at(self._power, k)[0]
+        more = _OF_POWER * np.maximum(by_power - hoped, 0)
+        beyond = np.hypot(self._doubt(_BEYOND, hoped, k), more) + hoped - gain
+
+        centre, (_, down, up) = angle(loss), angle(self._band[:, -1]) - angle(self._loss)
+        low = rate_at(centre - np.hypot(down, centre - angle(loss - _APART * beyond)))
+        high = rate_at(centre + np.hypot(up, angle(loss + _APART * short) - centre))
+        high = np.maximum(high, worst - self._to_guessing(worst) - self._growth(worst, k))
+        return Band(loss, low, high), Band(gain, gain - short, np.minimum(gain + beyond, worst))
+
+    def _to_guessing(self, loss: float) -> float:
+        """Give what a learner gains if it ceases to do worse than guessing."""
+        return 0.0 if self._guess is None else max(loss - self._guess, 0)
+
+    def _growth(self, loss: float, k: Floats) -> Floats:
+        """Give the most that its lead over guessing can grow: as the root of n.
+
+        Without this limit, a learner that overfits pure noise would seem to have much to gain.
+        """
+        if self._guess is None:
+            return np.ones_like(k)
+        return np.asarray(max(self._guess - loss, 0) * (np.sqrt(k) - 1))
+
+    def _drift(self, k: Floats) -> Floats:
+        """Give the part of the table's luck that does not cancel in a gain."""
+        return np.asarray(self._noise * (1 - k**-0.5))
+
+    def _doubt(self, weights: tuple[float, ...], gain: Floats, k: Floats) -> Floats:
+        if_limited, otherwise, of_luck, of_rise = weights
+        terms = (
+            (self._limited * if_limited + (1 - self._limited) * otherwise) * gain,
+            of_luck * self._drift(k),
+            of_rise * max(-self._slope, 0) * self._loss * np.log(k),
+        )
+        return np.asarray(np.linalg.norm(terms, axis=0))
+
+    def _within(self, n: Floats) -> tuple[Band, Band]:
+        """Interpolate. Below the smallest size nothing limits the loss from above."""
+        loss, low, high = (np.interp(np.log(n), np.log(self._sizes), part) for part in self._band)
+        below = np.maximum(self._sizes[0] / n, 1)
+        loss = np.minimum(loss * below ** max(self._slope, 0), 1)
+        high = np.where(below > 1, 1, high)
+        # Near the largest size, both have the same luck, and it cancels in their difference.
+        gain, apart = self._loss - loss, np.sqrt(1 - n / self.largest)
+        gains = Band(gain, gain - apart * (high - loss), gain + apart * (loss - low))
+        return Band(loss, low, high), gains
+
+
+def _slope(sizes: Indices, values: Floats) -> float:
+    """Fit a line against ln n, with each size weighed by its examples."""
+    return float(np.polyfit(np.log(sizes), values, 1, w=np.sqrt(sizes))[0])

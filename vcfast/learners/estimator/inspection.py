@@ -1,0 +1,194 @@
+"""The estimators whose learning curves we cannot measure, or that would mislead.
+
+Recognize the scikit-learn estimators that are linear in their inputs or in polynomials.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from sklearn import model_selection, preprocessing
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC, NuSVC
+from sklearn.utils import get_tags
+
+from vcfast.sklearn import LeastSquaresClassifier, PolynomialFeatures
+
+#: Every linear classifier shares its `decision_function` and its `predict` with one of these.
+_LINEAR = (
+    LeastSquaresClassifier,
+    LinearDiscriminantAnalysis,
+    LogisticRegression,
+    RidgeClassifier,
+    SVC,
+)
+_SCALERS = (
+    preprocessing.MaxAbsScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.RobustScaler,
+    preprocessing.StandardScaler,
+)
+
+
+@dataclass(frozen=True)
+class LinearForm:
+    """The class of functions that a linear model, with what precedes it, picks from."""
+
+    degree: int
+    interactions_only: bool
+    has_bias: bool  #: a bias may arise, if only from a scaler's shift
+    has_intercept: bool  #: any bias can be fitted
+
+    def vc_dim(self, inputs: int) -> int:
+        """Count the independent weights."""
+        if self.interactions_only:
+            monomials = sum(math.comb(inputs, k) for k in range(self.degree + 1))
+        else:
+            monomials = math.comb(inputs + self.degree, inputs)
+        return monomials - (not self.has_bias)
+
+
+def linear_form(estimator: Any) -> LinearForm | None:
+    """Describe a linear model behind scalers and one polynomial expansion; None for any other."""
+    *transformers, model = _steps(estimator)
+    if not _is_linear(model):
+        return None
+    scalers = [s for s in transformers if type(s) in _SCALERS and not getattr(s, "clip", False)]
+    expansions = [s for s in transformers if _is_polynomial(s)]
+    if len(expansions) > 1 or len(scalers) + len(expansions) < len(transformers):
+        return None
+    expansion = expansions[0] if expansions else None
+    intercept = bool(getattr(model, "fit_intercept", True))
+    return LinearForm(
+        degree=getattr(expansion, "degree", 1),
+        interactions_only=getattr(expansion, "interaction_only", False),
+        has_bias=intercept or bool(scalers) or getattr(expansion, "include_bias", False),
+        has_intercept=intercept,
+    )
+
+
+def _is_linear(model: Any) -> bool:
+    """Whether it scores and predicts as a linear model does. A subclass may do either its way."""
+    kind = type(model)
+    if isinstance(model, SVC | NuSVC) and model.kernel != "linear":
+        return False
+    return all(
+        any(getattr(kind, method, None) is getattr(linear, method) for linear in _LINEAR)
+        for method in ("decision_function", "predict")
+    )
+
+
+def _steps(estimator: Any) -> list[Any]:
+    if type(estimator) is not Pipeline:
+        return [] if estimator is None or estimator == "passthrough" else [estimator]
+    return [step for _, part in estimator.steps for step in _steps(part)]
+
+
+def _is_polynomial(step: Any) -> bool:
+    kinds = (preprocessing.PolynomialFeatures, PolynomialFeatures)
+    return type(step) in kinds and isinstance(step.degree, Integral) and int(step.degree) > 0
+
+
+_OTHER_KINDS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
+_PAIRWISE = ("kernel", "metric", "affinity")
+_GRIDS = ("param_grid", "param_distributions")
+_NEED_GROUPS = (
+    model_selection.GroupKFold,
+    model_selection.GroupShuffleSplit,
+    model_selection.LeaveOneGroupOut,
+    model_selection.LeavePGroupsOut,
+    model_selection.StratifiedGroupKFold,
+)
+
+
+def refuse_unsupported(estimator: Any) -> None:
+    """Say by name what a sweep cannot give to an estimator."""
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    if has_tags and (kind := get_tags(estimator).estimator_type) in _OTHER_KINDS:
+        raise ValueError(f"learner must be a classifier, not the {kind} {estimator!r}")
+    name = type(estimator).__name__
+    for option, value, sees_table in _options(name, estimator, True):
+        if sees_table and option.endswith(_PAIRWISE) and str(value) == "precomputed":
+            raise ValueError(
+                f"learner: {option}='precomputed' is not supported, since a sweep draws rows and "
+                "not pairs of rows. Give it the function itself, and the rows as X"
+            )
+        if isinstance(value, _NEED_GROUPS):
+            raise ValueError(
+                f"learner: {option}={type(value).__name__} is not supported, since a fit gets X "
+                "and y but no groups. Table(groups=…) keeps the test rows' groups apart"
+            )
+    if has_tags and get_tags(estimator).input_tags.pairwise:
+        raise ValueError(f"learner: {name} takes a precomputed matrix, which is not supported")
+
+
+def caution(parts: Iterable[Any]) -> str | None:
+    """Warn of a part that does not learn from the sample."""
+    for part in parts:
+        if isinstance(part, FrozenEstimator):
+            return (
+                f"the FrozenEstimator around {type(part.estimator).__name__} is not fitted again, "
+                "so it learns nothing from more examples; if it has seen this table's rows, the "
+                "errors are too low"
+            )
+    return None
+
+
+def lacks(estimator: Any, methods: Iterable[str]) -> bool:
+    """Whether no fit of it can have any of these methods."""
+    if any(hasattr(estimator, method) for method in methods):
+        return False
+    # A search can choose a model that has them, and a stack makes its default one when it fits.
+    return not any(
+        (option.endswith("final_estimator") and value is None)
+        or (option.endswith(_GRIDS) and _changes_methods(value))
+        for option, value, _ in _options("", estimator, True)
+    )
+
+
+def _changes_methods(grid: Any) -> bool:
+    return any(
+        option.endswith(("loss", "probability", "voting")) or hasattr(value, "fit")
+        for option, value, _ in _options("", grid, True)
+        if "'s " not in option  # the grid's own names and values, not a candidate's parameters
+    )
+
+
+def scores_pairs(model: Any) -> bool:
+    """Whether its decision function has a column for each pair of classes."""
+    return any(
+        option.endswith("decision_function_shape") and str(value) == "ovo"
+        for option, value, _ in _options("", getattr(model, "best_estimator_", model), True)
+    )
+
+
+def names_a_label(estimator: Any) -> bool:
+    """Whether an option seems to speak of the label 0 or 1, as a dict of class weights does."""
+    return any(
+        (isinstance(value, dict) and (0 in value or 1 in value))
+        or (option.endswith(("label", "constant")) and value is not None)
+        for option, value, _ in _options("", estimator, True)
+    )
+
+
+def _options(name: str, value: Any, sees_table: bool) -> Iterator[tuple[str, Any, bool]]:
+    """List all options within a value, and whether their owner gets the table untransformed."""
+    yield name, value, sees_table
+    if isinstance(value, dict):  # a search's grid, in which a nested name may be a later step's
+        for key, item in value.items():
+            yield from _options(str(key), item, sees_table and "__" not in str(key))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _options(name, item, sees_table)
+    elif hasattr(value, "get_params") and not isinstance(value, type):
+        for key, item in value.get_params(deep=False).items():
+            if key == "steps":
+                for i, (_, step) in enumerate(item):
+                    yield from _options(key, step, sees_table and i == 0)
+            else:
+                yield from _options(f"{type(value).__name__}'s {key}", item, sees_table)

@@ -1,0 +1,66 @@
+"""A user's own column.
+
+The built-in quantities, which kernels compute for a whole batch of fits.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vcfast._kernels import margins
+from vcfast._utils import checks
+from vcfast._utils.types import Columns, Floats, Indices
+from vcfast.samples import Examples
+
+#: The columns that need each fit to be one halfspace of its features.
+OF_WEIGHTS = ("margin", "stochastic_error", "divergence")
+BUILT_IN = ("radius", *OF_WEIGHTS)
+#: The PAC-Bayes posterior is the best for this delta. Its bound holds for any other too.
+_DELTA = 0.05
+
+
+def measure(
+    names: Sequence[str], train: Examples, sizes: Indices, weights: Floats | None
+) -> Columns:
+    """Give these columns. There are weights if any needs them."""
+    columns = {name: np.empty((len(train.rows), len(sizes))) for name in BUILT_IN}
+    if "radius" in names:
+        margins.radii(train.matrix, train.rows, sizes, columns["radius"])
+    if weights is not None:
+        fits = train.matrix, train.rows, train.labels, sizes, np.ascontiguousarray(weights, float)
+        if "margin" in names:
+            margins.margins(*fits, columns["margin"])
+        if "stochastic_error" in names or "divergence" in names:
+            margins.posteriors(*fits, _DELTA, columns["stochastic_error"], columns["divergence"])
+    return {name: columns[name] for name in names}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number for each fit, which `sweep` can `observe` and a bound can take by its name.
+
+    Parameters
+    ----------
+    name : str
+        The name of its column.
+    function : callable
+        Takes a fit as `Curve.replay` gives it, and gives a finite number.
+
+    Examples
+    --------
+    >>> import vcfast
+    >>> ones = vcfast.Quantity("ones", lambda fit: fit.y.mean())
+    >>> curve = vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [500], observe=[ones], n_jobs=1)
+    >>> curve.values("ones").mean().round(1).item()
+    0.5
+    """
+
+    name: str
+    function: Callable[[Any], float] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise ValueError(f"name must be some text, not {self.name!r}")
+        checks.function("function", self.function, "fit")

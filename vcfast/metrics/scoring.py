@@ -1,0 +1,198 @@
+"""Ask each fit for its outputs once, and apply every metric to them.
+
+What some fits say of their test examples. Each kind is asked for once, and only if needed.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from vcfast._kernels import interrupts
+from vcfast._utils.types import Columns, Floats, Indices
+from vcfast.metrics.catalogue import Kernel
+from vcfast.metrics.metric import Metric
+from vcfast.samples import Examples, Fits
+
+_EPSILON = np.finfo(float).eps
+
+
+class Outputs:
+    """Arrays of shape (trials, sizes, columns, rows); None for a kind that the fits lack.
+
+    Scores and probabilities have one column for two classes, and else one for each.
+    """
+
+    def __init__(self, fits: Fits, test: Examples, trials: slice, sizes: slice) -> None:
+        self._fits, self._test = fits, test
+        self.trials = range(len(test.rows))[trials]
+        self.sizes = range(fits.unfinished.shape[1])[sizes]
+        self.y = test.labels[trials].astype(np.uint16)
+        self.counts = np.count_nonzero(test.rows[trials] >= 0, axis=1)
+        self._together = fits.score_together(test, trials, sizes)
+
+    @cached_property
+    def labels(self) -> NDArray[np.uint16]:
+        """Class codes, in one column."""
+        said: Any
+        if self._together is None:
+            counts = dict(zip(self.trials, self.counts.tolist(), strict=True))
+            said = self._ask(lambda t, s, _: self._fits.labels_of(self._test, t, s, counts[t]), 1)
+        else:
+            said = self._fits.labels_from(self._together)
+        return np.asarray(said, dtype=np.uint16)
+
+    @cached_property
+    def scores(self) -> Floats | None:
+        """Numbers that rise towards a class."""
+        if self._together is not None:
+            return self._together
+        return self._ask(self._fits.scores, self._test.outputs)
+
+    @cached_property
+    def probabilities(self) -> Floats | None:
+        """Of a class."""
+        if self._together is not None:
+            return self._fits.probabilities_from(self._together)
+        return self._ask(self._fits.probabilities, self._test.outputs)
+
+    @cached_property
+    def rankings(self) -> Floats | None:
+        """What ranks a class against the rest: among many, its score alone ignores the others'."""
+        if self._test.n_classes > 2 and self.probabilities is not None:
+            return self.probabilities
+        if self.scores is None or not self._fits.resolution:
+            return self.scores
+        return _rounded(self.scores, self._fits.resolution)
+
+    @cached_property
+    def log_odds(self) -> Floats | None:
+        """Of class 1. Probabilities stay an epsilon from 0 and 1, as for the log-loss."""
+        if self._together is not None and self._fits.gives_log_odds:
+            return self._together
+        if self.probabilities is None:
+            return None
+        return np.asarray(special.logit(np.clip(self.probabilities, _EPSILON, 1 - _EPSILON)))
+
+    def of_fit(self, kind: str, t: int, s: int) -> tuple[np.ndarray, np.ndarray]:
+        """Copy out one fit's true labels and outputs, as scikit-learn's metrics take them."""
+        said = getattr(self, kind)[t, s, :, : self.counts[t]]
+        said = np.array(
+            said[0] if len(said) == 1 else said.T, np.intp if kind == "labels" else None
+        )
+        return self.y[t, : self.counts[t]].astype(np.intp), said
+
+    def _ask(self, output: Callable[[int, int, Any], Any], columns: int) -> Floats | None:
+        """Ask one fit at a time."""
+        out = np.zeros((len(self.trials), len(self.sizes), columns, self.y.shape[1]))
+        for t, trial in enumerate(self.trials):
+            features, y = self._test.of_trial(trial)
+            shape = (len(y),) if columns == 1 else (len(y), columns)
+            for s, size in enumerate(self.sizes):
+                interrupts.poll()
+                if (said := output(trial, size, features)) is None:
+                    return None
+                if np.shape(said) != shape or np.isnan(said).any():
+                    raise ValueError(
+                        f"the learner's {output.__name__} must be numbers of shape {shape}, with "
+                        "no NaN"
+                    )
+                out[t, s, :, : len(y)] = np.transpose(said)
+        return out
+
+
+def _rounded(scores: Floats, resolution: float) -> Floats:
+    """Count each fit's scores in steps of a power of two, so that 0 and ±1 lie mid-step.
+
+    The spread counts as 1 at most, or one far row would merge the others. Scores whose whole spread
+    is rounding become equal.
+    """
+    spread = np.ptp(scores, axis=-1, keepdims=True)
+    steps = np.ldexp(resolution, np.frexp(np.clip(spread, 1e-200, 1))[1] - 1)
+    floor = resolution / 64 * np.minimum(np.abs(scores[..., :1]), 1)
+    return np.where(spread > floor, np.rint(scores / steps), 0.0)
+
+
+#: About this many outputs are held at a time, so that they stay in the processor's cache.
+_CELLS = 2**16
+
+
+def measure(
+    metrics: Sequence[Metric], fits: Fits, test: Examples, trials: range, sizes: Indices
+) -> Columns:
+    """Give each metric's column for a batch of fits."""
+    columns = {metric.name: np.empty((len(trials), len(sizes))) for metric in metrics}
+    for part in _parts(len(trials), len(sizes), test.rows.shape[1] * test.outputs):
+        outputs = Outputs(fits, test, *part)
+        for metric in metrics:
+            interrupts.poll()
+            _fill(metric, outputs, trials[part[0]], sizes[part[1]], columns[metric.name][part])
+    return columns
+
+
+def _parts(trials: int, sizes: int, cells_of_a_fit: int) -> Iterator[tuple[slice, slice]]:
+    """Split the fits. A few sizes always go together, since they share their test rows."""
+    fits = max(_CELLS // cells_of_a_fit, min(32, 1 + 64 * _CELLS // cells_of_a_fit))
+    trial_step = max(1, fits // sizes)
+    for t in range(0, trials, trial_step):
+        for s in range(0, sizes, fits):
+            yield slice(t, t + trial_step), slice(s, s + fits)
+
+
+def lacking(metric: Metric, learner: str = "this learner") -> ValueError:
+    """Make the error for a learner without the outputs that a metric needs."""
+    return ValueError(f"metric {metric.name} needs {metric.needs}, and {learner} gives none")
+
+
+def _fill(metric: Metric, outputs: Outputs, trials: range, sizes: Indices, out: Floats) -> None:
+    kernel = metric.function if isinstance(metric.function, Kernel) else None
+    if getattr(outputs, metric.needs if kernel is None else kernel.reads) is None:
+        raise lacking(metric)
+    if kernel is not None:
+        kernel.fill(outputs, out)
+        return
+    for t, s in np.ndindex(out.shape):
+        interrupts.poll()
+        place = f"in trial {trials[t]} at size n = {sizes[s]}"
+        out[t, s] = _apply(metric, *outputs.of_fit(metric.needs, t, s), place)
+
+
+def _apply(metric: Metric, y: np.ndarray, outputs: np.ndarray, place: str) -> float:
+    try:
+        with np.errstate(invalid="ignore"):  # 0 / 0 is a way to say "undefined"
+            value = metric.function(y, outputs)
+    except Exception as error:
+        raise ValueError(
+            f"metric {metric.name} failed {place}: {type(error).__name__}: {error}"
+        ) from error
+    if not isinstance(value, Real | np.bool_) or math.isinf(value):
+        raise ValueError(f"metric {metric.name} gave {value!r:.80} {place}, not a finite number")
+    return float(value)
+
+
+def fingerprint(metric: Metric) -> str:
+    """Tell a metric from another of the same name, by its value on made-up outputs.
+
+    A function's name or code would not do: lambdas share the one, and closures the other.
+    """
+    rows = np.arange(1, 1002)
+    # Steps of an irrational length spread evenly, with no generator whose stream could change.
+    chances, luck = rows * math.sqrt(2) % 1, rows * math.sqrt(3) % 1
+    outputs = {
+        "labels": (chances > 0.7).astype(np.intp),
+        "scores": np.log(chances / (1 - chances)),
+        "probabilities": chances,
+    }
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            y = (luck < chances**1.5).astype(np.intp)
+            value = _apply(metric, y, outputs[metric.needs], "")
+    except ValueError:  # it may rely on the real test set, such as on its length
+        return f"{metric.needs}: fails"
+    return f"{metric.needs}: {value:.9g}"

@@ -1,0 +1,108 @@
+"""The numbers of an answer: each learner's level, its extension, and its need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vcfast.curve.record import Record
+from vcfast.curve.summary import differences
+from vcfast.extrapolation import ExamplesNeeded, Extrapolation, examples_needed, extrapolate
+from vcfast.extrapolation.extension import BackTest, back_test, why_no_law
+from vcfast.extrapolation.measured import Band, Measured, against_guessing, baseline
+from vcfast.planning import riley
+from vcfast.planning.question import Question
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the rules for a logistic model ask for."""
+
+    parameters: int
+    r2: float
+    #: None where the model shows no skill on held-out rows, so that the criteria are undefined.
+    riley: int | None
+    ten_events: int
+
+
+class Outlook:
+    """One learner's part of an answer."""
+
+    def __init__(self, name: str, record: Record, question: Question) -> None:
+        self.name, self.record, self._question = name, record, question
+        metric = question.metric
+        self.measured = Measured(record, metric)
+        if record.sizes[-1] not in self.measured.sizes:
+            raise ValueError(
+                f"{metric} is undefined in every trial of {name}, as where no test set has the "
+                "rarest class: choose another metric, or merge that class with another"
+            )
+        self.n, self.scale = int(record.sizes[-1]), self.measured.scale
+        self.band, self.now = self.scale.values(self.measured.band), self.measured.now
+        self.baseline = baseline(record, metric, list(question.classes.values()))
+        self.against_guessing = against_guessing(self.measured, self.baseline)
+        self.no_extension = why_no_law(self.measured)
+        self.ahead: dict[int, Extrapolation] = (
+            {} if self.no_extension else {n: extrapolate(record, n, metric) for n in question.at}
+        )
+
+    @cached_property
+    def so_far(self) -> dict[int, Band]:
+        """The levels at about a quarter, a half and all of the largest size."""
+        sizes = self.measured.sizes
+        nearest = sorted({int(abs(np.log(sizes * times / self.n)).argmin()) for times in (4, 2, 1)})
+        return {int(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest}
+
+    @property
+    def shortfall(self) -> float:
+        """How far it is from perfect at the largest size."""
+        loss = float(self.measured.mean[-1])
+        return abs(loss) if self.scale.two_sided else loss
+
+    @property
+    def guessing_suffices(self) -> bool:
+        """Whether a model that ignores the inputs meets the target."""
+        target = self._question.target
+        return (
+            target is not None
+            and self.baseline is not None
+            and self.scale.meets(self.baseline, target)
+        )
+
+    @cached_property
+    def needed(self) -> ExamplesNeeded | None:
+        """The examples for the target; None if there is none, or if guessing meets it."""
+        question = self._question
+        if question.target is None or self.guessing_suffices:
+            return None
+        return examples_needed(self.record, question.target, question.metric, question.assurance)
+
+    @cached_property
+    def back_test(self) -> BackTest | None:
+        """The largest size, as the smaller ones predict it."""
+        return None if self.no_extension else back_test(self.measured)
+
+    def beside(self, other: "Outlook") -> "Outlook":
+        """Give its outlook from only the samples that another learner had too."""
+        if self.record.trials <= other.record.trials:
+            return self
+        return Outlook(self.name, self.record.first(other.record.trials), self._question)
+
+    def lead_over(self, other: "Outlook") -> Band:
+        """Say how much better it is than another learner, at the largest size."""
+        table = differences(other.record, self.record, self._question.metric)
+        mean, *ends = np.sign(self.scale.step) * table[["difference", "low", "high"]].iloc[-1]
+        return Band(float(mean), float(min(ends)), float(max(ends)))
+
+    @property
+    def rules(self) -> Rules | None:
+        """Riley's number and ten events for each variable, if it is a logistic model."""
+        question = self._question
+        parameters = question.parameters.get(self.name)
+        if parameters is None or self.record.settings["sampling"] == "balanced":
+            return None
+        events = question.classes[question.rarest]
+        share = events / question.rows
+        r2 = riley.cox_snell(float(self.record.columns["log_loss"][:, -1].mean()), share)
+        number = max(riley.criteria(r2, parameters, share)) if r2 > 1e-6 else None
+        return Rules(parameters, r2, number, riley.ten_events(parameters, events, question.rows))

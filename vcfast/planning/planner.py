@@ -1,0 +1,134 @@
+"""`plan`: measure a table's curves, and answer from them."""
+
+import inspect
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from vcfast._utils import checks
+from vcfast.learners import Learner
+from vcfast.learners.logistic import Logistic
+from vcfast.learners.trees import Boosting, Forest
+from vcfast.metrics import Metric
+from vcfast.planning.answer import Answer
+from vcfast.planning.design import Request, design, entries
+from vcfast.problems import Table
+from vcfast.reading.cells import suggestion
+from vcfast.sweeps import runner
+from vcfast.sweeps.runner import Entry, named_learners, sweep_each
+from vcfast.user_data import column_names
+
+_NAMED = {"logistic": Logistic(ridge="auto"), "forest": Forest(), "boosting": Boosting()}
+_DEFAULTS = ("logistic", "forest")
+
+
+def plan(
+    table: Any,
+    learners: Mapping[str, Any] | Any = None,
+    *,
+    label: str | int | None = None,
+    group: Any = None,
+    time: str | int | None = None,
+    independent: bool = False,
+    metric: Metric | str | None = None,
+    target: float | None = None,
+    at: Iterable[int] | int | None = None,
+    assurance: float | None = None,
+    **options: Any,
+) -> Answer:
+    """Say from a pilot which learner is best, what more data would gain, and how much is needed.
+
+    It leaves out identifiers, and splits by groups or by time where a split by rows would leak.
+
+    Parameters
+    ----------
+    table : DataFrame, path or Table
+        A frame or a file is read as by ``vcfast plan``, and gives the same answer. A `Table` gets
+        the same checks, and keeps the groups, the time or the sampling that you gave it.
+    learners : dict, or one learner, optional
+        vcfast learners or scikit-learn classifiers, by the names that you give them. By default
+        "logistic", with ``ridge="auto"``, and a random "forest". Those two and "boosting" may
+        be given by name alone, and then get the table with its gaps filled.
+    label : str or int
+        The column to predict, unless `table` is a `Table`.
+    group : str or list of str, optional
+        Columns that say whose row it is. Each test group is then new.
+    time : str, optional
+        A column of dates or numbers, or "order" for the rows' own. Each trial then trains on the
+        past, and tests what follows.
+    independent : bool
+        Split by rows, whatever the table shows.
+    metric : str or Metric, optional
+        By default "error", or "auc" where the smallest class has under 40% of an even share.
+    target : float, optional
+        The value of that metric that you want.
+    at : list of int, optional
+        The training sizes to predict for; by default 2, 4 and 10 times the table.
+    assurance : float, optional
+        The share of training samples that must meet the target. By default their mean must.
+    **options
+        Those of `sweep`, such as `seed`, `trials` and `executor`. A `checkpoint` gets a folder for
+        each learner. `keep` names columns to use though they look like identifiers. For a frame or
+        a file, also the options of `read_table`, and `sampling`, `test_size` and `scale`.
+
+    Returns
+    -------
+    Answer
+        Print it; it also has `to_dict`, `comparison` and `report`.
+
+    Examples
+    --------
+    >>> import vcfast
+    >>> table = vcfast.Table(*vcfast.load_vowels())
+    >>> answer = vcfast.plan(table, {"logistic": vcfast.Logistic()}, target=0.02)
+    >>> answer.to_dict()["learners"]["logistic"]["needed"]["status"]
+    'measured'
+    """
+    if not (isinstance(table, Table | str | os.PathLike) or column_names(table)):
+        raise ValueError(f"table must be a Table(X, y), a DataFrame or a path, not {table!r:.80}")
+    if options.get("sampling") == "population":
+        raise ValueError("sampling 'population' holds no rows out, so it cannot plan a study")
+    of_table = {f.name: options.pop(f.name) for f in fields(Request) if f.name in options}
+    of_sweep = inspect.signature(runner.sweep)
+    for name in options.keys() - of_sweep.parameters.keys():
+        known = [*of_sweep.parameters, *(field.name for field in fields(Request))]
+        raise TypeError(f"plan has no keyword {name!r}; {suggestion(name, known)}")
+    call = of_sweep.bind(table, None, **options)
+    call.apply_defaults()
+    given, (built, by_name) = call.arguments, _named(learners)
+    asked: dict[str, Any] = {"metric": metric, "target": target, "at": at, "assurance": assurance}
+    request = Request(
+        label=label, group=group, time=time, independent=independent, **of_table, **asked
+    )
+    for_estimator = any(learner.needs.own_rows for learner in built.values())
+    rows, sizes, question = design(table, request, for_estimator=for_estimator)
+    if by_name or not isinstance(table, Table):
+        if isinstance(table, Table) and table.impute is None and rows.has_gaps():
+            question.assumed.append("missing values are filled with their column's median")
+        rows = rows.imputed()
+    given["sizes"] = checks.sizes(sizes if given["sizes"] is None else given["sizes"])
+    metrics = [*runner.resolve_metrics([metric or question.metric])]
+    metrics += runner.resolve_metrics(given["metrics"])
+    each = {
+        name: Entry(learner, options.get("trials", trials), runner.merged_metrics(metrics, own))
+        for name, (learner, trials, own) in entries(
+            rows, built, int(given["sizes"][-1]), question
+        ).items()
+    }
+    return Answer(question, sweep_each(rows, each, given))
+
+
+def _named(learners: Any) -> tuple[dict[str, Learner], bool]:
+    """Give the learners by their names, and whether they were given by name alone."""
+    learners = _DEFAULTS if learners is None else learners
+    if isinstance(learners, Mapping):
+        return named_learners(learners), False
+    several = learners if isinstance(learners, list | tuple) else [learners]
+    if all(isinstance(name, str) for name in several):
+        names = [checks.choice("learners", name, _NAMED) for name in several]
+        return named_learners({name: _NAMED[name] for name in names}), True
+    by_kind = {type(learner).__name__: learner for learner in several}
+    if len(by_kind) < len(several):
+        raise ValueError("learners has two of one kind: name them, in a dict")
+    return named_learners(by_kind), False

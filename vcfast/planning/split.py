@@ -1,0 +1,306 @@
+"""A pilot's split, chosen or checked, and the words for it.
+
+A pilot's cells as the ranks by which a split is chosen.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vcfast import leakage
+from vcfast._utils.types import Floats, Indices
+from vcfast.leakage import Candidate, Column
+from vcfast.leakage.candidates import Form, Hint, has_past
+from vcfast.leakage.choice import FEWEST_ROWS, Finding
+from vcfast.leakage.spellings import joined
+from vcfast.planning.pilot import Pilot
+from vcfast.planning.text import Levels
+from vcfast.problems import Table
+from vcfast.reading import dates, kinds
+from vcfast.reading.categories import group_key
+from vcfast.reading.cells import folded, spelled, suggestion
+from vcfast.reading.numeric import read_numbers
+from vcfast.reading.remarks import Spelling
+from vcfast.reading.roles import split as split_names
+
+#: What names suggest, in the order in which they are tried. A date of birth is no time of a row.
+_HINTS: dict[Hint, re.Pattern[str]] = {
+    "": re.compile(r"birth|born|(^|[^a-z])(dob|b_?date|b_?day)($|[^a-z])"),
+    "date": re.compile(r"(^|[^a-z])date(time)?$|time.?stamp|^epoch$"),
+    "calendar": re.compile(r"^(year|yr|quarter|month|week|day|period|t)$"),
+    "time": re.compile(r"time|(^|[^a-z])(date|day|week|hour|step|ts)s?($|[^a-z])"),
+}
+
+
+def ranked(name: str, cells: Any, is_input: bool) -> Column:
+    """Rank a column's values. Dates that may be read in two ways raise a ValueError."""
+    numbers = read_numbers(cells)
+    if numbers and (numbers.words is not None or numbers.mixed):
+        numbers = None
+    cells = cells.set_axis(range(len(cells)))
+    filled, values = kinds.filled(cells, numbers), numbers.values if numbers else np.empty(0)
+    form = _form(values) if numbers else "text"
+    hint = next((hint for hint, pattern in _HINTS.items() if pattern.search(name.lower())), None)
+    if form != "real" and dates.are_dates(filled):
+        form, values = "real", dates.days(name, filled.reindex(cells.index))
+        hint = "" if hint == "" else "date"
+    elif form == "text" or cells.dtype == "category":
+        form, values, hint = "text", _text_codes(filled.reindex(cells.index)), None
+    if form != "real" and hint is None:
+        hint = "owner" if kinds.OWNER.fullmatch(name) else "" if is_input else "identifier"
+    ranks = _ranks(values)
+    span = np.nanmax(values) - np.nanmin(values) if form == "whole" and len(filled) else np.inf
+    return Column(name, ranks, form, is_input, hint or "", bool(ranks.max() >= 0.8 * span))
+
+
+def calendar(columns: Sequence[Column]) -> Iterator[Column]:
+    """Join a year, a month and a day into one column, if a table has two of them."""
+    numbers = {column.name.lower(): column for column in columns if column.form == "whole"}
+    parts = [numbers[name].ranks for name in ("year", "month", "day") if name in numbers]
+    if len(parts) > 1:
+        joined = np.ravel_multi_index(np.add(parts, 1), np.max(parts, axis=1) + 2)
+        yield Column("", _ranks(np.asarray(joined, float)), "real", False, "calendar")
+
+
+def _form(values: Floats) -> Form:
+    return "real" if np.any(abs(values - np.rint(values)) > 0) else "whole"
+
+
+def _text_codes(cells: Any) -> Floats:
+    """Number the values, however they are spelled."""
+    codes, distinct = pd.factorize(cells)
+    keys = np.array([group_key(spelled(cell)) for cell in distinct], dtype=object)
+    return np.asarray(np.append(pd.factorize(keys, sort=True)[0], np.nan)[codes])
+
+
+def _ranks(values: Floats) -> Indices:
+    return np.asarray(pd.factorize(values + 0.0, sort=True)[0])
+
+
+_ORDER = "order"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user said of the split, beside the groups and the time that the table has."""
+
+    group: Any
+    time: Any
+    independent: bool
+    spell: Spelling
+
+
+class Split(NamedTuple):
+    """A table's groups or time, with what the probe found."""
+
+    groups: Indices | None
+    time: Indices | None
+    #: The column that gives them, if one does, and whether that makes it no input.
+    column: str | None
+    is_key: bool
+    is_given: bool
+    choice: leakage.Choice
+    #: The rows that have no value in that column.
+    blanks: int = 0
+
+    @property
+    def by(self) -> str:
+        """Its kind, as answer.json has it."""
+        return "time" if self.time is not None else "rows" if self.groups is None else "groups"
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether it was chosen not to be by time, though the table stands in time order."""
+        return self.by != "time" and self.choice.is_in_time_order and not self.is_given
+
+
+def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
+    """Choose a split, or check the one that was given. `copies_of` has each row's first copy."""
+    table, columns, spell = pilot.table, _columns(pilot, wishes), wishes.spell
+    groups, time, column = table.groups, table.time, pilot.source.get("group")
+    if wishes.group is not None:
+        named = [_named(pilot, name, spell, "--group") for name in split_names(wishes.group)]
+        column, ranks = ", ".join(c.name for c in named), np.transpose([c.ranks for c in named])
+        if not named or ranks.min() < 0:
+            raise ValueError("group must name columns that have a value in every row")
+        groups = np.unique(ranks, axis=0, return_inverse=True)[1].reshape(-1)
+        groups = groups if named[1:] else _respelt(groups, column, pilot)
+    blanks = 0
+    if wishes.time is not None:
+        column, time = _time(pilot, wishes)
+        blanks = int(np.count_nonzero(time == 0)) if column else 0
+    given = None
+    if time is not None:
+        given = Candidate("time", column, time)
+    elif groups is not None:
+        given = Candidate("groups", column, groups)
+    if given and wishes.independent:
+        raise ValueError(f"{spell('--independent')} splits by rows, so it takes no group or time")
+
+    allowed = {None: ("groups", "time"), "balanced": ()}.get(table.chosen_sampling, ("groups",))
+    distinct = np.flatnonzero(copies_of == np.arange(len(copies_of)))
+    choice = leakage.choose(
+        columns, table.labels, distinct, given, () if wishes.independent else allowed
+    )
+    if given or not choice.split:
+        return Split(groups, time, column, True, bool(given or wishes.independent), choice, blanks)
+    found = choice.split.candidate
+    groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
+    blanks = sum(int(np.sum(one.ranks < 0)) for one in columns if one.name == found.column)
+    if groups is not None and found.column in pilot.cells:
+        groups = _respelt(groups, found.column, pilot)
+    is_key = not choice.split.gap.keeps_column
+    return Split(groups, time, found.column, is_key, False, choice, blanks)
+
+
+def _respelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
+    """Join the groups whose names in that column are misspelt, and say so."""
+    inputs = [pilot.cells[name] for name in pilot.inputs if name != column and name in pilot.cells]
+    return joined(groups, pilot.cells[column], [*inputs, pilot.table.labels], pilot.assumed)
+
+
+def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:
+    """Rank every column. Dates in doubt are refused, where the split would rest on them."""
+    columns, inputs, table = [], set(pilot.inputs), pilot.table
+    given = (wishes.group, wishes.time, table.groups, table.time)
+    is_open = not wishes.independent and all(part is None for part in given)
+    for name, cells in pilot.cells.items():
+        try:
+            columns.append(ranked(name, cells, name in inputs))
+        except ValueError as error:
+            if is_open and len(table.labels) >= FEWEST_ROWS:
+                advice = f"If their order does not matter, give {wishes.spell('--independent')}"
+                raise ValueError(f"{error}. {advice}") from None
+            pilot.warnings.append(f"no order in time was tried, since {error}")
+    return [*columns, *calendar(columns)]
+
+
+def _named(pilot: Pilot, wanted: Any, spell: Spelling, flag: str) -> Column:
+    if (name := pilot.name_of(spelled(wanted))) is None:
+        advice = suggestion(spelled(wanted), list(pilot.cells))
+        option = spell(flag, spelled(wanted))
+        raise ValueError(f"{option}: there is no such column beside the label; {advice}")
+    return ranked(name, pilot.cells[name], is_input=False)
+
+
+def _time(pilot: Pilot, wishes: Wishes) -> tuple[str | None, Indices]:
+    """Give the column that the user named, and the rank of each row's time."""
+    if folded(str(wishes.time)) == _ORDER and _ORDER not in map(folded, pilot.cells):
+        return None, np.arange(len(pilot.table.labels))
+    column = _named(pilot, wishes.time, wishes.spell, "--time")
+    if column.form == "text":
+        raise ValueError(
+            f"column {column.name!r} holds neither dates nor numbers. If the rows are in "
+            f"their order in time, give {wishes.spell('--time', _ORDER)}"
+        )
+    return column.name, column.ranks + 1
+
+
+def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[str, Any]:
+    """Give the split as a question stores it: its kind and column, and what to say of it."""
+    lines = [_how(split, table, spell)]
+    if found := split.choice.split:
+        lines[0] += _contrast(found, metric, "here", "a split by rows would have given")
+    if not split.is_given:
+        others = f"{spell('--group', 'COLUMN')} or {spell('--time', 'COLUMN')}"
+        override = others if split.by == "rows" else spell("--independent")
+        lines[0] += (
+            f". To split {'otherwise' if split.by == 'rows' else 'by rows'}, give {override}"
+        )
+    leak = split.choice.leak and _leak(split.choice.leak, metric, spell)
+    if leak and split.is_given and split.by != "rows":
+        leak += ", in place of your own split"
+    lines += [*filter(None, [leak]), *_notes(split, table, spell)]
+    return {"by": split.by, "column": split.column, "lines": lines, "leak": leak}
+
+
+def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
+    """Say what else a reader must know of the split."""
+    column, y = f"{split.column!r:.60}", table.labels
+    if not split.is_key:
+        yield f"{column} stays an input, since it is a number that helps on new groups"
+    if split.blanks and split.by == "time":
+        yield f"rows without a value of {column} count as the earliest ({split.blanks:,})"
+    elif split.blanks:
+        yield (
+            f"rows without a value of {column} each count as a group ({split.blanks:,}). If they "
+            "belong to the others' groups, they leak: leave them out"
+        )
+    if table.time is not None and not has_past(y[np.argsort(table.time, kind="stable")]):
+        yield (
+            "the earlier and the later half hardly have the same classes, so these figures say "
+            "little. Is the table sorted by its label?"
+        )
+    if split.looks_ahead:
+        yield (
+            "the rows are in time order, so the ranges are for the next period, a third as long as "
+            f"the table, and allow for its luck too. {spell('--independent')} leaves that out"
+        )
+    if table.copies:
+        repeats = f"{table.copies:,} of {len(y):,} rows repeat an earlier one"
+        yield f"{repeats}; such copies stay on one side of each split"
+    if split.by == "groups" and (untested := np.count_nonzero(~table.tested)):
+        yield (
+            f"{untested:,} rows are in groups far larger than the others, and are only trained on: "
+            "the figures are for new groups like the smaller ones"
+        )
+
+
+def _how(split: Split, table: Table, spell: Spelling) -> str:
+    """Say which split it is, and why."""
+    if split.by == "rows" and split.is_given:
+        return "split by rows, as you asked"
+    if split.by == "rows":
+        if split.choice.leak:
+            return f"split by rows, since {spell('--sampling', table.sampling)} allows no other"
+        return (
+            "split by rows, since no repeated identifier and no order in time was found to matter"
+        )
+    if split.by == "time":
+        how = "split by time, so that each trial trains on the past and tests what follows"
+        order = f"{split.column!r:.60}" if split.column else "the rows' order"
+        if split.is_given:
+            return f"{how}, as you asked" + (f", by {order}" if split.column else "")
+        return f"{how}: the table changes along {order}"
+    assert split.groups is not None
+    how, count = "split by groups, so that each test group is new", split.groups.max() + 1
+    of = f" of {split.column!r:.60}" if split.column else ""
+    if split.is_given:
+        return f"{how}: the {count:,} groups{of} that you gave"
+    if not split.column:
+        return f"{how}: neighbouring rows are alike, so each of {count:,} stretches is a group"
+    rows, values = len(split.groups) - split.blanks, count - split.blanks
+    return f"{how}: {rows:,} rows share {values:,} values{of}"
+
+
+def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
+    by, column = leak.candidate.by, leak.candidate.column
+    if by == "groups" and column:
+        alike, new = f"rows that share a value of {column!r:.60}", "on new groups"
+        option = spell("--group", column)
+    else:
+        alike = f"rows that are close in {column!r:.60}" if column else "neighbouring rows"
+        new, option = "on later rows", spell("--time", column or _ORDER)
+    contrast = _contrast(leak, metric, new, "this split gives")
+    return (
+        f"this split leaks, since {alike} are alike{contrast}. If the model is to be used {new}, "
+        f"this answer is too hopeful: give {option}"
+    )
+
+
+def _contrast(found: Finding, metric: str, strictly: str, loosely: str) -> str:
+    """Give the probe's two figures, as a sentence that follows another."""
+    name = "auc" if metric == "auc" else "error"
+    strict, loose = (getattr(scores, name) for scores in (found.gap.strict, found.gap.loose))
+    if math.isnan(strict + loose):
+        return ""
+    levels = Levels(name)
+    return (
+        f". In a quick check a small forest has {levels.named(strict)} {strictly}, where "
+        f"{loosely} {levels.value(loose)}"
+    )

@@ -1,0 +1,1 @@
+"""Draw on Matplotlib axes. Nothing here makes a page or writes a file."""

@@ -1,0 +1,156 @@
+"""The figure of one size's tail: how many trials exceed each error, and how many bounds allow.
+
+Bounds in figures: their labels and looks, and their ratios to the measurement against n.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import special
+
+from vcfast._utils import words
+from vcfast._utils.types import Floats, Indices, Settings
+from vcfast.bounds import Bound, assumptions, descriptions, display
+from vcfast.bounds.descriptions import Family
+from vcfast.curve import bound_values, gaps
+from vcfast.curve.gaps import Gaps
+from vcfast.curve.record import Record
+from vcfast.curve.summary import summarize
+from vcfast.plotting import shared_axes, style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+RATIO_LABEL = "bound ÷ measured error"
+#: More bounds than this are coloured by their families.
+_FEW = 6
+_SHADES = {
+    Family.VC: "Oranges",
+    Family.MARGIN: "RdPu",
+    Family.COMPRESSION: "Greens",
+    Family.MEAN: "Blues",
+    Family.UNPROVED: "Purples",
+    Family.LOWER: "Greys",
+}
+
+
+def bound_label(gaps: Gaps, name: str, *, of: bool = False) -> str:
+    """Name a bound in a legend, with how far it applies, and with `of` what it bounds."""
+    bound, caveats = gaps.bounds[name], set().union(*gaps.of(name)["caveat"])
+    is_known, notes = display.description(bound) is not None, []
+    if of:
+        notes.append(f"on the {'mean' if bound.statistic == 'mean' else 'percentile'}")
+    if bound.side == "lower":
+        notes += [] if is_known else ["a lower bound"]
+    elif not assumptions.suits(caveats):
+        notes.append("not proved here")
+    elif any(isinstance(caveat, assumptions.Declared) for caveat in caveats):
+        notes.append("on declared facts")
+    title = descriptions.heading(name) if is_known else name
+    return f"{title} ({'; '.join(notes)})" if notes else title
+
+
+def looks(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Give each bound its own line, the loosest first, so that a legend reads as the lines lie."""
+    import matplotlib
+
+    values = gaps.rows.groupby("bound", sort=False)["ratio"].last()
+    names, own = list(values.sort_values(ascending=False, kind="stable").index), style.colours()
+    families = {
+        name: getattr(display.description(gaps.bounds[name]), "family", None) for name in names
+    }
+    for name in names:
+        family, colour = families[name], None
+        kin = [other for other in names if families[other] == family]
+        if family is not None and len(names) > _FEW:
+            colour = matplotlib.colormaps[_SHADES[family]](0.95 - 0.5 * kin.index(name) / len(kin))
+        dashes = ("-", *style.DASHES)[kin.index(name) % (len(style.DASHES) + 1)]
+        label = style.shown(bound_label(gaps, name))
+        yield name, {"color": colour or next(own), "linestyle": dashes, "label": label}
+
+
+def draw_gaps(ax: Axes, gaps: Gaps, settings: Settings) -> None:
+    """Draw each bound divided by the statistic that it bounds."""
+    lines = [
+        draw_ratio(ax, gaps.column(name, "n"), gaps.column(name, "ratio"), **look)
+        for name, look in looks(gaps)
+    ]
+    shared_axes.add_lines(ax, settings, [], lines)
+    finish_ratios(ax)
+
+
+def draw_ratio(ax: Axes, n: Floats | Indices, ratio: Floats, **look: Any) -> Line2D:
+    """Draw one line. It has a gap where no error was measured, and a dot where it stands alone."""
+    is_drawn = np.isfinite(ratio) & (ratio > 0)
+    padded = np.pad(is_drawn, 1)
+    alone = is_drawn & ~padded[:-2] & ~padded[2:]
+    if alone.any():
+        look |= {"marker": "o", "markersize": 4, "markevery": alone.tolist()}
+    return ax.plot(n, np.where(is_drawn, ratio, np.nan), **look)[0]
+
+
+def finish_ratios(ax: Axes, label: str = RATIO_LABEL) -> None:
+    """Mark the ratio 1, and label the axes."""
+    n = style.points(ax)[:, 0]
+    ax.update_datalim([(n.min(), 0.8), (n.max(), 1.25)])
+    ax.axhline(1, color="#c8c8c8", linewidth=3, zorder=1.5)
+    style.finish_sizes(ax, label, log="y")
+    ax.yaxis.set_major_formatter(lambda value, _: words.times(value))
+
+
+#: The bounds are chosen at this delta, which is within the domain of each in the catalogue.
+_DELTA = 0.01
+
+
+def chosen(record: Record, bounds: Iterable[Bound | str] | Bound | str | None) -> gaps.Gaps:
+    """Take the bounds given, or else each on a quantile that suits the learner."""
+    found = gaps.compare(record, summarize(record, _DELTA), bounds, _DELTA)
+    if bounds is None:
+        return found.only(
+            name
+            for name, row in found.last.items()
+            if row["statistic"] == "quantile" and assumptions.suits(row["caveat"])
+        )
+    if of_mean := [name for name, bound in found.bounds.items() if bound.statistic == "mean"]:
+        raise ValueError(f"bounds: {of_mean[0]} bounds the mean, and says nothing of a tail")
+    return found
+
+
+def draw_tail(ax: Axes, record: Record, found: gaps.Gaps) -> None:
+    """Draw a record of one size. Each bound's line joins its values over delta."""
+    errors, counts = np.unique(record.errors, return_counts=True)
+    # Each step ends at an error, and is the share of trials above all that is less than that.
+    shares = counts[::-1].cumsum()[::-1] / record.trials
+    label = f"measured: {words.counted(record.trials, 'trial')} at n = {record.sizes[0]:,}"
+    x, y, marker = np.r_[0, errors], np.r_[1, shares], "o" if len(errors) == 1 else ""
+    own = ax.step(
+        x, y, where="pre", color="black", linewidth=2, marker=marker, zorder=3, label=label
+    )
+
+    deltas = special.expit(np.linspace(special.logit(min(1 / record.trials, _DELTA)), 4, 50))
+    styles = dict(looks(found))
+    bounds = [found.bounds[name] for name in styles]
+    values = np.hstack([bound_values.evaluate(record, bounds, delta)[0] for delta in deltas])
+    lines = [
+        ax.plot(row, deltas, **styles[b.name])[0] for b, row in zip(bounds, values, strict=True)
+    ]
+    shared_axes.add_lines(ax, record.settings | {"n": int(record.sizes[0])}, own, lines)
+
+    style.finish(ax, "error rate, ε", "share of trials above ε; for a bound, δ", log="y")
+    ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
+    _error_axis(ax)
+
+
+def _error_axis(ax: Axes) -> None:
+    """Span all the axes that share it. Its foot is linear, or tiny errors would take decades."""
+    errors, shares = style.points(*ax.get_shared_x_axes().get_siblings(ax)).T
+    typical = errors[(errors > 0) & (shares <= 0.5)]
+    foot = 10 ** np.floor(np.log10(typical.min() if typical.size else 0.01))
+    highest = max(np.nanmax(errors), foot)
+    ax.set_xscale("symlog", linthresh=foot, linscale=0.4)
+    ax.set_xlim(0, 1.25 * highest)
+    style.ticks_from_zero(ax.xaxis, foot, 1.25 * highest)

@@ -1,0 +1,88 @@
+"""The curves that a report is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from vcfast.curve.gaps import Gaps, compare
+from vcfast.curve.record import Record
+from vcfast.curve.summary import summarize
+from vcfast.plotting.curves import draw_curve
+from vcfast.report.page import Picture
+from vcfast.theory import Fact
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Run:
+    """Curves by name, with their titles and their rows of curves.csv and gaps.csv."""
+
+    curves: Mapping[str, Record]
+    titles: Mapping[str, str]
+    delta: float
+    summaries: Mapping[str, DataFrame]
+    gaps: Mapping[str, Gaps]
+
+    @classmethod
+    def of(cls, curves: Mapping[str, Record], titles: Mapping[str, str], delta: float) -> Run:
+        """Summarize each curve, and set the catalogue beside it."""
+        summaries = {name: summarize(curve, delta) for name, curve in curves.items()}
+        gaps = {name: compare(curves[name], summaries[name], None, delta) for name in curves}
+        return cls(curves, titles, delta, summaries, gaps)
+
+    @property
+    def names(self) -> list[str]:
+        """The curves' names, in order."""
+        return list(self.curves)
+
+    @property
+    def metrics(self) -> dict[str, bool]:
+        """For each metric that all the curves have, whether higher is better."""
+        first, *others = (curve.metrics for curve in self.curves.values())
+        return {name: up for name, up in first.items() if all(name in one for one in others)}
+
+    @property
+    def has_bounds(self) -> bool:
+        """Whether bounds can speak of these curves."""
+        return all(Fact.MANY_CLASSES not in curve.theory.facts for curve in self.curves.values())
+
+    def summary(self, name: str, metric: str) -> DataFrame:
+        """Describe one curve's metric at each size."""
+        return self.summaries[name] if metric == "error" else self._other_summaries[name, metric]
+
+    @cached_property
+    def _other_summaries(self) -> dict[tuple[str, str], DataFrame]:
+        return {
+            (name, metric): summarize(curve, self.delta, metric)
+            for name, curve in self.curves.items()
+            for metric in curve.extra
+        }
+
+    def only(self, names: Iterable[str]) -> Run:
+        """Keep some of the curves."""
+        return replace(self, curves={name: self.curves[name] for name in names})
+
+    def where(self, setting: str, value: object) -> Run:
+        """Keep the curves that have this setting."""
+        return self.only(n for n, curve in self.curves.items() if curve.settings[setting] == value)
+
+    def draw(self, name: str, bounds: Iterable[str], ax: Axes, *, worst: bool = False) -> None:
+        """Draw a curve with the named bounds."""
+        gaps, settings = self.gaps[name].only(bounds), self.curves[name].settings
+        draw_curve(ax, self.summaries[name], gaps, self.delta, settings, worst=worst)
+
+    def picture(self, name: str) -> Picture:
+        """Show a curve with the tightest bounds that suit it."""
+        return Picture(
+            name,
+            self.titles[name],
+            "The measured errors"
+            + (", with the tightest bounds that suit this learner." if self.has_bounds else "."),
+            partial(self.draw, name, self.gaps[name].tightest.values()),
+        )

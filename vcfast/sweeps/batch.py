@@ -1,0 +1,212 @@
+"""The quantities that a sweep observes, and the user's functions that it calls for each fit.
+
+A batch of fits with their samples, each of which can be given back in the user's terms.
+
+Turn a problem's inputs into the features that a learner trains on.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from vcfast._kernels import interrupts
+from vcfast._utils import checks
+from vcfast._utils.types import Columns, Floats, Indices
+from vcfast.bounds import BY_NAME, Bound
+from vcfast.curve.replay import Replay
+from vcfast.exceptions import blamed, name_of
+from vcfast.learners import Learner
+from vcfast.metrics import quantities
+from vcfast.metrics.quantities import Quantity
+from vcfast.plotting.boundary import scene_of
+from vcfast.problems import Problem
+from vcfast.samples import Examples, Fits, Sample
+from vcfast.streams import Streams
+from vcfast.user_data import as_floats
+
+
+class Features:
+    """A learner's basis on one problem. A table is expanded once, unless each trial's differs."""
+
+    def __init__(self, problem: Problem, learner: Learner, key: tuple[int, int]) -> None:
+        self.problem, self.basis, self.key = problem, learner.basis, key
+        self.count = learner.n_features(problem.d)
+        #: The features of all a table's rows, where the trials share them.
+        self.table: Floats | None = None
+        if problem.matrix is not None and not (self.basis is not None and self.basis.fresh):
+            self.table = problem.matrix
+            if self.basis is not None:
+                checks.reserve("the table's features", 8 * len(problem.matrix) * self.count)
+                self.table = self.of_points(range(1), problem.matrix[None])[0]
+            if learner.needs.numbers_only:
+                checks.trainable("the table's features", self.table)
+
+    @property
+    def cells_for_each_row(self) -> int:
+        """How many numbers a trial holds for each of its examples."""
+        if self.table is not None:
+            return 2
+        return 1 + self.problem.d + (0 if self.basis is None else self.count)
+
+    def of_examples(self, trials: range, examples: Examples) -> Examples:
+        """Expand a batch's examples."""
+        if self.basis is None:
+            return examples
+        if self.table is not None:
+            return replace(examples, matrix=self.table, columns=None)
+        features = self.of_points(trials, examples.matrix[examples.rows])
+        stacked = Examples.stacked(checks.trainable("the features", features), examples.labels)
+        rows = np.where(examples.rows < 0, -1, stacked.rows)
+        return replace(stacked, rows=rows, n_classes=examples.n_classes)
+
+    def of_points(self, trials: range, points: Floats) -> Floats:
+        """Expand points of shape (trials, n, inputs)."""
+        if self.basis is None:
+            return points
+        streams = Streams(self.key, trials if self.basis.fresh else range(1))
+        return self.basis.expand(points, partial(self.problem.draw_centres, streams))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some trials' fits at some sizes."""
+
+    trials: range
+    sizes: Indices
+    #: The examples as they were drawn, and the same as features.
+    drawn: Sample
+    sample: Sample
+    fits: Fits
+    features: Features
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """The fits' weights, which an estimator takes time to give."""
+        return self.fits.weights
+
+    def replay(self, t: int, s: int) -> Replay:
+        """Give one fit back, by its two indices. All its arrays are copies."""
+        drawn = self.drawn
+        X, y, rows = self._shown(drawn.train, t, int(self.sizes[s]))
+        X_test, y_test, test_rows = self._shown(drawn.test, t, None)
+        return Replay(
+            X=X,
+            y=y,
+            X_test=X_test,
+            y_test=y_test,
+            features=partial(self._expand, t),
+            predict=partial(self._predict, t, s),
+            weights=None if self.weights is None else self.weights[t, s].copy(),
+            target=None if drawn.targets is None else drawn.targets[t].copy(),
+            rows=rows,
+            test_rows=test_rows,
+            model=self.fits.model(t, s),
+            _scene=partial(scene_of, self.features.problem, self.fits, t, s),
+        )
+
+    @property
+    def _as_given(self) -> bool:
+        own = self.drawn.train.own
+        return own is not None and not own.is_plain
+
+    def _expand(self, t: int, X: Any) -> Any:
+        if self._as_given:
+            return X
+        points = checks.matrix("X", X, self.features.problem.d)
+        return self.features.of_points(self.trials[t : t + 1], points[None])[0]
+
+    def _predict(self, t: int, s: int, X: Any) -> Indices:
+        inputs, own = self._expand(t, X), self.drawn.train.own
+        if own is not None:  # a frame goes to the estimator as it is
+            inputs = own.like_rows(X if own.is_like(X) else inputs)
+        return self.fits.predict(t, s, inputs).astype(np.intp)
+
+    def _shown(self, examples: Examples | None, t: int, n: int | None) -> tuple[Any, Any, Any]:
+        if examples is None:
+            return None, None, None
+        X, y = examples.of_trial(t, n)
+        is_table = examples.matrix is self.features.problem.matrix
+        rows = examples.rows[t, : len(y)].copy() if is_table else None
+        X = X if examples.own is None or self._as_given else as_floats(X)
+        return X, y.astype(np.intp), rows
+
+
+#: What a user may ask to observe. A bound stands for the built-in columns that it takes.
+Observe: TypeAlias = Iterable[Quantity | Bound | str] | Quantity | Bound | str
+
+
+class Observed:
+    """Some quantities: built-in ones by their names, and then the user's own."""
+
+    def __init__(self, observe: Observe = ()) -> None:
+        items = checks.one_or_many(observe)
+        self.own = [item for item in items if isinstance(item, Quantity)]
+        asked = {name for item in items if item not in self.own for name in _built_in(item)}
+        self.built_in = [name for name in quantities.BUILT_IN if name in asked]
+        self.names = (*self.built_in, *(quantity.name for quantity in self.own))
+
+    def measure(self, batch: Batch, learner: str) -> Columns:
+        """Give each one's column."""
+        columns = self._in_kernels(batch, learner) if self.built_in else {}
+        for quantity in self.own:
+            columns[quantity.name] = _each(batch, f"quantity {quantity.name}", quantity.function)
+        return columns
+
+    def _in_kernels(self, batch: Batch, learner: str) -> Columns:
+        train, weights = batch.sample.train.as_numbers(), None
+        if train is None:
+            raise ValueError(f"observe: {self.built_in[0]} needs a table of finite numbers")
+        if wanted := [name for name in self.built_in if name in quantities.OF_WEIGHTS]:
+            weights = batch.weights
+            if weights is None or weights.ndim != 3:
+                raise ValueError(
+                    f"observe: {wanted[0]} needs each fit to be one halfspace between two classes, "
+                    f"and those of {learner} are not"
+                )
+        return quantities.measure(self.built_in, train, batch.sizes, weights)
+
+
+def _built_in(item: object) -> Sequence[str]:
+    if isinstance(item, str) and item in BY_NAME:
+        item = BY_NAME[item]
+    if isinstance(item, Bound):
+        return [name for name in item.arguments if name in quantities.BUILT_IN]
+    what = "observe, unless it is a Quantity(name, function) or a bound,"
+    return [checks.choice(what, item, quantities.BUILT_IN)]
+
+
+def exact_errors(batch: Batch, error: Callable[[Any], float]) -> Floats:
+    """Ask a user's function for each fit's error."""
+
+    def checked(fit: Replay) -> float:
+        given = (fit.model, fit.weights, fit.predict)
+        value = _number(error(next(model for model in given if model is not None)))
+        if not -1e-9 <= value <= 1 + 1e-9:  # a formula may stray by rounding
+            raise ValueError(f"it gave {value:g}, which is no error rate")
+        return min(max(value, 0), 1)
+
+    return _each(batch, f"error ({name_of(error)})", checked)
+
+
+def _each(batch: Batch, who: str, function: Callable[[Replay], float]) -> Floats:
+    out = np.empty(batch.fits.unfinished.shape)
+    for t, s in np.ndindex(out.shape):
+        interrupts.poll()
+        fit = batch.replay(t, s)
+        with blamed(who, batch.trials[t], int(batch.sizes[s])):
+            out[t, s] = _number(function(fit))
+    return out
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+        shown = "NaN" if isinstance(value, Real) and math.isnan(value) else f"{value!r:.80}"
+        raise ValueError(f"it gave {shown}, and must give one finite number")
+    return float(value)
