@@ -1,4 +1,4 @@
-"""The check of docs/findings.md notices what differs. Its long runs are not made here."""
+"""The tables of docs/findings.md are checked and rewritten. Its long runs are not made here."""
 
 import importlib
 from pathlib import Path
@@ -6,18 +6,18 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SECTION = """## Is it loose?
-
-```sh
-vcfast square --trials 100000
+PAGE = """```sh
+vcfast square --trials 20 --sizes 10,20
 ```
 
-| `age` is loose. | supported | 9.3× |
+Before.
 
-No. The bound is 0.57× the 95th
-percentile; see [part two](#part-2).
+<!-- table: claims -->
+| stale |
+<!-- end -->
+
+After.
 """
-PHRASES = ["| `age` is loose. | supported | 9.3× |", "No.", "is 0.57× the 95th percentile"]
 
 
 @pytest.fixture
@@ -27,31 +27,48 @@ def findings(monkeypatch):
     return importlib.import_module("benchmarks.findings")
 
 
-def test_a_section_that_agrees_passes_whatever_its_line_breaks_commands_and_links(findings):
-    assert findings.differences(SECTION, PHRASES) == []
+def test_a_stale_page_fails_until_it_is_rewritten(findings, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    run = findings.measure(tmp_path, PAGE.splitlines()[1])
+    page, readme = tmp_path / "findings.md", tmp_path / "README.md"
+    page.write_text(PAGE, encoding="utf-8")
+    readme.write_text("The VC bound is 0 times it.", encoding="utf-8")
+    monkeypatch.setattr(findings, "measure", lambda *_: run)
+    monkeypatch.setattr(findings, "PAGE", page)
+    monkeypatch.setattr(findings, "README", readme)
+    row = "| The Gu–Takahashi estimate falls as 1/n too. | contradicted |"
+
+    assert findings.main([]) == 1
+    printed = capsys.readouterr().out.splitlines()
+    assert "-| stale |" in printed and f"+{row}" in printed
+    assert page.read_text(encoding="utf-8") == PAGE
+
+    assert findings.main(["--write"]) == 1  # the README is left to its writer
+    written = page.read_text(encoding="utf-8")
+    assert row in written and "stale" not in written
+    assert written.startswith(PAGE[: PAGE.index("| stale")]) and written.endswith("\n\nAfter.\n")
+
+    readme.write_text(capsys.readouterr().out.replace(" ", "\n"), encoding="utf-8")
+    assert findings.main([]) == 0
+    page.write_text(written.replace("contradicted", "supported"), encoding="utf-8")
+    assert findings.main([]) == 1
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "phrase"),
-    [
-        ("9.3×", "9.4×", PHRASES[0]),
-        ("0.57×", "10.57×", PHRASES[2]),
-        ("supported", "contradicted", PHRASES[0]),
-        ("No.", "Yes.", PHRASES[1]),
-    ],
+    ("right", "wrong"), [("claims", "unknown"), ("<!-- end -->", ""), ("| stale |", "Prose.")]
 )
-def test_a_changed_number_or_verdict_is_given_as_it_should_read(findings, right, wrong, phrase):
-    found = findings.differences(SECTION.replace(right, wrong), PHRASES)
-    assert found[0] == f"should read: {phrase}"
+def test_a_broken_marker_is_refused_before_any_run(findings, right, wrong):
+    with pytest.raises(SystemExit, match="needs a function"):
+        findings.rewritten(PAGE.replace(right, wrong), pytest.fail)
 
 
-@pytest.mark.parametrize("addition", ["It is 3× at best.", "| `scenario` | 2.2× |", "### Part 2"])
-def test_a_number_that_no_phrase_covers_is_reported(findings, addition):
-    assert findings.differences(SECTION + addition, PHRASES) == [f"no run gives: {addition}"]
-
-
-def test_each_section_with_commands_has_its_phrases(findings):
-    page = (ROOT / "docs/findings.md").read_text(encoding="utf-8")
-    texts = findings.sections(page)
-    measured = {heading for heading, text in texts.items() if "```" in text}
-    assert measured == set(findings.SECTIONS)
+def test_a_verdict_is_read_whether_its_claim_wraps_or_evidence_follows(findings):
+    printed = (
+        "The vowels\n"
+        "  supported     It is within 0.5 of\n"
+        "                the mean.\n"
+        "                  The evidence.\n"
+        "  cannot tell   It falls.\n"
+    )
+    expected = {"It is within 0.5 of the mean.": "supported", "It falls.": "cannot tell"}
+    assert findings.verdicts(printed) == expected
