@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import vcfast
-from vcfast.bounds import BY_NAME
+from vcfast.bounds import CATALOGUE
 
 PAGE = Path(__file__).parents[1] / "docs/bounds.md"
 NOT_PROVED = {"conjecture", "estimate"}
@@ -16,7 +16,7 @@ ATTAINED = ("bayes_mean", "scenario")
 
 def check_catalogue():
     page, faults, slowest = PAGE.read_text(encoding="utf-8"), [], 0
-    for name, bound in BY_NAME.items():
+    for name, bound in CATALOGUE.items():
         start = time.perf_counter()
         found = vcfast.audit(bound, delta=0.01 if name == "ehrenfeucht_lower" else 0.05)
         slowest = max(slowest, time.perf_counter() - start)

@@ -60,7 +60,7 @@ def scores(study):
 def _luck(whole):
     if whole.settings["sampling"] == "groups":
         return "groups"
-    return "rare events" if whole.record.luck.evenness < 0.5 else "rows"
+    return "rare events" if whole.record.design.evenness < 0.5 else "rows"
 
 
 def _scores_of_pilot(pilot, whole, metric):

@@ -5,31 +5,13 @@ import sys
 import warnings
 from collections import Counter
 
-import vcfast
-from vcfast.experiments.arguments import add_sweep_arguments
-from vcfast.experiments.papers import chapter, options, plan
-from vcfast.report.curve_set import Run
+from vcfast.experiments import Papers
 
 
 def verdicts(seed: int) -> dict[str, str]:
     """Do as `vcfast --seed SEED` does, but draw no figure and write no file."""
-    parser = argparse.ArgumentParser()
-    options.add_arguments(parser)
-    add_sweep_arguments(parser, options.DEFAULTS)
-    args = parser.parse_args(["--seed", str(seed)])
-    both = plan.plan(args)
     with warnings.catch_warnings(action="ignore"):  # of a rare perceptron at its cap
-        curves = {
-            c.name: vcfast.sweep(
-                c.problem, c.learner, c.sizes, c.trials, seed=seed, vc_dim=c.vc_dim
-            ).record
-            for c in both.curves
-        }
-    notes = dict(both.notes)
-    for follow_up in both.follow_ups:
-        notes |= follow_up(curves, None)
-    run = Run.of(curves, {c.name: c.title for c in both.curves}, args.delta)
-    findings = (finding for one in chapter.chapters(run, notes) for finding in one.findings)
+        findings = Papers().run(seed=seed).findings
     return {finding.claim: finding.verdict for finding in findings if finding.is_of_paper}
 
 

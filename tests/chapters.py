@@ -5,7 +5,7 @@ import re
 import numpy as np
 from records import made_up, run_of
 
-from vcfast.experiments import registry
+from vcfast.cli import commands, run_folder
 
 YES, NO, UNSURE = "supported", "contradicted", "cannot tell"
 #: Factors for the three sizes. Their median is 1, and their mean is not.
@@ -20,7 +20,8 @@ SAMPLE = {
 
 
 def chapter_of(command, curves, **notes):
-    (chapter,) = registry.load(command, "chapter").chapters(run_of(curves), notes)
+    stored = run_folder.upgrade({"command": command, "options": {}, "notes": notes})
+    (chapter,) = commands.load(command).STUDY.chapters(run_of(curves), stored["notes"])
     return chapter
 
 

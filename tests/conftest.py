@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import vcfast
-from vcfast.experiments import main
+from vcfast.cli import main
 from vcfast.report import figures
 from vcfast.sweeps.job import Job
 

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from vcfast.curve.record import Record, blank_columns
-from vcfast.report.curve_set import Run
-from vcfast.samples import Luck
+from vcfast.report.curve_set import CurveSet
+from vcfast.samples import SamplingDesign
 from vcfast.theory import Theory
 
 SIZES = np.array([49, 99, 199])
@@ -32,12 +32,12 @@ def made_up(
     **settings,
 ):
     """The trials lie `swing` above and below `errors`, by turns."""
-    sizes = np.array(sizes)
+    sizes, settings = np.array(sizes), {"seed": 7, "nested": True, **settings}
     columns = blank_columns(trials, sizes)
     columns["error"][:] = errors + np.resize([1, -1], (trials, 1)) * swing
     columns["mistakes"][:] = mistakes
-    luck = table_rows and Luck(0.25, table_rows)
-    return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows, luck=luck)
+    design = table_rows and SamplingDesign(0.25, table_rows)
+    return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows, design=design)
 
 
 def swing_for(margin):
@@ -46,7 +46,7 @@ def swing_for(margin):
 
 
 def run_of(curves, delta=0.05):
-    return Run.of(curves, {name: f"Title of {name}" for name in curves}, delta)
+    return CurveSet.of(curves, {name: f"Title of {name}" for name in curves}, delta)
 
 
 def drawn(picture):

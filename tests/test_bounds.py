@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import vcfast
 from vcfast import bounds
-from vcfast.bounds import BY_NAME, numerics
+from vcfast.bounds import CATALOGUE, numerics
 
 CASES = oracles.read_cases("bounds.csv")
-every_bound = pytest.mark.parametrize("bound", BY_NAME.values(), ids=BY_NAME)
+every_bound = pytest.mark.parametrize("bound", CATALOGUE.values(), ids=CATALOGUE)
 SIZES = {"vc_dim": 3, "compression_size": 3, "max_compression_size": 3, "delta": 0.01}
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import vcfast
-from vcfast.experiments.registry import EXPERIMENTS
+from vcfast.cli.commands import COMMANDS
 
 SMALL = "square --learner svm --sizes 10,20 --trials 30"
 
@@ -43,7 +43,7 @@ def test_the_default_command_runs_both_studies(cli):
     before_the_glossary = re.sub("<[^>]*>", " ", page.split("<body>")[1].split('id="bounds"')[0])
     assert not set(re.findall(r"\w+", before_the_glossary)) & {
         "age",
-        *(n for n in vcfast.bounds.BY_NAME if "_" in n),
+        *(n for n in vcfast.bounds.CATALOGUE if "_" in n),
     }
     links = set(re.findall(r'(?:src|href)="(?!data:)([^"]*)"', page))
     assert links <= {f"#{name}" for name in re.findall(r'id="([^"]*)"', page)}
@@ -165,7 +165,7 @@ def test_the_calculator_lists_the_tightest_first(cli):
     assert "scenario" not in quantile_bounds("bounds --vc-dim 3 --n 150 --mistakes 2")
 
 
-@pytest.mark.parametrize("command", [*EXPERIMENTS, "bounds", "report"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_help_and_the_docs(cli, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         cli(f"{command} --help")

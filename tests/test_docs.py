@@ -55,7 +55,7 @@ def test_the_links_lead_somewhere(page):
 
 def test_every_page_bound_and_public_name_is_listed():
     assert all(f"(docs/{page.name})" in read("README.md") for page in PAGES[1:])
-    assert all(f"| `{name}` |" in read("docs/bounds.md") for name in vcfast.bounds.BY_NAME)
+    assert all(f"| `{name}` |" in read("docs/bounds.md") for name in vcfast.bounds.CATALOGUE)
     manual = read("docs/python.md") + read("docs/bounds.md")
     assert [name for name in vcfast.__all__ if not re.search(rf"\b{name}\b", manual)] == []
 

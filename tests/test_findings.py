@@ -20,7 +20,7 @@ from records import (
 
 from vcfast import bounds
 from vcfast.bounds import average_case
-from vcfast.bounds.descriptions import heading
+from vcfast.bounds.notation import heading
 from vcfast.experiments import claims
 from vcfast.extrapolation import examples_needed
 from vcfast.extrapolation.extension import back_test

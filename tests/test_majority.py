@@ -5,7 +5,7 @@ import pytest
 from records import drawn, made_up, run_of
 
 import vcfast
-from vcfast.experiments.majority import chapter, tasks
+from vcfast.experiments import majority
 
 SIZES = np.arange(200, 1001, 100)
 EXPONENTIAL, ONE_OVER_N = 0.2 * np.exp(-SIZES / 200), 20 / SIZES
@@ -17,17 +17,17 @@ def curve(means, vc_dim=50):
 
 
 def chapter_of(task, record):
-    (found,) = chapter.chapters(run_of({"a": record}), {"tasks": {"a": task}})
+    (found,) = majority.chapters(run_of({"a": record}), {"tasks": {"a": task}})
     return found
 
 
 @pytest.mark.parametrize(
     ("sample", "rule"),
     [
-        (tasks.majority, lambda x: list(x).count(1) > 25),
-        (tasks.threshold, lambda x: x.mean() > 0.5),
-        (tasks.majority_xor, lambda x: (list(x[:25]).count(1) >= 13) ^ bool(x[25])),
-        (tasks.threshold_xor, lambda x: (x[:25].mean() > 0.5) ^ bool(x[25])),
+        (majority.majority, lambda x: list(x).count(1) > 25),
+        (majority.threshold, lambda x: x.mean() > 0.5),
+        (majority.majority_xor, lambda x: (list(x[:25]).count(1) >= 13) ^ bool(x[25])),
+        (majority.threshold_xor, lambda x: (x[:25].mean() > 0.5) ^ bool(x[25])),
     ],
 )
 def test_the_tasks_have_the_papers_labels(sample, rule, rng):

@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 import vcfast
 from vcfast import bounds
 from vcfast._utils import hashing
-from vcfast.bounds.descriptions import DESCRIPTIONS, heading
+from vcfast.bounds.notation import DESCRIPTIONS, heading
 
 X, Y = (part[::8] for part in vcfast.load_vowels())
 FRAME = pd.DataFrame({"f2": np.where(X[:, 0] > 300, np.nan, X[:, 2]), "odd": ["a", "b"] * 76})
@@ -157,9 +157,9 @@ def test_a_checkpoint_still_sees_the_formula_within_a_bound():
     assert hashing.digest(first) == hashing.digest(twin) != hashing.digest(second)
 
 
-@pytest.mark.parametrize("name", bounds.BY_NAME)
+@pytest.mark.parametrize("name", bounds.CATALOGUE)
 def test_a_bound_shows_the_formula_of_the_manual_and_comes_back_from_a_pickle(name):
-    bound, formula = bounds.BY_NAME[name], DESCRIPTIONS[name].formula
+    bound, formula = bounds.CATALOGUE[name], DESCRIPTIONS[name].formula
     shown = html.unescape(bound._repr_html_())
     assert heading(name) in shown and formula in shown and bound.source in shown
     manual = (Path(__file__).parents[1] / "docs/bounds.md").read_text(encoding="utf-8")

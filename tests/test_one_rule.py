@@ -42,7 +42,7 @@ from threadpoolctl import threadpool_info
 import vcfast
 from vcfast import Metric, Table, UnitSquare, sweep
 from vcfast import sklearn as ours
-from vcfast.sweeps import runner
+from vcfast.sweeps import Sweep, SweepOptions
 
 X, y = patients()
 NUMBERS = X[["age", "dose", "smoker"]].fillna(0)
@@ -192,7 +192,7 @@ def test_a_wide_sparse_table_is_never_dense(rng):
 @pytest.mark.parametrize("learner", [TREE, vcfast.LeastSquares()])
 def test_a_job_holds_the_table_once(rng, learner):
     frame = pd.DataFrame(rng.random((5000, 40)))
-    job, _ = runner.prepare(Table(frame, frame[0] > 0.5), learner, [9], 1, 0, True, None)
+    job = Sweep(Table(frame, frame[0] > 0.5), learner, SweepOptions(sizes=[9])).job
     assert len(pickle.dumps(job)) < 1.2 * frame.to_numpy().nbytes
 
 

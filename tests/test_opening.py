@@ -17,9 +17,9 @@ from records import (
 )
 
 from vcfast import bounds
-from vcfast.bounds.descriptions import DESCRIPTIONS
-from vcfast.experiments import registry
-from vcfast.experiments.opening import opening
+from vcfast.bounds.notation import DESCRIPTIONS
+from vcfast.experiments import Papers
+from vcfast.experiments.overview import opening
 
 #: No bound is capped at 1 here.
 LARGE = np.array([1023, 2047, 4095])
@@ -42,7 +42,7 @@ def papers(error):
             "vowels-poly2-balanced": made_up(error / 2, LARGE, facts={"table"}, **table),
         }
     )
-    chapters = registry.load("papers", "chapter").chapters(run, {"sample": SAMPLE})
+    chapters = Papers.chapters(run, {"sample": SAMPLE})
     return opening(run, chapters), chapters
 
 

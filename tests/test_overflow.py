@@ -10,7 +10,6 @@ import scipy
 from scipy import special
 
 import vcfast
-from vcfast.bounds import evaluation
 
 WIDE = np.finfo(np.longdouble).maxexp > np.finfo(float).maxexp
 wide_floats = pytest.mark.skipif(not WIDE, reason="this platform has no floats beyond doubles")
@@ -96,11 +95,11 @@ def test_a_division_by_zero_and_a_harmless_underflow_pass():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("known", vcfast.bounds.BY_NAME.values(), ids=vcfast.bounds.BY_NAME)
+@pytest.mark.parametrize("known", vcfast.bounds.CATALOGUE.values(), ids=vcfast.bounds.CATALOGUE)
 def test_the_catalogue_raises_no_alarm(known):
     n = np.array([1, 2, 3, 4, 5, 6, 10, 1000, 10**6, 10**9])
     for h, share, delta in product([1, 2, 3, 1000, 10**6], [0, 0.1, 1], [1e-12, 0.01, 0.9]):
         given = {"n": n, "vc_dim": h, "mistakes": np.floor(share * n), "delta": delta}
         given |= {"compression_size": np.minimum(h, n), "max_compression_size": h}
         given |= {"class_size": 10.0 ** min(h, 300), "stochastic_error": share, "divergence": h}
-        assert not (evaluation.where_defined(known, given) < 0).any()
+        assert not (known.evaluate(given) < 0).any()

@@ -22,25 +22,33 @@ from records import (
 
 from vcfast import bounds
 from vcfast._utils import words
-from vcfast.bounds.descriptions import heading
-from vcfast.report import figures, terminal
+from vcfast.report import curves as reports
+from vcfast.report import figures, files, terminal
 from vcfast.report import gaps as looseness
-from vcfast.report.html import render
-from vcfast.report.page import Chapter, Finding, Listing, Opening, Picture, Study
+from vcfast.report.chapters import Chapter, Paper
+from vcfast.report.curves import Opening
+from vcfast.report.page import Finding, Listing, Picture
 
 PICTURES = [Picture(name, f"Title {name}", f"Caption {name}", print) for name in ("p", "q")]
 FINDINGS = [
-    Finding("One holds.", "supported", "Since 1 < 2.", PICTURES[1], ["age"], "section 9"),
+    Finding(
+        "One holds.",
+        "supported",
+        "Since 1 < 2.",
+        PICTURES[1],
+        [bounds.age],
+        "Some authors, section 9",
+        True,
+    ),
     Finding("Two holds.", "contradicted", "Since <b> is text."),
     Finding("Three holds.", "cannot tell", "Too few trials.", PICTURES[1]),
 ]
 LISTING = Listing("Pets", "A note.", ("kind", "count"), [["cat", "3"], ["dog", "12"]])
 OPENING = Opening("Why?", "We ran it.", ["First.", "Second."], Picture("o", "", "", print), LISTING)
-STUDY = Study("Some authors", "here", [])
+STUDY = Paper("Some authors", "here", [])
 CHAPTERS = [
-    Chapter("Claims", "Of a paper.", FINDINGS, PICTURES, [LISTING], study=STUDY),
-    Chapter("Question", "Of a table.", [Finding("How many?", "measured", "About 9.")] * 2, [],
-            answers=True),
+    Chapter("Claims", "Of a paper.", FINDINGS, PICTURES, [LISTING], paper=STUDY),
+    Chapter("Question", "Of a table.", [Finding("How many?", "measured", "About 9.")] * 2),
 ]  # fmt: skip
 
 
@@ -53,7 +61,7 @@ def names_for_images(monkeypatch):
 
 
 def rendered(delta=0.05, opening=None, **curves):
-    return dict(render(run_of(curves, delta), CHAPTERS, {"seed": "7"}, "pdf", 1, opening))
+    return dict(files.render(reports.of_chapters(run_of(curves, delta), CHAPTERS, opening), "pdf"))
 
 
 def page_of(delta=0.05, opening=None, **curves):
@@ -130,7 +138,7 @@ def test_the_page_has_the_listings_figures_and_settings():
         ("q", "q", "Caption q"),
         ("p", "p", "Caption p"),
     ]
-    assert grid(table_after('id="run"', page)) == [["seed", "7"]]
+    assert grid(table_after('id="run"', page))[0] == ["seed", "7"]
 
 
 def test_the_page_describes_the_bounds_that_it_uses():
@@ -189,7 +197,7 @@ def test_the_bounds_are_grouped_with_the_tightest_first():
     page = page_of(0.1, a=made_up(0.001, 1000 * np.arange(1, 12)))
     table = table_after('id="gaps-a" open><summary>Title of a', page)
     rows = grid(table)
-    names = {heading(name): name for name in bounds.BY_NAME}
+    names = {bound.heading: name for name, bound in bounds.CATALOGUE.items()}
     assert [names.get(row[0], row[0]) for row in rows] == [
         "Upper bounds on the mean",
         *("bayes_mean_half", "bayes_mean", "gibbs_mean", "age", "hlw_consistent_mean"),
@@ -224,7 +232,7 @@ def test_a_caveat_about_the_measurement_weakens_the_sentence():
 
 def test_an_unknown_vc_dimension_leaves_only_a_sentence():
     run = run_of({"a": made_up(0.1, vc_dim=None)})
-    page = dict(render(run, [], {}, "png", 1))["report.html"].decode()
+    page = dict(files.render(reports.of_chapters(run, [])))["report.html"].decode()
     assert "VC dimension is unknown" in page and "No bound strictly" not in page
     assert 'class="ratios"' not in page
 
@@ -286,7 +294,7 @@ def test_the_overview_on_the_page():
 def test_the_overview_prefers_a_bound_that_applies():
     run = run_of({"a": made_up(0.003, facts=SVM - {"max_margin"})})
     # 8 / 199 * log2(4e * 199 / 3) is 0.382.
-    assert looseness.overview(run)[0].rows[0][3:] == [heading("hlw_consistent_mean"), "127×"]
+    assert looseness.overview(run)[0].rows[0][3:] == [bounds.hlw_consistent_mean.heading, "127×"]
 
 
 @pytest.mark.parametrize(
@@ -304,7 +312,7 @@ def test_an_unproved_bound_below_the_error_is_not_called_the_tightest():
 
 
 def printed(capsys, opening=None):
-    terminal.show_report(run_of(CURVES), CHAPTERS, opening)
+    print(terminal.render(reports.of_chapters(run_of(CURVES), CHAPTERS, opening).summary))
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
 
@@ -314,7 +322,7 @@ def lines_of(rows):
 
 def test_the_terminal_gives_verdicts_or_the_answer_and_then_the_overview(capsys):
     lines = printed(capsys)
-    assert lines[1:11] == [
+    assert lines[1:14] == [
         "Claims (Some authors)",
         "supported One holds.",
         "contradicted Two holds.",
@@ -322,7 +330,7 @@ def test_the_terminal_gives_verdicts_or_the_answer_and_then_the_overview(capsys)
         "cannot tell Three holds.",
         "Too few trials.",
         "Question",
-        "About 9.",
+        *["measured How many?", "About 9."] * 2,
         "",
         "The mean error at the largest size",
     ]
@@ -339,7 +347,7 @@ def test_an_opening_leads_the_terminal_and_its_table_stands_for_the_overview(cap
 def test_numbers_stand_to_the_right_and_only_the_last_column_wraps(capsys):
     prose = "word " * 30
     rows = [["a b", "3", prose], ["1 long name", "12,000", "short"]]
-    terminal.show_listing(Listing("T", "", ("kind", "count", "note"), rows), wrap=2)
+    print(terminal.render([Listing("T", "", ("kind", "count", "note"), rows, wrap=2)]))
     lines = capsys.readouterr().out.splitlines()
     assert [line[:22].rstrip() for line in lines[4:]] == [
         "a b               3  w",
@@ -354,7 +362,9 @@ def test_a_narrow_terminal_gets_whole_lines(capsys, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("COLUMNS", "80")
     long = Chapter("Claims", "", [Finding("word " * 40, "supported", "")], [])
-    terminal.show_report(run_of({"word " * 12: made_up(0.003)}), [long])
+    print(
+        terminal.render(reports.of_chapters(run_of({"word " * 12: made_up(0.003)}), [long]).summary)
+    )
     text = re.sub("\x1b.*?m", "", capsys.readouterr().out)
     assert max(map(len, text.splitlines())) <= 80 and text.count("word") == 40 + 2 * 12
 

@@ -82,12 +82,6 @@ def limited_to(path):
     return os.environ | {"VCFAST_LOOPS": path}
 
 
-def test_the_released_variable_chooses_the_baseline(tmp_path):
-    code = "from vcfast._kernels import features; assert features.path() == 'baseline'"
-    variables = limited_to("avx2") | {"VCFAST_PORTABLE": "1"}
-    assert subprocess.call([sys.executable, "-c", code], cwd=tmp_path, env=variables) == 0
-
-
 if __name__ == "__main__":
     exact, near = measure()
     np.savez(features.path(), *exact, *near)

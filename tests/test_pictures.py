@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
 import vcfast
-from vcfast.bounds.descriptions import heading
+from vcfast.bounds.notation import heading
 
 BOX = vcfast.UnitBox([0.2, 0.3], [0.8, 0.7])
 

@@ -18,7 +18,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
 import vcfast
-from vcfast.experiments import _parser
+from vcfast.cli import _parser
 from vcfast.planning.design import Request, design
 from vcfast.reading import sheets, table
 from vcfast.reading.remarks import option

@@ -93,7 +93,7 @@ def test_the_range_allows_for_periods_that_differ(tmp_path):
         future = 1 - LogisticRegression().fit(x[:600], y[:600]).score(x[600:], y[600:])
         curve = sweep(Table(x[:600], y[:600], time=range(600)), Logistic(), [40, 80, 150, 300], 40)
         curve.save(tmp_path / "c.npz")
-        assert vcfast.load(tmp_path / "c.npz").record.luck == curve.record.luck
+        assert vcfast.load(tmp_path / "c.npz").record.design == curve.record.design
         level = now(
             Table(x[:600], y[:600], time=range(600)), sizes=[300], trials=40, metric="error"
         )

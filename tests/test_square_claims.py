@@ -33,7 +33,7 @@ from records import (
 
 import vcfast
 from vcfast import bounds
-from vcfast.experiments import registry
+from vcfast.experiments import Square
 from vcfast.experiments.square.claims import slope
 
 
@@ -285,7 +285,7 @@ def test_the_stored_margins_are_those_of_the_curves_own_fits(cli):
 
 def test_the_chapter_says_where_the_run_departs_from_the_paper():
     run = run_of({"a": perceptron(0.1)}, delta=0.01)
-    (chapter,) = registry.load("square", "chapter").chapters(run, {"sample": SAMPLE})
+    (chapter,) = Square.chapters(run, {"sample": SAMPLE})
     assert chapter.introduction.endswith(
         "favours it. The paper speaks of δ = 0.05; we try its claims at 0.01."
     )

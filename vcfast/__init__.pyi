@@ -3,6 +3,7 @@
 from . import backend as backend
 from . import bases as bases
 from . import bounds as bounds
+from . import experiments as experiments
 from . import learners as learners
 from . import metrics as metrics
 from . import problems as problems

@@ -20,10 +20,10 @@ from vcfast._utils.types import Floats, Indices, Labels
 from vcfast._utils.values import Value
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
 from vcfast.learners.base import Learner
-from vcfast.learners.least_squares import fit_least_squares, least_squares_cells, scale_warning
+from vcfast.learners.least_squares import fit_least_squares, has_extreme_scales, least_squares_cells
 from vcfast.learners.logistic import Logistic, fit_logistic
 from vcfast.learners.perceptron import fit_perceptrons
-from vcfast.learners.svm import SVM, fit_soft_margins, fit_svms
+from vcfast.learners.svm import SVM, fit_soft_margins, fit_svms, require_comparable_scales
 from vcfast.problems.halfspace import MAX_CUBE_DIMENSION, cube_disagreement
 from vcfast.problems.labels import class_codes
 from vcfast.samples import Examples
@@ -183,6 +183,7 @@ def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
     train, size = _one_trial(X, y)
     if C is not None:
         return _train_soft_margin(train, size, SVM(C=C))
+    require_comparable_scales(train)
     on_margin = np.zeros(size[0], dtype=np.uint8)
     weights = fit_svms(train, size, None, on_margin).voters.ravel()
     if not np.isfinite(weights).all():
@@ -247,8 +248,9 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     -------
     LeastSquaresFit
         With `weights`: the minimum-norm solution. Singular values below ``eps * max(shape)`` of
-        the largest count as zero, with a warning where the columns' scales may be the cause. The
-        bias is raised by just more than the scores' rounding error, so that a tie stays class 1.
+        the largest count as zero; where that would drop a column for its units alone, it is solved
+        on standardized columns. The bias is raised by just more than the scores' rounding error, so
+        that a tie stays class 1.
 
     Examples
     --------
@@ -259,9 +261,8 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     ridge = checks.real("ridge", ridge, 0, checks.LARGEST_FEATURE)
     cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
     checks.reserve("least squares on X", 8 * cells)
-    if not ridge and (message := scale_warning(train, size.item())):
-        warnings.warn(message, stacklevel=2)
-    fits = _interruptibly(lambda: fit_least_squares(train, size, ridge), cells)
+    may_rescale = not ridge and has_extreme_scales(train.matrix, size.item())
+    fits = _interruptibly(lambda: fit_least_squares(train, size, ridge, "01", may_rescale), cells)
     return LeastSquaresFit(fits.voters.ravel())
 
 
@@ -340,7 +341,7 @@ def _any_classes(y: ArrayLike, rows: int) -> Labels:
 def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
     """Run a solver, if there is memory for it."""
     n, d = train.matrix.shape
-    cells = learner.scratch_cells(d, n) + train.outputs * learner.class_cells(d, n)
+    cells = learner.memory(d, np.array([n]), train.outputs).scratch
     checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
     return _interruptibly(solve, cells)
 

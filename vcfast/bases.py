@@ -26,17 +26,9 @@ class Basis(ABC):
     #: Whether each trial has its own expansion.
     fresh: bool = False
 
-    def __init_subclass__(cls) -> None:
-        if "width" in vars(cls):
-            cls.n_features = cls.width  # type: ignore[method-assign]
-
     @abstractmethod
     def n_features(self, inputs: int) -> int:
         """Count the features."""
-
-    def width(self, inputs: int) -> int:
-        """Count the features. This is the released name, which a subclass may define instead."""
-        return self.n_features(inputs)
 
     @abstractmethod
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:

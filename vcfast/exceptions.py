@@ -1,12 +1,13 @@
 """What a user's code raises or warns of on a worker, in a form that reaches the user."""
 
+import inspect
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
-
-from vcfast._utils.modules import module_specs
 
 #: A message that quotes its data can differ in every fit.
 _MOST_WARNINGS = 20
@@ -32,7 +33,7 @@ class FitError(ValueError):
 
 
 @contextmanager
-def blamed(who: str, trial: int, n: int) -> Iterator[None]:
+def located(who: str, trial: int, n: int) -> Iterator[None]:
     """Call a user's plain function and check its result, so that a failure says where it was."""
     try:
         yield
@@ -46,7 +47,7 @@ def name_of(function: object) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
-class Heard(NamedTuple):
+class CapturedWarning(NamedTuple):
     """A warning, and the line that gave it, unless it is our own."""
 
     category: type[Warning]
@@ -55,12 +56,12 @@ class Heard(NamedTuple):
     line: int = 0
 
 
-def repeat(heard: Counter[Heard]) -> None:
+def reissue(captured: Counter[CapturedWarning]) -> None:
     """Give each warning once, with its count, and from its own module for the user's filters."""
-    alike: dict[tuple[type[Warning], str], list[Heard]] = {}
-    for warning in heard:
+    alike: dict[tuple[type[Warning], str], list[CapturedWarning]] = {}
+    for warning in captured:
         alike.setdefault((warning.category, warning.text), []).append(warning)
-    counted = Counter({group[0]: sum(heard[one] for one in group) for group in alike.values()})
+    counted = Counter({group[0]: sum(captured[one] for one in group) for group in alike.values()})
     for warning, count in counted.most_common(_MOST_WARNINGS):
         text = f"{warning.text} [{'once' if count == 1 else f'{count:,} times'} in this sweep]"
         try:
@@ -68,13 +69,26 @@ def repeat(heard: Counter[Heard]) -> None:
         except Exception:  # its class wants other arguments
             message = UserWarning(text)
         if warning.file is None:
-            warnings.warn(message, stacklevel=4)
+            warn(message)
         else:
             module = _module_of(warning.file)
             warnings.warn_explicit(message, type(message), warning.file, warning.line, module)
     if len(counted) > _MOST_WARNINGS:
-        warnings.warn(f"and {len(counted) - _MOST_WARNINGS:,} rarer warnings", stacklevel=4)
+        warn(f"and {len(counted) - _MOST_WARNINGS:,} rarer warnings")
+
+
+def warn(message: str | Warning) -> None:
+    """Issue a warning from the user's line that called vcfast, however deep the call went."""
+    frame, level = inspect.currentframe(), 1
+    while frame and Path(frame.f_code.co_filename).is_relative_to(Path(__file__).parent):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def _module_of(file: str) -> str:
-    return next((name for name, spec in module_specs().items() if spec.origin == file), file)
+    """Name the loaded module that has this file, by which users filter warnings."""
+    for name, module in sys.modules.copy().items():
+        # Asking a lazy module for an attribute would load it.
+        if inspect.getattr_static(module, "__file__", None) == file:
+            return name
+    return file

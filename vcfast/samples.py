@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from vcfast._utils import checks
 from vcfast._utils.types import Counts, Flags, Floats, Indices, Labels
 from vcfast._utils.values import Value
-from vcfast.exceptions import Heard
+from vcfast.exceptions import CapturedWarning
 from vcfast.user_data import UserData, as_floats, take
 
+#: What a fit can say of a row.
+OUTPUTS = ("labels", "scores", "probabilities")
 #: The variance of the future's result, as a share of that of one test set in time order.
 _NEW_PERIOD = 0.2
 
@@ -26,6 +27,12 @@ def _first_rows(count: int) -> Indices:
 def as_codes(codes: Any, classes: int) -> Labels:
     """Give class codes the smallest type that holds them."""
     return np.asarray(codes, dtype=np.min_scalar_type(classes - 1), order="C")
+
+
+def _are_codes(labels: np.ndarray, classes: int) -> bool:
+    if labels.dtype.kind in "bu":
+        return bool(labels.max(initial=0) < classes)
+    return bool(np.isin(labels, range(classes)).all())
 
 
 def score_columns(classes: int) -> int:
@@ -49,7 +56,7 @@ class Examples(Value):
     labels: Labels  #: (trials, n) class codes
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
     #: For an estimator, the user's own rows and labels. They stand in for the matrix.
-    own: UserData | None = None
+    original: UserData | None = None
     n_classes: int = 2  #: of the problem, whether or not these rows hold them all
 
     @classmethod
@@ -62,7 +69,7 @@ class Examples(Value):
     @property
     def source(self) -> Any:
         """What `rows` point into: the user's own X where it stands in, and else the matrix."""
-        return self.matrix if self.own is None else self.own.X
+        return self.matrix if self.original is None else self.original.X
 
     @property
     def outputs(self) -> int:
@@ -76,11 +83,11 @@ class Examples(Value):
 
     def as_numbers(self) -> "Examples | None":
         """Give full samples as rows of a matrix; None if the user's own rows are no numbers."""
-        if self.own is None:
+        if self.original is None:
             return self
-        if not self.own.is_plain:
+        if not self.original.is_plain:
             return None
-        points = as_floats(take(self.own.X, self.rows.ravel()))
+        points = as_floats(take(self.original.X, self.rows.ravel()))
         return Examples.stacked(points.reshape(*self.rows.shape, -1), self.labels)
 
     def of_trial(self, trial: int, n: int | None = None) -> tuple[Any, Labels]:
@@ -99,7 +106,7 @@ class Sample(Value):
     targets: Floats | None = None
 
 
-class Luck(NamedTuple):
+class SamplingDesign(NamedTuple):
     """What decides how far a table's results can stray from those of its population."""
 
     held_out: float  #: the share of its rows that a test set takes, in the class where that is most
@@ -156,7 +163,7 @@ class Fits:
         """Give the fitted object, where the learner makes one."""
         return None
 
-    def heard(self) -> Counter[Heard]:
+    def captured(self) -> Counter[CapturedWarning]:
         """Count the warnings that were held back, for the sweep to give once each."""
         return Counter()
 
@@ -213,9 +220,7 @@ class Fits:
         if key not in self._said:  # it holds on to the examples, so that their id stays theirs
             features, labels = examples.of_trial(trial, count)
             said = np.asarray(self.predict(trial, size, features))
-            if not checks.is_ours(self.predict) and (
-                said.shape != labels.shape or not np.isin(said, range(examples.n_classes)).all()
-            ):
+            if said.shape != labels.shape or not _are_codes(said, examples.n_classes):
                 codes = "0 or 1" if examples.n_classes == 2 else f"0 to {examples.n_classes - 1}"
                 raise ValueError(f"{type(self).__name__}.predict must give {codes} for each row")
             self._said[key] = examples, said
@@ -223,13 +228,13 @@ class Fits:
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
         """Count each fit's errors on the first `limits[trial, size]` of its trial's examples."""
-        return self._tally(examples, limits, None).astype(np.int64)
+        return self.sum_errors(examples, limits, None).astype(np.int64)
 
     def weigh_errors(self, examples: Examples, mass: Floats) -> Floats:
         """Sum `mass[i]` over the examples i of its trial on which each fit errs."""
-        return self._tally(examples, self.limits_for_all(examples), mass)
+        return self.sum_errors(examples, self.limits_for_all(examples), mass)
 
-    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+    def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
         """Add up the errors within the limits, each as its `mass`, or as 1 without one."""
         total = np.empty(limits.shape)
         for (trial, size), count in np.ndenumerate(limits):

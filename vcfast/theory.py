@@ -11,15 +11,14 @@ LARGEST_CLASS = 10**300
 
 
 class Fact(StrEnum):
-    """Something that holds. Files store its name in lower case, which it also equals.
+    """A property of a problem, a learner or a measurement that a bound may rely on.
 
-    NOISE_FREE says that a *halfspace* gives the labels. Of any other target state OTHER_TARGET
-    and CLEAN_LABELS, or bounds will take it to be in a linear learner's class.
+    Files store its value, a string that it also equals.
     """
 
     # Of a problem.
     INDEPENDENT = auto()  #: the examples are independent draws from one distribution
-    NOISE_FREE = auto()  #: a halfspace gives the labels, without noise
+    HALFSPACE_TARGET = "noise_free"  #: a halfspace gives the labels, without noise
     NORMAL_TARGETS = auto()  #: each trial's target has N(0, 1) weights
     OTHER_TARGET = auto()  #: its target need not be a halfspace
     CLEAN_LABELS = auto()  #: some function of the inputs gives the labels, without noise

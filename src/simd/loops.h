@@ -81,7 +81,7 @@ typedef enum { BASELINE, AVX2, AVX512 } Path;
 #ifdef HAVE_X86_PATHS
 /* The widest path that the processor has, and that VCFAST_LOOPS allows. */
 static Path find_path(void) {
-    const char *limit = getenv("VCFAST_PORTABLE") ? "baseline" : getenv("VCFAST_LOOPS");
+    const char *limit = getenv("VCFAST_LOOPS");
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi2") || (limit && !strcmp(limit, "baseline")))
         return BASELINE;

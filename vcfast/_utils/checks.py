@@ -59,9 +59,9 @@ def one_or_many(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def is_ours(function: object) -> bool:
-    """Whether a function or method is vcfast's own. What any other gives must be checked."""
-    return str(getattr(function, "__module__", "")).startswith("vcfast.")
+def is_builtin(thing: object) -> bool:
+    """Return whether a function or class is defined in vcfast, and so needs no checking."""
+    return str(getattr(thing, "__module__", "")).startswith("vcfast.")
 
 
 def function(name: str, value: Any, *arguments: str) -> Callable[..., Any]:

@@ -8,7 +8,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -98,29 +98,10 @@ def locked(folder: Path) -> Iterator[None]:
     """Hold a folder for this run alone. The system lets go if the process dies."""
     import filelock
 
-    path = folder / LOCK
-    lock = filelock.FileLock(path)
-    # A run removes the file as it lets go, and a lock on a file that is gone keeps nobody out.
-    # So the name must lead to one file before and after; keeping it open keeps its number taken.
-    while not lock.is_locked:
-        folder.mkdir(parents=True, exist_ok=True)
-        with path.open("ab") as before:
-            try:
-                lock.acquire(blocking=False)
-            except filelock.Timeout:
-                raise ValueError(f"{folder} is in use by another run") from None
-            if not _is_named(before, path):
-                lock.release()
+    folder.mkdir(parents=True, exist_ok=True)
     try:
+        lock = filelock.FileLock(folder / LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"{folder} is in use by another run") from None
+    with lock:
         yield
-    finally:
-        with suppress(OSError):
-            path.unlink()
-        lock.release()
-
-
-def _is_named(file: BinaryIO, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    except FileNotFoundError:
-        return False

@@ -1,45 +1,78 @@
-"""Tell things apart by what they hold, in a way that lasts from one process to the next.
+"""Hash objects by their contents, in a way that is the same in every process.
 
 A `repr` hides the middle of a long array and all of a lambda. A pickle holds accidents, such as the
-order of a set, and only names a function.
+order of a set, and only names a function. So does `joblib.hash`, which is why this walks objects
+itself. Checkpoints store these hashes: a change in the walk refuses their resumption.
 """
 
 import copyreg
+import dis
 import hashlib
+import importlib
+import importlib.util
 import inspect
 import sys
+import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from vcfast._utils.modules import is_installed, is_pandas, is_sparse
-from vcfast._utils.values import Portable
+from vcfast._utils import checks
+from vcfast._utils.modules import is_pandas, is_sparse
+from vcfast._utils.values import Portable, Value
 
-UNKNOWN = "unknown"
 #: State that differs between equal objects: a SciPy distribution copies NumPy's global generator.
 _ACCIDENTS = ("_random_state", "_sklearn_version", "__slotnames__", "__firstlineno__", "_abc_impl")
+#: Members of a class that do not change what it does.
+_INERT = ("__module__", "__doc__", "__annotations__", "__dataclass_fields__")
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
-def digest(thing: object, *, with_code: bool = False) -> str:
-    """Hash a thing's contents. A function counts by its own code, and a class by its name.
+def digest(thing: object) -> str:
+    """Hash data, such as an array or a frame. A class counts by its name alone."""
+    return _Walk(with_code=False).text([thing])
 
-    `with_code` adds the rest of what would run: the members of a user's classes, the globals that
-    a user's functions name, and the versions of libraries. If any of that cannot be read, the
-    result is `UNKNOWN`.
+
+def code_digest(thing: object) -> str:
+    """Hash an object with all the code that it would run.
+
+    That is its attributes; the bytecode, defaults and closures of the user's functions and classes;
+    the globals and modules that those use; and the names and versions of libraries' classes.
+    Something that cannot be read, such as an open connection, counts by its type.
     """
-    walk = _Walk(with_code)
-    text = walk.text([thing])
-    return UNKNOWN if with_code and walk.met_opaque else text
+    return _Walk(with_code=True).text([thing])
 
 
-def imported_code(thing: object) -> str | None:
-    """Hash the user's code in a thing that another process would import; None if it has none."""
+def imported_code_digest(thing: object) -> str:
+    """Hash the part of an object's code that another process would import from the user's files.
+
+    The rest, which a script or a notebook defines, is pickled whole and cannot differ there.
+    """
     walk = _Walk(with_code=True)
     walk.text([thing])
     imported = {name: part for part, _ in walk.seen.values() if (name := _import_name(part))}
-    return digest(sorted(imported.items()), with_code=True) if imported else None
+    return code_digest(sorted(imported.items()))
+
+
+def subclass_parts(instance: object) -> list[Any]:
+    """Return what a user's subclass adds to vcfast's classes; nothing for one of those.
+
+    That is the subclass, and the attributes that its code names. Other attributes are vcfast's
+    own, and change from one release to the next.
+    """
+    kind = type(instance)
+    if checks.is_builtin(kind):
+        return []
+    members = [m for cls in kind.__mro__ if not checks.is_builtin(cls) for m in vars(cls).values()]
+    functions = (getattr(m, "fget", None) or getattr(m, "func", m) for m in members)
+    codes = [inspect.unwrap(f).__code__ for f in functions if isinstance(f, FunctionType)]
+    words = (word for code in codes for part in _nested(code) for word in _words(part))
+    names = {name for name in words if not isinstance(getattr(kind, name, None), cached_property)}
+    return [kind, {name: value for name, value in vars(instance).items() if name in names}]
 
 
 def _import_name(part: object) -> str | None:
@@ -56,9 +89,12 @@ def _import_name(part: object) -> str | None:
 
 
 class _Walk:
+    """One pass over an object and all that it holds."""
+
     def __init__(self, with_code: bool) -> None:
-        self.with_code, self.met_opaque = with_code, False
+        self.with_code = with_code
         self.seen: dict[int, tuple[object, str]] = {}  # it holds each thing, to keep its id taken
+        self.modules: dict[str, ModuleType | None] = {}
 
     def text(self, thing: Any) -> str:
         if thing is None or isinstance(thing, int | float | complex | str | bytes | np.generic):
@@ -80,7 +116,6 @@ class _Walk:
         try:
             return [self.text(part) for part in self._members(thing)]
         except Exception:  # it holds a lock or a connection, or is too deep: nothing to compare
-            self.met_opaque = True
             return [type(thing).__qualname__]
 
     def _members(self, thing: Any) -> list[Any]:
@@ -110,6 +145,10 @@ class _Walk:
             return [thing.__func__]
         if "__wrapped__" in getattr(thing, "__dict__", ()):  # a cache, or another decorator
             return [dict(vars(thing))]
+        if self.with_code and isinstance(thing, Value):
+            return [type(thing), thing.contents()]
+        if isinstance(thing, cached_property):
+            return [thing.func]
         if isinstance(thing, Portable):  # whose pickle is one string of bytes
             return [type(thing), dict(vars(thing))]
         reduce = copyreg.dispatch_table.get(type(thing))
@@ -124,24 +163,37 @@ class _Walk:
             if "<" not in name:  # neither a lambda nor a closure
                 return self._library_name(function)
         elif self.with_code:
-            scope = function.__globals__
-            named = {word: scope[word] for word in _names(code) if word in scope}
-            return [*_own_parts(function), named]
+            scope, (loaded, imported) = function.__globals__, _globals_and_imports(code)
+            named = {word: scope[word] for word in loaded if word in scope}
+            modules = {name: self._imported(name, scope.get("__package__")) for name in imported}
+            return [*_own_parts(function), named, modules]
         return _own_parts(function)
 
     def _class(self, cls: type) -> list[Any]:
         if not _is_users(cls):
             return self._library_name(cls)
-        return [cls.__qualname__, *([cls.__bases__, dict(vars(cls))] if self.with_code else [])]
+        members = {name: member for name, member in vars(cls).items() if name not in _INERT}
+        return [cls.__qualname__, *([cls.__bases__, members] if self.with_code else [])]
 
     def _module(self, module: ModuleType) -> Any:
         if not (self.with_code and _is_users(module)):
             return None
         return {name: value for name, value in vars(module).items() if not name.startswith("__")}
 
+    def _imported(self, name: str, package: str | None) -> ModuleType | None:
+        """Return a user's module that a function imports, as a call of it would find it now."""
+        with suppress(Exception):  # the function may allow for a module that is missing
+            name = importlib.util.resolve_name(name, package)
+            if name not in self.modules:
+                self.modules[name] = _users_module(name)
+            return self.modules[name]
+        return None
+
     def _library_name(self, thing: Any) -> list[Any]:
         package = str(thing.__module__).partition(".")[0]  # the modules within it come and go
-        version = getattr(sys.modules.get(package), "__version__", None) if self.with_code else None
+        # An upgrade of vcfast refuses only the trials that it corrects, and does so by name.
+        is_versioned = self.with_code and package != "vcfast"
+        version = getattr(sys.modules.get(package), "__version__", None) if is_versioned else None
         return [package, thing.__qualname__, str(version)]
 
 
@@ -150,25 +202,69 @@ def _is_accident(key: object) -> bool:
 
 
 def _is_users(thing: Any) -> bool:
-    """Whether a module, class or function is a user's: in a script, a notebook or a project."""
+    """Return whether a module, class or function is from a script, a notebook or a project."""
     module = inspect.getmodule(thing)
     if module is None or module.__name__ == "__main__":
         return True
-    file = getattr(module, "__file__", None)
-    return not (file is None or is_installed(file) or module.__name__.partition(".")[0] == "vcfast")
+    return _is_users_file(module.__name__, getattr(module, "__file__", None))
+
+
+def _is_users_file(module: str, file: str | None) -> bool:
+    if file is None or module.partition(".")[0] == "vcfast" or file.startswith(_STANDARD_LIBRARY):
+        return False
+    return "site-packages" not in file and "dist-packages" not in file
+
+
+def _users_module(name: str) -> ModuleType | None:
+    """Load a user's module, but do not keep it: a later edit of its file must still count."""
+    package = name.partition(".")[0]
+    spec = importlib.util.find_spec(package)
+    file = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), None))
+    if not (file and file not in ("built-in", "frozen") and _is_users_file(package, file)):
+        return None
+    was_loaded = package in sys.modules
+    try:
+        return importlib.import_module(name)
+    finally:
+        for loaded in () if was_loaded else list(sys.modules):
+            if loaded.partition(".")[0] == package:
+                del sys.modules[loaded]
 
 
 def _own_parts(function: FunctionType) -> list[Any]:
-    closure = [cell.cell_contents for cell in function.__closure__ or ()]
+    closure = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # a variable that has no value yet
+            closure.append(cell.cell_contents)
     return [function.__code__, function.__defaults__, function.__kwdefaults__, closure]
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    """List the names that code looks up, also in its lambdas and comprehensions."""
-    yield from code.co_names
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    """Yield some code, and that of the lambdas and comprehensions within it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _nested(constant)
+
+
+def _words(code: CodeType) -> list[str]:
+    return [word for word in (*code.co_names, *code.co_consts) if isinstance(word, str)]
+
+
+@lru_cache(maxsize=1024)
+def _globals_and_imports(code: CodeType) -> tuple[list[str], list[str]]:
+    """Find the globals that some code loads, and the modules that it may import."""
+    loaded, imported, module = set(), set(), ""
+    for part in _nested(code):
+        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        for i, step in enumerate(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                loaded.add(step.argval)
+            elif step.opname == "IMPORT_NAME":  # two steps before, its level is loaded
+                imported.add(module := "." * steps[i - 2].argval + step.argval)
+            elif step.opname == "IMPORT_FROM":
+                imported.add(f"{module}{'' if module.endswith('.') else '.'}{step.argval}")
+    return sorted(loaded), sorted(imported)
 
 
 def _column(column: Any) -> list[Any]:

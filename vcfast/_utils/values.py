@@ -50,14 +50,15 @@ class Value:
     A dataclass inherits this with ``eq=False, repr=False``, and its fields are then its contents.
     """
 
-    def _contents(self) -> Any:
+    def contents(self) -> Any:
+        """Return the values by which two objects of this class are compared."""
         assert is_dataclass(self)
         return [getattr(self, field.name) for field in fields(self) if field.compare]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Value) or type(other) is not type(self):
             return NotImplemented
-        return same(self._contents(), other._contents())
+        return same(self.contents(), other.contents())
 
     def __hash__(self) -> int:
         return hash(type(self))
@@ -80,9 +81,8 @@ class Portable:
             packed = cloudpickle.dumps(vars(self))
         return object.__new__, (type(self),), packed
 
-    def __setstate__(self, packed: bytes | dict[str, Any]) -> None:
-        # A pickle of the first release holds the members themselves.
-        vars(self).update(pickle.loads(packed) if isinstance(packed, bytes) else packed)
+    def __setstate__(self, packed: bytes) -> None:
+        vars(self).update(pickle.loads(packed))
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))

@@ -21,18 +21,10 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-_METRICS = {
-    "error": "error rate",
-    "balanced_error": "balanced error",
-    "auc": "AUC",
-    "log_loss": "log-loss",
-    "brier": "Brier score",
-    "calibration_slope": "calibration slope",
-}
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _UNREADABLE = (
     "data", "contents", "code", "inputs", "examples", "concepts", "weights", "replaces_seeds",
-    "order",
+    "order", "user_code",
 )  # fmt: skip
 
 
@@ -87,11 +79,6 @@ def rank(delta: float) -> str:
 def percentile(delta: float) -> str:
     """Name the quantile at 1 - delta."""
     return f"{rank(delta)} percentile"
-
-
-def metric(name: str) -> str:
-    """Name a metric as in a sentence, or on an axis."""
-    return _METRICS.get(name, name)
 
 
 def listed(items: Iterable[str]) -> str:

@@ -17,14 +17,14 @@ from vcfast._utils import checks
 from vcfast._utils.values import Value
 from vcfast._utils.words import counted, number
 from vcfast.analysis.battery import Case, battery
-from vcfast.bounds import Bound, bayes_mean, bayes_mean_half, evaluation
+from vcfast.bounds import Bound, bayes_mean, bayes_mean_half
 from vcfast.bounds.assumptions import Caveat
 from vcfast.bounds.bound import ARGUMENTS
 from vcfast.curve import Curve, bound_values, gaps, least_constant
 from vcfast.curve.least_constant import AtSize
 from vcfast.curve.record import STANDARD, Record
 from vcfast.metrics.quantities import BUILT_IN, OF_WEIGHTS
-from vcfast.sweeps import runner, workers
+from vcfast.sweeps import Sweep, SweepOptions, runner, workers
 from vcfast.sweeps.batch import Observe, Observed
 
 if TYPE_CHECKING:
@@ -251,11 +251,11 @@ class _Search:
         for case in battery():
             if self.bound.side == "lower" and not case.is_hard_for_all:
                 continue
-            job, record = runner.prepare(
-                case.problem, case.learner, case.sizes, 1, 0, True, None, observe=self.observe
-            )
+            options = SweepOptions(sizes=case.sizes, trials=1, observe=self.observe)
+            prepared = Sweep(case.problem, case.learner, options)
+            job, record = prepared.job, prepared.record
             lacks_weights = needs_weights and not record.theory.is_halfspace
-            lacking = evaluation.lacking(self.bound, bound_values.arguments(record, self.delta))
+            lacking = self.bound.lacking(bound_values.arguments(record, self.delta))
             if lacks_weights or lacking or not self._applies(record):
                 continue
             if not self.own:

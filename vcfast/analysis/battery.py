@@ -23,7 +23,7 @@ from vcfast.learners import (
     Logistic,
     Perceptron,
 )
-from vcfast.learners.base import Learner, Needs
+from vcfast.learners.base import Learner, Memory, Needs
 from vcfast.learners.box import TightestBox
 from vcfast.learners.linear import blank_fits
 from vcfast.learners.one_inclusion import LookupFits, OneInclusion
@@ -74,9 +74,10 @@ class _OnPoints(Learner):
         """The empty concept gives the labels."""
         return not examples.labels.any()
 
-    def cells(self, features: int, sizes: Indices) -> int:
-        """Count the labels, and those of the training examples."""
-        return len(sizes) * (self.points + int(sizes[-1]) // 4)
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count each fit's labels of the points and of its training examples."""
+        fits = len(sizes) * (self.points + int(sizes[-1]) // 4)
+        return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Give class 1 to some of the points that each prefix lacks."""

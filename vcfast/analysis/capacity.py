@@ -19,8 +19,7 @@ from vcfast._utils.values import Value
 from vcfast.bounds.average_case import coin_flip_deviation
 from vcfast.curve.gaps import EstimatedDimension
 from vcfast.extrapolation.laws import resampled_means
-from vcfast.learners import as_learner
-from vcfast.learners.inheritance import claimed_theory
+from vcfast.learners import Learner, as_learner
 from vcfast.plotting import style
 from vcfast.problems import Problem
 from vcfast.samples import Fits, Sample
@@ -115,7 +114,7 @@ def estimate_vc_dim(
     if not isinstance(problem, Problem):
         raise ValueError(f"problem must be one such as vcfast.Gaussian(10), not {problem!r:.80}")
     learner = as_learner(learner)
-    if Fact.CONSISTENT in claimed_theory(learner, learner.n_features(problem.d)).facts:
+    if Fact.CONSISTENT in learner.theory(learner.n_features(problem.d)).facts:
         raise ValueError(
             f"learner: {type(learner).__name__} needs separable labels, so it cannot fit random "
             "ones; use LeastSquares or an estimator"
@@ -171,11 +170,8 @@ class _CoinFlips(Problem):
     def matrix(self) -> Floats | None:  # type: ignore[override]
         return self.inner.matrix
 
-    def prepare(self, wants_scaling: bool) -> Problem:
-        return _CoinFlips(self.inner.prepare(wants_scaling))
-
-    def for_estimator(self) -> Problem:
-        return _CoinFlips(self.inner.for_estimator())
+    def prepare(self, learner: Learner) -> Problem:
+        return _CoinFlips(self.inner.prepare(learner))
 
     def settings(self) -> Settings:
         return {}
@@ -183,8 +179,10 @@ class _CoinFlips(Problem):
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         labels = (streams.uniform(Use.COIN_FLIPS, n) < 0.5).view(np.uint8)
         drawn = self.inner.draw(streams, n, False).train
-        if drawn.n_classes > 2 and drawn.own is not None:  # its labels are no names for a coin's
-            drawn = replace(drawn, own=replace(drawn.own, y=None))
+        if (
+            drawn.n_classes > 2 and drawn.original is not None
+        ):  # its labels are no names for a coin's
+            drawn = replace(drawn, original=replace(drawn.original, y=None))
         return Sample(replace(drawn, labels=labels, n_classes=2), None)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:

@@ -1,6 +1,5 @@
 """The catalogue of bounds. Each is a `Bound`, found here by its name."""
 
-from vcfast.bounds.bound import ARGUMENTS
 from vcfast.bounds.bound import Bound as Bound
 from vcfast.bounds.compression import floyd_warmuth as floyd_warmuth
 from vcfast.bounds.compression import sample_compression as sample_compression
@@ -52,8 +51,6 @@ _BOUNDS = (
     finite_class,
     pac_bayes_margin,
 )
-BY_NAME = {bound.name: bound for bound in _BOUNDS}
-#: Those that take only the standard arguments. Users' loops over it give each the same ones.
-CATALOGUE = {name: bound for name, bound in BY_NAME.items() if {*bound.arguments} <= {*ARGUMENTS}}
+CATALOGUE = {bound.name: bound for bound in _BOUNDS}
 
-__all__ = ["CATALOGUE", "Bound", *BY_NAME]
+__all__ = ["CATALOGUE", "Bound", *CATALOGUE]

@@ -1,16 +1,11 @@
 """What bounds assume, which facts of `vcfast.theory` meet each need, and the caveats otherwise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from vcfast.theory import Fact, Theory
-
-if TYPE_CHECKING:
-    from vcfast.bounds.bound import Bound
+from vcfast.theory import Fact
 
 
 class Caveat(StrEnum):
@@ -74,7 +69,7 @@ _LEAVES_ONE_OUT = ({Fact.MAX_MARGIN}, {Fact.LEAVE_ONE_OUT})
 ASSUMPTIONS = {
     "independent": Assumption("independent draws", Caveat.DEPENDENT, ({Fact.INDEPENDENT},)),
     "noise_free": Assumption(
-        "noise-free labels", Caveat.NOISE, ({Fact.NOISE_FREE}, {Fact.CLEAN_LABELS})
+        "noise-free labels", Caveat.NOISE, ({Fact.HALFSPACE_TARGET}, {Fact.CLEAN_LABELS})
     ),
     "target_in_class": Assumption(
         "a target in the class",
@@ -118,49 +113,12 @@ ASSUMPTIONS = {
 }
 
 
-def _is_met(name: str, facts: Set[Fact]) -> bool:
-    if Fact.OTHER_TARGET in facts and Fact.NOISE_FREE not in facts:
+def is_met(name: str, facts: Set[Fact]) -> bool:
+    """Return whether some facts meet the assumption of this name."""
+    if Fact.OTHER_TARGET in facts and Fact.HALFSPACE_TARGET not in facts:
         facts = facts - {Fact.HAS_HALFSPACES}  # that helps only if the target is one
     need = ASSUMPTIONS[name]
     return need.spoilt_by not in facts and any(enough <= facts for enough in need.met_by)
-
-
-def caveats(bound: Bound, theory: Theory) -> tuple[Caveat | Declared, ...]:
-    """Say why a bound may not apply; nothing where its assumptions are known to hold."""
-    facts, found = theory.facts, list[Caveat | Declared]()
-    if bound.side == "lower":
-        found.append(Caveat.HARDEST)
-    if Fact.UNPROVED in facts:
-        found.append(Caveat.UNPROVED)
-    declared, contradicted = [], []
-    for name in bound.assumptions:
-        if _is_met(name, facts - theory.declared):
-            continue
-        if _is_met(name, facts):
-            declared.append(name)
-        elif _is_met(name, facts | theory.contradicted):
-            contradicted.append(name)
-        elif name == "in_class" and Fact.POSTERIOR in facts:
-            found.append(Caveat.VOTE_OUTSIDE)
-        else:
-            found.append(ASSUMPTIONS[name].caveat)
-    if contradicted:
-        found.append(Declared(tuple(contradicted), is_contradicted=True))
-    if declared:
-        found.append(Declared(tuple(declared), is_contradicted=False))
-    # A quantile bound allows for a fit that stopped short, by being 1 there. A mean bound cannot.
-    stopped_short = {Fact.CONSISTENT, Fact.ERRED} <= facts
-    if stopped_short and bound.statistic == "mean" and "consistent" in bound.assumptions:
-        found.append(Caveat.ERRED)
-    if "vc_dim" in bound.arguments and Fact.VC_GIVEN in facts:
-        found.append(Caveat.VC_GIVEN)
-    if "vc_dim" in bound.arguments and Fact.VC_ESTIMATED in facts:
-        found.append(Caveat.VC_ESTIMATED)
-    if Fact.TABLE in facts:
-        found.append(Caveat.HELD_OUT)
-    elif Fact.EXACT not in facts and bound.statistic == "quantile":
-        found.append(Caveat.TEST_POINTS)
-    return tuple(found)
 
 
 def resting_on(facts: Set[Fact]) -> list[str]:
@@ -179,13 +137,3 @@ def suits(found: Iterable[Caveat | Declared]) -> bool:
 def printed(found: Iterable[Caveat | Declared]) -> str:
     """Write caveats out."""
     return "; ".join(map(str, found))
-
-
-def in_words(bound: Bound) -> str:
-    """List a bound's assumptions, but for the independent draws that every theorem needs."""
-    if bound.side == "lower":
-        return f"any learner; {Caveat.HARDEST}"
-    words = [ASSUMPTIONS[name].words for name in bound.assumptions if name != "independent"]
-    if "independent" in bound.assumptions and "noise_free" not in bound.assumptions:
-        words.insert(0, "noise allowed")
-    return "; ".join(words)

@@ -1,19 +1,22 @@
 """A formula with its assumptions."""
 
+import html
 import inspect
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast._utils import checks
+from vcfast._utils import checks, words
 from vcfast._utils.types import Floats
 from vcfast._utils.values import Portable
-from vcfast.bounds import display, evaluation
-from vcfast.bounds.assumptions import ASSUMPTIONS
-from vcfast.theory import LARGEST_CLASS
+from vcfast.bounds import formula as user_formula
+from vcfast.bounds.assumptions import ASSUMPTIONS, Caveat, Declared, is_met
+from vcfast.bounds.notation import Family, explain_symbols
+from vcfast.theory import LARGEST_CLASS, Fact, Theory
 
 LARGEST_N = 10**15
 #: The arguments that are counts, with their limits.
@@ -26,6 +29,10 @@ _COUNTS = {
 }
 #: The arguments that any bound may be given.
 ARGUMENTS = (*_COUNTS, "delta")
+
+
+class OutsideDomain(ValueError):
+    """The formula does not hold for these arguments."""
 
 
 class NeverReached(ValueError):
@@ -53,6 +60,12 @@ class Bound(Portable):
     source : str
     domain : (str, callable), optional
         Where the formula holds: in words, and as a test that takes the formula's arguments.
+    title : str, optional
+        What a figure or a sentence calls it; by default its name.
+    family : Family, optional
+        The kind of argument behind it, by which figures and pages group the bounds.
+    notation : str, optional
+        The formula in symbols. Without it, a notebook shows the formula's code.
 
     Examples
     --------
@@ -69,6 +82,9 @@ class Bound(Portable):
     assumptions: Sequence[str] = ("unstated",)
     source: str = ""
     domain: tuple[str, Callable[..., Any]] | None = None
+    title: str = ""
+    family: Family | None = None
+    notation: str = ""
     #: The names of the arguments that the formula takes.
     arguments: tuple[str, ...] = field(init=False)
 
@@ -85,6 +101,7 @@ class Bound(Portable):
             raise ValueError("formula must name each of its arguments, and take them by keyword")
         names = [p.name for p in parameters if p.name in ARGUMENTS or p.default is p.empty]
         needs = [self.assumptions] if isinstance(self.assumptions, str) else self.assumptions
+        object.__setattr__(self, "title", self.title or self.name)
         object.__setattr__(self, "arguments", tuple(names))
         object.__setattr__(self, "assumptions", tuple(needs))
         for what, values, options in (
@@ -101,7 +118,42 @@ class Bound(Portable):
         return f"<Bound {call}: {self.side}, on the {self.statistic}>"
 
     def _repr_html_(self) -> str:
-        return display.as_html(self)
+        notes = [
+            self.notation and explain_symbols(self.notation),
+            f"Conditions: {self.conditions}.",
+        ]
+        small = "<br>".join(html.escape(str(note)) for note in (*notes, self.source) if note)
+        formula = html.escape(self.notation or _source_code(self))
+        return (
+            f"<p><b>{html.escape(self.heading)}</b>. {self.statement}:</p><pre>{formula}</pre>"
+            f"<p><small>{small}</small></p>"
+        )
+
+    @property
+    def heading(self) -> str:
+        """Its title with a capital, to stand alone. A mere name stays as it is."""
+        return self.name if self.title == self.name else words.capitalized(self.title)
+
+    @property
+    def statement(self) -> str:
+        """What it bounds, and from which side, in words."""
+        of = "the mean error" if self.statistic == "mean" else "the 1 − δ quantile of the error"
+        return f"It limits {of} from {'above' if self.side == 'upper' else 'below'}"
+
+    @property
+    def assumed(self) -> str:
+        """Its assumptions in words, but for the independent draws that every theorem needs."""
+        if self.side == "lower":
+            return f"any learner; {Caveat.HARDEST}"
+        parts = [ASSUMPTIONS[name].words for name in self.assumptions if name != "independent"]
+        if "independent" in self.assumptions and "noise_free" not in self.assumptions:
+            parts.insert(0, "noise allowed")
+        return "; ".join(parts)
+
+    @property
+    def conditions(self) -> str:
+        """Its assumptions and its domain, in words."""
+        return "; ".join(filter(None, (self.assumed, self.domain and self.domain[0]))) or "none"
 
     def __call__(
         self,
@@ -145,12 +197,12 @@ class Bound(Portable):
             "max_compression_size": max_compression_size,
         }
         given = self._arguments(standard, columns) | {"n": n}
-        checked = evaluation.broadcast({key: _checked(key, value) for key, value in given.items()})
+        checked = _broadcast({key: _checked(key, value) for key, value in given.items()})
         if np.any(checked.get("mistakes", 0) > checked["n"]):
             raise ValueError("mistakes must be at most n")
-        values = evaluation.where_defined(self, {key: a.ravel() for key, a in checked.items()})
+        values = self.evaluate({key: a.ravel() for key, a in checked.items()})
         if np.isnan(values).any():
-            raise evaluation.outside(self)
+            raise self.outside_domain()
         return values.reshape(checked["n"].shape) if checked["n"].ndim else values.item()
 
     def sample_size(
@@ -191,7 +243,7 @@ class Bound(Portable):
         given = self._arguments(standard, columns) | {"error": error}
         if "mistakes" in given:
             given["train_error"] = train_error
-        checked = evaluation.broadcast({key: _checked(key, value) for key, value in given.items()})
+        checked = _broadcast({key: _checked(key, value) for key, value in given.items()})
         shape = checked["error"].shape
         cases = {name: array.reshape(-1, 1) for name, array in checked.items()}
         target, rate = cases.pop("error"), cases.pop("train_error", 0.0)
@@ -201,12 +253,12 @@ class Bound(Portable):
             )
 
         def at(n: Floats) -> Floats:
-            return evaluation.where_defined(self, cases | {"n": n, "mistakes": rate * n})
+            return self.evaluate(cases | {"n": n, "mistakes": rate * n})
 
         sizes = _least_size(lambda n: at(n) <= target, len(target))
         if np.isinf(sizes).any():
             if np.isnan(at(np.full(target.shape, float(LARGEST_N)))).all():
-                raise evaluation.outside(self)
+                raise self.outside_domain()
             raise NeverReached(f"{self.name} does not reach that error by n = {LARGEST_N:.0e}")
         return sizes.astype(np.int64).reshape(shape) if shape else int(sizes[0])
 
@@ -214,7 +266,100 @@ class Bound(Portable):
         """Pick out what the formula takes. A misspelt keyword must not pass as an unused one."""
         if unknown := [name for name in columns if name not in self.arguments]:
             raise TypeError(f"{self.name} got an unexpected keyword argument {unknown[0]!r}")
-        return evaluation.select(self, columns | standard)
+        return self.select(columns | standard)
+
+    def lacking(self, given: Mapping[str, Any]) -> list[str]:
+        """List the formula's arguments that are absent from `given`, or None there."""
+        return [name for name in self.arguments if given.get(name) is None]
+
+    def select(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Pick the formula's arguments out of `given`, or raise if one is lacking."""
+        if names := self.lacking(given):
+            raise ValueError(f"{self.name} needs {' and '.join(names)}")
+        return {name: given[name] for name in self.arguments}
+
+    def evaluate(self, given: Mapping[str, Any], cap: float = 1.0) -> Floats:
+        """Apply the formula to flat, unchecked arguments: at most `cap`, NaN outside its domain."""
+        arrays = _broadcast({"n": np.ones(1), **given})
+        arguments = self.select(arrays)
+        defined = True if self.domain is None else self.domain[1](**arguments)
+        inside = np.broadcast_to(np.asarray(defined, dtype=bool), arrays["n"].shape)
+        values, count = np.full(inside.shape, np.nan), int(inside.sum())
+        if not count:
+            return values
+        arguments = {name: array[inside] for name, array in arguments.items()}
+        if checks.is_builtin(self.formula):
+            with np.errstate(all="ignore"):  # of the branches that `np.where` does not take
+                found = np.broadcast_to(self.formula(**arguments), count)
+        else:
+            found = user_formula.evaluate(self.name, self.formula, arguments, count)
+        if not (found >= 0).all():
+            i = np.argmin(found >= 0)
+            raise ValueError(
+                f"{self.name} gives {found[i]:g}, which is no error rate, at "
+                f"{user_formula.place(arguments, i)}. Where it says nothing, have it give 1"
+            )
+        values[inside] = np.minimum(found, cap)
+        return values
+
+    def outside_domain(self) -> OutsideDomain:
+        """Return the error that states its domain."""
+        assert self.domain is not None
+        return OutsideDomain(f"{self.name} holds only for {self.domain[0]}")
+
+    def caveats(self, theory: Theory) -> tuple[Caveat | Declared, ...]:
+        """Say why a bound may not apply; nothing where its assumptions are known to hold."""
+        facts, found = theory.facts, list[Caveat | Declared]()
+        if self.side == "lower":
+            found.append(Caveat.HARDEST)
+        if Fact.UNPROVED in facts:
+            found.append(Caveat.UNPROVED)
+        declared, contradicted = [], []
+        for name in self.assumptions:
+            if is_met(name, facts - theory.declared):
+                continue
+            if is_met(name, facts):
+                declared.append(name)
+            elif is_met(name, facts | theory.contradicted):
+                contradicted.append(name)
+            elif name == "in_class" and Fact.POSTERIOR in facts:
+                found.append(Caveat.VOTE_OUTSIDE)
+            else:
+                found.append(ASSUMPTIONS[name].caveat)
+        if contradicted:
+            found.append(Declared(tuple(contradicted), is_contradicted=True))
+        if declared:
+            found.append(Declared(tuple(declared), is_contradicted=False))
+        # A quantile bound is 1 for a fit that stopped short. A mean bound cannot allow for it.
+        stopped_short = {Fact.CONSISTENT, Fact.ERRED} <= facts
+        if stopped_short and self.statistic == "mean" and "consistent" in self.assumptions:
+            found.append(Caveat.ERRED)
+        if "vc_dim" in self.arguments and Fact.VC_GIVEN in facts:
+            found.append(Caveat.VC_GIVEN)
+        if "vc_dim" in self.arguments and Fact.VC_ESTIMATED in facts:
+            found.append(Caveat.VC_ESTIMATED)
+        if Fact.TABLE in facts:
+            found.append(Caveat.HELD_OUT)
+        elif Fact.EXACT not in facts and self.statistic == "quantile":
+            found.append(Caveat.TEST_POINTS)
+        return tuple(found)
+
+
+def _broadcast(arrays: Mapping[str, Any]) -> dict[str, Floats]:
+    """Give all the arguments one shape, as floats."""
+    try:
+        together = np.broadcast_arrays(*(np.asarray(a, dtype=float) for a in arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{name} {np.shape(a)}" for name, a in arrays.items() if np.ndim(a))
+        raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
+    return dict(zip(arrays, together, strict=True))
+
+
+def _source_code(bound: Bound) -> str:
+    try:
+        return textwrap.dedent(inspect.getsource(bound.formula)).strip()
+    except (OSError, TypeError):  # it was typed at a prompt, or is no plain function
+        return f"a function of {', '.join(bound.arguments)}"
 
 
 def _least_size(enough: Callable[[Floats], Any], count: int) -> Floats:

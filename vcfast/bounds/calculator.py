@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from vcfast.bounds.bound import ARGUMENTS, Bound, NeverReached
-from vcfast.bounds.evaluation import OutsideDomain, lacking
+from vcfast.bounds.bound import ARGUMENTS, Bound, NeverReached, OutsideDomain
 
 
 def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tuple[Bound, float]]:
     """Pair each bound that has its inputs with its sample size, the least first; inf is never."""
     found = []
     for bound in bounds:
-        if not lacking(bound, arguments | {"n": 1, "mistakes": 0}):
+        if not bound.lacking(arguments | {"n": 1, "mistakes": 0}):
             try:
                 found.append((bound, bound.sample_size(error, **taken(bound, arguments))))
             except OutsideDomain:

@@ -5,6 +5,7 @@ import numpy as np
 from vcfast._utils.types import Flags, Floats
 from vcfast.bounds.bound import Bound
 from vcfast.bounds.mean import REALIZABLE
+from vcfast.bounds.notation import Family
 from vcfast.bounds.numerics import (
     binomial_limit,
     log_binomial_sum,
@@ -67,6 +68,9 @@ def _wait_and_judge(n: Floats, delta: Floats, compression_size: Floats) -> Float
 floyd_warmuth = Bound(
     "floyd_warmuth",
     _floyd_warmuth,
+    title="Floyd–Warmuth bound",
+    family=Family.COMPRESSION,
+    notation="the ε with Σ C(n, i)(1−ε)ⁿ⁻ⁱ = δ, over i ≤ S",
     statistic="quantile",
     assumptions=(*_CONSISTENT, "order_free"),
     source="Floyd and Warmuth, “Sample Compression, Learnability, and the Vapnik-Chervonenkis "
@@ -75,6 +79,9 @@ floyd_warmuth = Bound(
 sample_compression = Bound(
     "sample_compression",
     _sample_compression,
+    title="sample compression bound",
+    family=Family.COMPRESSION,
+    notation="U(k, n−s, δ/(n·C(n, s)))",
     statistic="quantile",
     assumptions=("independent", "order_free"),
     source=f"As in the code of {LEBOEUF}",
@@ -82,6 +89,9 @@ sample_compression = Bound(
 stable_compression = Bound(
     "stable_compression",
     _stable_in_advance,
+    title="stable compression bound",
+    family=Family.COMPRESSION,
+    notation="2(S·ln 4 + L)/(n − 2S)",
     statistic="quantile",
     assumptions=(*_CONSISTENT, "stable"),
     source="Bousquet, Hanneke, Moran and Zhivotovskiy, “Proper Learning, Helly Number, and an "
@@ -90,6 +100,9 @@ stable_compression = Bound(
 stable_compression_observed = Bound(
     "stable_compression_observed",
     _stable_observed,
+    title="Hanneke–Kontorovich bound",
+    family=Family.COMPRESSION,
+    notation="2(s·ln 4 + ln((s+1)(s+2)/δ))/(n − 2s)",
     statistic="quantile",
     assumptions=(*_CONSISTENT, "stable"),
     source="Hanneke and Kontorovich, “Stable Sample Compression Schemes: New Applications and an "
@@ -98,6 +111,9 @@ stable_compression_observed = Bound(
 scenario = Bound(
     "scenario",
     _scenario,
+    title="scenario bound",
+    family=Family.COMPRESSION,
+    notation="U(S−1, n, δ)",
     statistic="quantile",
     assumptions=(*_CONSISTENT, "convex"),
     source="Campi and Garatti, “The Exact Feasibility of Randomized Solutions of Uncertain Convex "
@@ -107,6 +123,9 @@ scenario = Bound(
 wait_and_judge = Bound(
     "wait_and_judge",
     _wait_and_judge,
+    title="wait-and-judge bound",
+    family=Family.COMPRESSION,
+    notation="the ε > s/n with δ·P[X > s] = nε·P[X = s], X ~ Binomial(n, ε)",
     statistic="quantile",
     assumptions=(*_CONSISTENT, "stable", "order_free"),
     source="Campi and Garatti, “Compression, Generalization and Learning” (2023)",

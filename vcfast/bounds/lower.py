@@ -6,6 +6,7 @@ import numpy as np
 
 from vcfast._utils.types import Flags, Floats
 from vcfast.bounds.bound import Bound
+from vcfast.bounds.notation import Family
 from vcfast.bounds.vc import BLUMER
 
 
@@ -38,6 +39,9 @@ def _devroye_lugosi_holds(n: Floats, vc_dim: Floats) -> Flags:
 blumer_lower = Bound(
     "blumer_lower",
     _blumer,
+    title="Blumer lower bound",
+    family=Family.LOWER,
+    notation="min(½, max(L/(n+L), ((1 − n/h)/2 − δ)/(1 − δ)))",
     statistic="quantile",
     side="lower",
     assumptions=(),
@@ -46,6 +50,9 @@ blumer_lower = Bound(
 ehrenfeucht_lower = Bound(
     "ehrenfeucht_lower",
     _ehrenfeucht,
+    title="Ehrenfeucht lower bound",
+    family=Family.LOWER,
+    notation="min(⅛, max(L/(n+L), (h−1)/(32n)))",
     statistic="quantile",
     side="lower",
     assumptions=(),
@@ -56,6 +63,9 @@ ehrenfeucht_lower = Bound(
 devroye_lugosi_lower = Bound(
     "devroye_lugosi_lower",
     _devroye_lugosi,
+    title="Devroye–Lugosi lower bound",
+    family=Family.LOWER,
+    notation="((h−1)/(2en))·(1 − 1/n)",
     statistic="mean",
     side="lower",
     assumptions=(),

@@ -6,6 +6,7 @@ import numpy as np
 
 from vcfast._utils.types import Floats
 from vcfast.bounds.bound import Bound
+from vcfast.bounds.notation import Family
 
 REALIZABLE = ("independent", "noise_free", "target_in_class")
 _HKS = (
@@ -35,21 +36,41 @@ def _age(n: Floats, vc_dim: Floats, mistakes: Floats) -> Floats:
 
 
 bayes_mean = Bound(
-    "bayes_mean", _bayes, statistic="mean", assumptions=(*REALIZABLE, "bayes"), source=_HKS
+    "bayes_mean",
+    _bayes,
+    title="Bayes bound",
+    family=Family.MEAN,
+    notation="h/(n+1)",
+    statistic="mean",
+    assumptions=(*REALIZABLE, "bayes"),
+    source=_HKS,
 )
 bayes_mean_half = Bound(
     "bayes_mean_half",
     _halved,
+    title="halved Bayes bound",
+    family=Family.UNPROVED,
+    notation="h/(2(n+1))",
     statistic="mean",
     assumptions=("conjecture",),
     source=f"Conjectured by {_HKS}; quoted by Holden and Niranjan",
 )
 gibbs_mean = Bound(
-    "gibbs_mean", _gibbs, statistic="mean", assumptions=(*REALIZABLE, "gibbs"), source=_HKS
+    "gibbs_mean",
+    _gibbs,
+    title="Gibbs bound",
+    family=Family.MEAN,
+    notation="2h/(n+1)",
+    statistic="mean",
+    assumptions=(*REALIZABLE, "gibbs"),
+    source=_HKS,
 )
 hlw_consistent_mean = Bound(
     "hlw_consistent_mean",
     _hlw,
+    title="Haussler–Littlestone–Warmuth bound",
+    family=Family.MEAN,
+    notation="(2(h+1)/n)·log₂(4en/h) for n > h",
     statistic="mean",
     assumptions=(*REALIZABLE, "in_class", "consistent"),
     source="Haussler, Littlestone and Warmuth, “Predicting {0,1}-Functions on Randomly Drawn "
@@ -58,6 +79,9 @@ hlw_consistent_mean = Bound(
 age = Bound(
     "age",
     _age,
+    title="Gu–Takahashi estimate",
+    family=Family.UNPROVED,
+    notation="r + ½√(h/n)",
     statistic="mean",
     assumptions=("estimate",),
     source="Gu and Takahashi, “Towards More Practical Average Bounds on Supervised Learning” "

@@ -5,6 +5,7 @@ import numpy as np
 from vcfast._utils.types import Flags, Floats
 from vcfast.bounds.bound import Bound
 from vcfast.bounds.mean import REALIZABLE
+from vcfast.bounds.notation import Family
 from vcfast.bounds.numerics import (
     log_choose,
     log_falling_series,
@@ -104,6 +105,9 @@ def _hypergeometric(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) 
 blumer_upper = Bound(
     "blumer_upper",
     _blumer,
+    title="Blumer upper bound",
+    family=Family.VC,
+    notation="the ε with nε = max(4·log₂(2/δ), 8h·log₂(13/ε))",
     statistic="quantile",
     assumptions=_CONSISTENT,
     source=BLUMER,
@@ -111,6 +115,9 @@ blumer_upper = Bound(
 vc_realizable = Bound(
     "vc_realizable",
     _realizable,
+    title="realizable VC bound",
+    family=Family.VC,
+    notation="(2/n)·log₂(2·G(2n)/δ)",
     statistic="quantile",
     assumptions=_CONSISTENT,
     source="Kearns and Vazirani, “An Introduction to Computational Learning Theory” (1994)",
@@ -118,20 +125,40 @@ vc_realizable = Bound(
 shawe_taylor = Bound(
     "shawe_taylor",
     _shawe_taylor,
+    title="Shawe-Taylor bound",
+    family=Family.VC,
+    notation="the least ε with nε(1 − √ε) ≥ ln(h/((h−1)δ)) + 2h·ln(6/ε)",
     statistic="quantile",
     assumptions=_CONSISTENT,
     source="Shawe-Taylor, “Threshold Network Learning in the Presence of Equivalences” (1991)",
     domain=("vc_dim >= 2", _shatters_two),
 )
 vapnik_additive = Bound(
-    "vapnik_additive", _additive, statistic="quantile", assumptions=_ANY_MEMBER, source=_VAPNIK
+    "vapnik_additive",
+    _additive,
+    title="Vapnik additive bound",
+    family=Family.VC,
+    notation="r + 1/n + √c",
+    statistic="quantile",
+    assumptions=_ANY_MEMBER,
+    source=_VAPNIK,
 )
 vapnik_relative = Bound(
-    "vapnik_relative", _relative, statistic="quantile", assumptions=_ANY_MEMBER, source=_VAPNIK
+    "vapnik_relative",
+    _relative,
+    title="Vapnik relative bound",
+    family=Family.VC,
+    notation="r + 2c + 2√(c² + r·c)",
+    statistic="quantile",
+    assumptions=_ANY_MEMBER,
+    source=_VAPNIK,
 )
 hypergeometric = Bound(
     "hypergeometric",
     _hypergeometric,
+    title="hypergeometric VC bound",
+    family=Family.VC,
+    notation="max(1, K − 1 − k)/(4n)",
     statistic="quantile",
     assumptions=_ANY_MEMBER,
     source=LEBOEUF,
@@ -139,6 +166,9 @@ hypergeometric = Bound(
 vapnik_chervonenkis = Bound(
     "vapnik_chervonenkis",
     _textbook,
+    title="textbook VC bound",
+    family=Family.VC,
+    notation="r + √((8/n)·ln(4((2n)ʰ + 1)/δ))",
     statistic="quantile",
     assumptions=_ANY_MEMBER,
     source="Vapnik and Chervonenkis, as Abu-Mostafa, Magdon-Ismail and Lin teach it in “Learning "
@@ -147,6 +177,9 @@ vapnik_chervonenkis = Bound(
 finite_class = Bound(
     "finite_class",
     _occam,
+    title="Occam's razor bound",
+    family=Family.VC,
+    notation="(ln H + L)/n",
     statistic="quantile",
     assumptions=_CONSISTENT,
     source="Blumer, Ehrenfeucht, Haussler and Warmuth, “Occam's Razor” (1987)",

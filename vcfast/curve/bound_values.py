@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from vcfast._utils.types import Floats
-from vcfast.bounds import Bound, evaluation
-from vcfast.bounds.overflow import HUGE
+from vcfast.bounds import Bound
 from vcfast.curve.record import Record
 from vcfast.metrics.quantities import BUILT_IN
 
+#: It stands for any greater value of a bound, and leaves room to sum over the trials.
+HUGE = 1e290
 _COUNTS = frozenset({"mistakes", "compression_size"})
 
 
@@ -56,7 +57,7 @@ def in_each_trial(record: Record, bound: Bound, delta: float) -> Iterator[Floats
     if _has_few_cases(record, bound):
         yield from _Cases(record, delta).in_each_trial(bound)
         return
-    given = evaluation.select(bound, arguments(record, delta))
+    given = bound.select(arguments(record, delta))
     for s, n in enumerate(record.sizes):
         columns = {name: record.columns[name][:, s] for name in given.keys() & record.columns}
         known = np.ones(record.trials, dtype=bool)
@@ -69,7 +70,7 @@ def in_each_trial(record: Record, bound: Bound, delta: float) -> Iterator[Floats
             known &= ~np.isnan(column)
         values = np.full(record.trials, np.inf)  # a fit without a boundary has no margin
         columns = {name: column[known] for name, column in columns.items()}
-        values[known] = evaluation.where_defined(bound, given | columns | {"n": n}, HUGE)
+        values[known] = bound.evaluate(given | columns | {"n": n}, HUGE)
         yield _silent_where_erred(bound, values, record.columns["mistakes"][:, s])
 
 
@@ -79,7 +80,7 @@ def _has_few_cases(record: Record, bound: Bound) -> bool:
 
 def _require_arguments(record: Record, bound: Bound, delta: float) -> None:
     known = arguments(record, delta)
-    if not (names := evaluation.lacking(bound, known)):
+    if not (names := bound.lacking(known)):
         return
     offered = ", ".join(name for name, value in known.items() if value is not None)
     raise ValueError(
@@ -144,10 +145,10 @@ class _Cases:
 
     def _values(self, bound: Bound) -> Floats:
         """Give the bound in each case, or NaN outside its domain."""
-        given = evaluation.select(bound, self.arguments)
+        given = bound.select(self.arguments)
         table = np.column_stack(np.broadcast_arrays(self.arguments["n"], *given.values()))
         table, case = np.unique(table[:, 1:] if given else table, axis=0, return_inverse=True)
-        values = evaluation.where_defined(bound, dict(zip(given, table.T, strict=False)), HUGE)
+        values = bound.evaluate(dict(zip(given, table.T, strict=False)), HUGE)
         values = np.broadcast_to(values, len(table))[case.ravel()]
         return _silent_where_erred(bound, values, self.arguments["mistakes"])
 

@@ -29,7 +29,8 @@ class Comparison(Value):
     def __init__(self, curves: Mapping[str, Curve]) -> None:
         self.curves = dict(curves)
 
-    def _contents(self) -> dict[str, Curve]:
+    def contents(self) -> dict[str, Curve]:
+        """Return the curves."""
         return self.curves
 
     def __repr__(self) -> str:
@@ -70,12 +71,12 @@ class Comparison(Value):
         """
         from vcfast.plotting import curves, style
 
-        summaries = {
-            name: curves.typical(curve.record, curve.summary(metric=metric), metric)
-            for name, curve in self.curves.items()
-        }
+        summaries = {}
+        for name, curve in self.curves.items():
+            traits = curve.record.metric(metric)
+            summaries[name] = curves.typical(curve.record, curve.summary(metric=metric), traits)
         ax = style.pyplot_axes() if ax is None else ax
-        curves.draw_means(ax, summaries, metric)
+        curves.draw_means(ax, summaries, traits)
         style.place_legend(ax)
         return ax
 
@@ -93,7 +94,7 @@ class Comparison(Value):
         Path
             The page's.
         """
-        from vcfast.report.standalone import write_report
+        from vcfast.report import curves, files
 
         records = {name: curve.record for name, curve in self.curves.items()}
-        return write_report(Path(path), records, delta)
+        return files.save(curves.of_records(records, delta), Path(path))

@@ -37,11 +37,11 @@ class Curve(Value, Portable):
     """Every trial of a sweep. `sweep` and `load` return one."""
 
     def __init__(self, record: Record, replay: Callable[[int, int], Replay] | None = None) -> None:
-        #: For vcfast's own parts; it is no part of the released interface.
+        #: The columns and the theory, from which all else is computed.
         self.record = record
         self._replay = replay
 
-    def _contents(self) -> Record:
+    def contents(self) -> Record:
         """A stored curve lacks what only its sweep had to know of the fits' shape."""
         theory = replace(self.record.theory, is_halfspace=False, is_box=False, is_linear=False)
         return replace(self.record, theory=theory)
@@ -229,9 +229,10 @@ class Curve(Value, Portable):
         elif bounds:
             raise ValueError(f"bounds speak only of the error, not of {metric}")
         ax = style.pyplot_axes() if ax is None else ax
-        tail = 1 - delta if self.record.metrics[metric] else delta
+        traits = self.record.metric(metric)
+        tail = 1 - delta if traits.higher_is_better else delta
         curves.draw_curve(
-            ax, table, found, tail, self.settings, metric=metric, label=label, colour=color
+            ax, table, found, tail, self.settings, metric=traits, label=label, colour=color
         )
         style.place_legend(ax)
         return ax
@@ -312,9 +313,10 @@ class Curve(Value, Portable):
         Path
             The page's.
         """
-        from vcfast.report.standalone import write_report
+        from vcfast.report import curves, files
 
-        return write_report(Path(path), {str(self.settings["learner"]): self.record}, delta)
+        records = {str(self.settings["learner"]): self.record}
+        return files.save(curves.of_records(records, delta), Path(path))
 
     def replay(self, trial: int, n: int) -> Replay:
         """Give one fit back, to inspect or to check.
@@ -366,24 +368,19 @@ class Curve(Value, Portable):
             If there is no sound extension, as with fewer than four sizes beyond a peak.
         """
         found, limit = extrapolation.extrapolate(self.record, n, metric), horizon(self.record)
-        if self.record.luck and np.any(np.asarray(n) > limit):
+        if self.record.design and np.any(np.asarray(n) > limit):
             warnings.warn(f"sizes above {limit:,} are too far from the data: a guess", stacklevel=2)
         return found
 
     def examples_needed(
-        self,
-        error: float | None = None,
-        metric: str = "error",
-        assurance: float | None = None,
-        *,
-        target: float | None = None,
+        self, target: float, metric: str = "error", assurance: float | None = None
     ) -> extrapolation.ExamplesNeeded:
         """Estimate how many examples bring a metric to a target, to stay.
 
         Parameters
         ----------
-        error, target : float
-            The target, under either name. A calibration slope must be at least as near to 1.
+        target : float
+            The value to reach. A calibration slope must be at least as near to 1.
         metric : str
             One of `metrics`. Those that `extrapolate` does not take are only read off the curve.
         assurance : float, optional
@@ -395,12 +392,9 @@ class Curve(Value, Portable):
             With `n`, a range from `low` to `high` (each None where there is none), and `status`:
             "measured", "extrapolated", "unreachable" (within 20 times the data) or "cannot tell".
         """
-        given = [value for value in (error, target) if value is not None]
-        if len(given) != 1:
-            raise ValueError("examples_needed takes one target, such as 0.05")
-        needed = extrapolation.examples_needed(self.record, given[0], metric, assurance)
+        needed = extrapolation.examples_needed(self.record, target, metric, assurance)
         guess = baseline(self.record, metric)
-        if guess is not None and scale_in(self.record, metric).meets(guess, given[0]):
+        if guess is not None and scale_in(self.record, metric).meets(guess, target):
             message = f"guessing already meets this target: its {metric} is {guess:.3g}"
             warnings.warn(message, stacklevel=2)
         return needed

@@ -14,7 +14,7 @@ from scipy import special
 
 from vcfast._utils import checks
 from vcfast._utils.types import Floats
-from vcfast.bounds import BY_NAME, Bound, assumptions, evaluation
+from vcfast.bounds import CATALOGUE, Bound, assumptions
 from vcfast.curve import bound_values
 from vcfast.curve.record import Record
 from vcfast.theory import Fact
@@ -117,14 +117,14 @@ def compare(
             raise ValueError(f"{chosen[0].name} does not apply: {TWO_CLASSES_ONLY}")
     elif bounds is None:
         known = bound_values.arguments(record, delta)
-        chosen = [bound for bound in BY_NAME.values() if not evaluation.lacking(bound, known)]
+        chosen = [bound for bound in CATALOGUE.values() if not bound.lacking(known)]
     else:
         chosen = _resolve(bounds)
     value, exceeded = bound_values.evaluate(record, chosen, delta)
     in_domain = ~np.isnan(value)
     for bound, inside in zip(chosen, in_domain, strict=True):
         if bounds is not None and not inside.any():
-            raise evaluation.outside(bound)
+            raise bound.outside_domain()
 
     def by_bound(cells: list[Any]) -> np.ndarray:
         return np.fromiter(cells, dtype=object)[:, None]
@@ -155,8 +155,8 @@ def compare(
         np.select([value >= 1, below, above], ["vacuous", "below", "above"], "undecided"),
         np.where(
             consistent == 1,
-            by_bound([assumptions.caveats(bound, theory) for bound in chosen]),
-            by_bound([assumptions.caveats(bound, erred) for bound in chosen]),
+            by_bound([bound.caveats(theory) for bound in chosen]),
+            by_bound([bound.caveats(erred) for bound in chosen]),
         ),
     )
     rows = {
@@ -170,7 +170,7 @@ def one_bound(
     bound: Bound | str, what: str = "bound, unless it is a Bound(name, formula, …),"
 ) -> Bound:
     """Look up a bound that is given by name. An error calls the argument `what`."""
-    return bound if isinstance(bound, Bound) else BY_NAME[checks.choice(what, bound, BY_NAME)]
+    return bound if isinstance(bound, Bound) else CATALOGUE[checks.choice(what, bound, CATALOGUE)]
 
 
 def _resolve(bounds: Iterable[Bound | str] | Bound | str) -> list[Bound]:

@@ -9,7 +9,7 @@ from scipy import special
 from vcfast._utils import checks
 from vcfast._utils.types import Floats
 from vcfast._utils.values import Value
-from vcfast.bounds import Bound, assumptions, evaluation
+from vcfast.bounds import Bound, assumptions
 from vcfast.curve import bound_values, gaps
 from vcfast.curve.record import Record
 from vcfast.theory import Fact
@@ -56,10 +56,10 @@ def least_constant(record: Record, bound: Bound, delta: float) -> LeastConstant:
         raise ValueError(f"{bound.name} does not apply: {gaps.TWO_CLASSES_ONLY}")
     if bound.side == "lower":
         raise ValueError(f"least_constant takes an upper bound, and {bound.name} is a lower one")
-    # Luck at any size can raise the greatest low end, but only one size must keep its high end.
+    # Chance at any size can raise the greatest low end, but only one size must keep its high end.
     found = at_each_size(record, bound, delta, 0.025 / len(record.sizes))
     if not found:
-        raise evaluation.outside(bound)
+        raise bound.outside_domain()
     top = max(found, key=lambda size: size.value)
     low, high = max(size.low for size in found), max(size.high for size in found)
     return LeastConstant(top.value, low, high, top.n, assumptions.printed(caveats(record, bound)))
@@ -68,7 +68,7 @@ def least_constant(record: Record, bound: Bound, delta: float) -> LeastConstant:
 def caveats(record: Record, bound: Bound) -> tuple[assumptions.Caveat | assumptions.Declared, ...]:
     """Say why a bound may not apply at some size."""
     erred = [Fact.ERRED] if record.columns["mistakes"].any() else []
-    return assumptions.caveats(bound, record.theory.plus(*erred))
+    return bound.caveats(record.theory.plus(*erred))
 
 
 def at_each_size(record: Record, bound: Bound, delta: float, risk: float) -> list[AtSize]:

@@ -8,7 +8,8 @@ import numpy as np
 from vcfast._utils import checks
 from vcfast._utils.types import Columns, Floats, Indices, Settings
 from vcfast._utils.values import Value
-from vcfast.samples import Luck
+from vcfast.metrics import ERROR, Metric
+from vcfast.samples import SamplingDesign
 from vcfast.theory import Fact, Theory
 
 #: The columns of every record. A compression size is at most n, and 0 if there is none.
@@ -28,11 +29,6 @@ def trial_bytes(sizes: Indices, extra: Iterable[str] = ()) -> int:
     return sum(column.nbytes for column in blank_columns(1, sizes, extra).values())
 
 
-def agree(columns: Columns, row: int, trial: Columns) -> bool:
-    """Whether one row of some columns holds a single trial's results, up to rounding."""
-    return all(np.allclose(columns[name][row], trial[name], equal_nan=True) for name in trial)
-
-
 @dataclass(frozen=True, eq=False)
 class Record(Value):
     """Every trial of a sweep, with what the bounds need to know about it."""
@@ -43,10 +39,10 @@ class Record(Value):
     theory: Theory
     settings: Settings
     table_rows: int | None = None
-    #: For each metric beside the error, whether higher is better. NaN is "undefined" there.
-    extra: Mapping[str, bool] = field(default_factory=dict)
+    #: The metrics beside the error, by name. NaN in their columns means "undefined".
+    extra: Mapping[str, Metric] = field(default_factory=dict)
     #: None unless a table's rows stand for a larger population.
-    luck: Luck | None = None
+    design: SamplingDesign | None = None
     #: The quantities, whose columns follow those of the metrics.
     observed: tuple[str, ...] = ()
 
@@ -61,9 +57,9 @@ class Record(Value):
         return len(self.errors)
 
     @property
-    def metrics(self) -> dict[str, bool]:
-        """For each metric, whether higher is better."""
-        return {"error": False, **self.extra}
+    def metrics(self) -> dict[str, Metric]:
+        """All its metrics by name, the error first."""
+        return {"error": ERROR, **self.extra}
 
     @property
     def measured(self) -> Columns:
@@ -80,13 +76,14 @@ class Record(Value):
         """Give the record that a sweep of fewer trials would have."""
         return replace(self, columns={name: part[:trials] for name, part in self.columns.items()})
 
-    def require_metric(self, name: str) -> None:
-        """Refuse a metric that was not measured."""
+    def metric(self, name: str) -> Metric:
+        """Look up a metric, and refuse one that was not measured."""
         if not isinstance(name, str) or name not in self.metrics:
             raise ValueError(
                 f"metric must be one of {checks.quoted(list(self.metrics))}, not {name!r}: to "
                 "measure another, give it to the sweep as metrics=[…]"
             )
+        return self.metrics[name]
 
     def put(self, start: int, part: Columns) -> None:
         """Copy in the results of the trials from `start` on, as far as there is room."""

@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from vcfast._utils.types import Floats, Indices
 from vcfast._utils.values import Portable, Value, brief
-from vcfast.plotting.boundary import Scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from vcfast.problems import Problem
+    from vcfast.samples import Fits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,9 +56,10 @@ class Replay(Value, Portable):
     rows: Indices | None = None
     test_rows: Indices | None = None
     model: Any = None
-    _scene: Callable[[Replay], Scene] | None = field(default=None, kw_only=True)
+    #: The problem, the fits, and the indices of this one's trial and size, for `plot`.
+    _origin: tuple[Problem, Fits, int, int] | None = field(default=None, kw_only=True)
 
-    def _contents(self) -> list[Any]:
+    def contents(self) -> list[Any]:
         """Models and functions compare by identity, so what they say stands in for them."""
         said = [self.predict(X) for X in (self.X, self.X_test) if X is not None]
         return [self.X, self.y, self.X_test, self.y_test, self.weights, self.target, said]
@@ -83,9 +86,9 @@ class Replay(Value, Portable):
         """
         from vcfast.plotting import boundary, style
 
-        if self._scene is None:
+        if self._origin is None:
             raise ValueError("only a fit that a curve's replay gave can be drawn")
-        scene = self._scene(self)
+        scene = boundary.scene_of(*self._origin, self)
         ax = style.pyplot_axes() if ax is None else ax
         boundary.draw_scene(ax, scene)
         style.place_legend(ax, beside=True)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from vcfast._utils import checks, files
-from vcfast._utils.types import Columns, Indices, Settings
+from vcfast._utils.types import Columns, Indices
 from vcfast.curve.record import STANDARD, Record, blank_columns
-from vcfast.samples import Luck
+from vcfast.metrics.catalogue import from_traits, stored_traits
+from vcfast.samples import SamplingDesign
 from vcfast.theory import Fact, Theory, known_facts
 
 FORMAT_VERSION = 2
@@ -24,35 +25,35 @@ def _array_names(extra: Iterable[str]) -> dict[str, str]:
 
 
 def write(record: Record, path: Path) -> None:
-    """Store a record, in the oldest format that holds it."""
-    about: dict[str, Any] = {
-        "vc_dim": record.theory.vc_dim,
-        "max_compression": record.theory.max_compression_size,
+    """Store a record."""
+    theory = record.theory
+    quantities = [{"name": name, "higher_is_better": None} for name in record.observed]
+    about = {
+        "vc_dim": theory.vc_dim,
+        "max_compression": theory.max_compression_size,
+        "class_size": theory.class_size,
         "table_rows": record.table_rows,
-        "facts": sorted(record.theory.facts),
+        "luck": record.design and record.design._asdict(),
+        **{kind: sorted(getattr(theory, kind)) for kind in ("facts", "declared", "contradicted")},
         "settings": record.settings,
+        "columns": [*map(stored_traits, record.extra.values()), *quantities],
     }
-    if record.luck:
-        about["luck"] = record.luck._asdict()
-    if record.theory.class_size:
-        about["class_size"] = record.theory.class_size
-    if record.theory.declared or record.theory.contradicted:
-        about["declared"] = sorted(record.theory.declared)
-        about["contradicted"] = sorted(record.theory.contradicted)
-    more = {**record.extra, **dict.fromkeys(record.observed)}
-    if more:
-        about["columns"] = [{"name": name, "higher_is_better": up} for name, up in more.items()]
-    arrays: dict[str, Any] = {
-        "format_version": 2 if more else 1,
-        "about": json.dumps(about),
-        "sizes": record.sizes.astype(np.int64),
-        **{array: record.columns[name] for name, array in _array_names(more).items()},
-    }
-    # An older np.savez leaves its archive open on a full disk, and prints a traceback at exit.
-    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    names = _array_names([*record.extra, *record.observed])
+    arrays: dict[str, Any] = {array: record.columns[name] for name, array in names.items()}
+    arrays |= {"about": json.dumps(about), "sizes": record.sizes.astype(np.int64)}
+    with files.replacing(path) as file:
+        np.savez(file, format_version=FORMAT_VERSION, **arrays)
+
+
+def upgrade(about: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what the description of an older file lacks. Nothing else knows of such files."""
+    about = {"class_size": None, "declared": [], "contradicted": [], "columns": [], **about}
+    if "luck" not in about:  # a table's rows then count as independent, and its classes as even
+        rows = about["table_rows"] if Fact.EXACT not in about["facts"] else None
+        held_out = rows and about["settings"].get("test_size", rows / 4) / rows
+        about["luck"] = rows and {"held_out": held_out, "units": rows, "class_rows": []}
+    about["luck"] = about["luck"] and {"rows": 0, "periods": 0, **about["luck"]}
+    return about
 
 
 def read(path: Path) -> Record:
@@ -66,47 +67,46 @@ def read(path: Path) -> Record:
     files.check_version(path, version, FORMAT_VERSION)
     with files.damage_reported(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
         checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
-        about = json.loads(archive["about"].item())
-        extra = _extra_columns(about["columns"]) if version >= 2 else {}
+        about = upgrade(json.loads(archive["about"].item()))
+        names = [str(column["name"]) for column in about["columns"]]
+        if len({*STANDARD, *names}) < len(STANDARD) + len(names):
+            raise ValueError("two columns have one name")
         sizes = checks.sizes(archive["sizes"])
-        columns = {name: archive[array] for name, array in _array_names(extra).items()}
-        _check_columns(columns, sizes, extra)
-        theory = Theory(
-            known_facts(about["facts"]),
-            vc_dim=about["vc_dim"],
-            max_compression_size=about["max_compression"],
-            class_size=about.get("class_size"),
-            declared=known_facts(about.get("declared", ())),
-            contradicted=known_facts(about.get("contradicted", ())),
+        columns = {name: archive[array] for name, array in _array_names(names).items()}
+        _check_columns(columns, sizes, names)
+        metrics = [from_traits(**c) for c in about["columns"] if c["higher_is_better"] is not None]
+        extra = {metric.name: metric for metric in metrics}
+        return Record(
+            sizes,
+            columns,
+            _theory(about),
+            dict(about["settings"]),
+            table_rows=about["table_rows"] and checks.whole("table_rows", about["table_rows"]),
+            extra=extra,
+            design=about["luck"] and _design(about["luck"]),
+            observed=tuple(name for name in names if name not in extra),
         )
-        rows = about["table_rows"] and checks.whole("table_rows", about["table_rows"])
-        settings = dict(about["settings"])
-        metrics = {name: bool(up) for name, up in extra.items() if up is not None}
-        observed = tuple(name for name in extra if name not in metrics)
-        luck = None if Fact.EXACT in theory.facts else _luck(about, rows, settings)
-        return Record(sizes, columns, theory, settings, rows, metrics, luck, observed)
 
 
-def _luck(about: dict[str, Any], rows: int | None, settings: Settings) -> Luck | None:
-    """Read a table's luck. Where a file lacks it, its rows count as independent and even."""
-    if "luck" in about:
-        stored = about["luck"]
-        return Luck(
-            checks.real("held_out", stored["held_out"], 0, 2**62),
-            checks.real("units", stored["units"], 1, 2**62),
-            tuple(checks.whole("class_rows", rows) for rows in stored["class_rows"]),
-            checks.whole("rows", stored.get("rows", 0), 0),
-            checks.whole("periods", stored.get("periods", 0), 0),
-        )
-    return Luck(settings.get("test_size", rows / 4) / rows, rows) if rows else None
+def _theory(about: dict[str, Any]) -> Theory:
+    return Theory(
+        known_facts(about["facts"]),
+        vc_dim=about["vc_dim"],
+        max_compression_size=about["max_compression"],
+        class_size=about["class_size"],
+        declared=known_facts(about["declared"]),
+        contradicted=known_facts(about["contradicted"]),
+    )
 
 
-def _extra_columns(listed: list[dict[str, Any]]) -> dict[str, bool | None]:
-    """Say of each whether higher is better; None for a quantity."""
-    extra = {str(column["name"]): column["higher_is_better"] for column in listed}
-    if len({*STANDARD, *extra}) < len(STANDARD) + len(listed):
-        raise ValueError("two columns have one name")
-    return extra
+def _design(stored: dict[str, Any]) -> SamplingDesign:
+    return SamplingDesign(
+        checks.real("held_out", stored["held_out"], 0, 2**62),
+        checks.real("units", stored["units"], 1, 2**62),
+        tuple(checks.whole("class_rows", rows) for rows in stored["class_rows"]),
+        checks.whole("rows", stored["rows"], 0),
+        checks.whole("periods", stored["periods"], 0),
+    )
 
 
 def _check_columns(columns: Columns, sizes: Indices, extra: Iterable[str]) -> None:

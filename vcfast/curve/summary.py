@@ -17,7 +17,7 @@ from vcfast.curve.record import Record
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from vcfast.samples import Luck
+    from vcfast.samples import SamplingDesign
 
 
 def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
@@ -25,8 +25,8 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
     import pandas as pd
 
     delta = checks.real("delta", delta, 0, 1, closed=False)
-    record.require_metric(metric)
-    higher_is_better = record.metrics[metric]
+    traits = record.metric(metric)
+    higher_is_better = traits.higher_is_better
     column, level = record.columns[metric], delta if higher_is_better else 1 - delta
     if metric == "error":
         trials = np.full(len(record.sizes), record.trials)
@@ -45,8 +45,8 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
         floor, ceiling = -np.inf, np.inf
         own = {"undefined": record.trials - trials}
     worst = least if higher_is_better else most
-    if metric == "calibration_slope":  # it is best at 1
-        worst = np.where(1 - least >= most - 1, least, most)
+    if traits.optimum is not None:
+        worst = np.where(traits.optimum - least >= most - traits.optimum, least, most)
     half = half_interval(sd, trials)
     return pd.DataFrame(
         {
@@ -105,7 +105,7 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
     """Give the mean of a - b at each size that both have, with a 95% interval."""
     import pandas as pd
 
-    a.require_metric(metric)
+    a.metric(metric)
     sizes, in_a, in_b = np.intersect1d(a.sizes, b.sizes, return_indices=True)
     paired = min(a.trials, b.trials)
     each = a.columns[metric][:paired, in_a] - b.columns[metric][:paired, in_b]
@@ -114,7 +114,7 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
         mean = np.nansum(each, axis=0) / trials
         spread = np.nansum((each - mean) ** 2, axis=0) / (trials - 1)
         share, freedom = 1 / trials, trials - 1.0
-        if (luck := a.luck) is not None:
+        if (luck := a.design) is not None:
             memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
             share = share + _tables_share(luck, sizes, a.table_rows or 1, memory)
             # Groups' differences have heavy tails, so a few of them show their spread poorly.
@@ -124,10 +124,10 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
     return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})
 
 
-def _tables_share(luck: Luck, sizes: Indices, rows: int, memory: Floats) -> Floats:
+def _tables_share(luck: SamplingDesign, sizes: Indices, rows: int, memory: Floats) -> Floats:
     """Give the variance from table to table, as a share of that from trial to trial.
 
-    `Luck.spread` falls short for learners that remember their examples: two close rows then help
+    `spread` falls short for learners that remember their examples: two close rows then help
     or mislead each other whichever is tested, so their luck counts twice, as often as a row is
     trained on.
     """

@@ -1,8 +1,8 @@
-"""Run the command line."""
+"""`python -m vcfast.experiments` is the `vcfast` command."""
 
 import sys
 
-from vcfast.experiments import main
+from vcfast.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -10,12 +10,12 @@ import numpy as np
 
 from vcfast._utils import words
 from vcfast._utils.types import Floats
-from vcfast.bounds import BY_NAME, bayes_mean_half, descriptions
+from vcfast.bounds import CATALOGUE, bayes_mean_half
 from vcfast.curve import summary
 from vcfast.curve.record import Record
 from vcfast.plotting import style
 from vcfast.plotting.curves import draw_means
-from vcfast.report.curve_set import Run
+from vcfast.report.curve_set import CurveSet
 from vcfast.report.page import Finding, Picture, all_of, verdict
 
 if TYPE_CHECKING:
@@ -97,9 +97,9 @@ def exceptions(worst: Floats, curve: Record) -> Floats:
 class Beside:
     """One bound beside the statistic that it bounds, in each of some curves."""
 
-    def __init__(self, run: Run, bound: str, labels: Mapping[str, str]) -> None:
+    def __init__(self, run: CurveSet, bound: str, labels: Mapping[str, str]) -> None:
         self.bound, self.labels = bound, labels
-        of_mean = BY_NAME[bound].statistic == "mean"
+        of_mean = CATALOGUE[bound].statistic == "mean"
         self.statistic = "mean error" if of_mean else words.percentile(run.delta)
         #: Each curve's summary, with that statistic and its interval in the place of the mean's.
         self.measured = {n: run.summaries[n] if of_mean else _quantiles(run, n) for n in run.names}
@@ -122,16 +122,16 @@ class Beside:
 
     def picture(self, name: str, *, close: bool = False) -> Picture:
         """Show the claim; with `close`, also the errors that would count as close."""
-        title = f"The {descriptions.title(self.bound)} beside the {self.statistic}"
+        title = f"The {CATALOGUE[self.bound].title} beside the {self.statistic}"
         caption = "A band about a measured line is its 95% interval."
         return Picture(name, title, caption, partial(self._draw, close=close))
 
     def _draw(self, ax: Axes, close: bool) -> None:
         named = {words.capitalized(self.labels[n]): table for n, table in self.measured.items()}
-        draw_means(ax, named, "error")
+        draw_means(ax, named)
         lines = {(tuple(self.measured[name]["n"]), tuple(v)) for name, v in self.values.items()}
         for i, (n, values) in enumerate(np.array(line) for line in sorted(lines)):
-            style.draw_bound(ax, n, values, None if i else descriptions.heading(self.bound))
+            style.draw_bound(ax, n, values, None if i else CATALOGUE[self.bound].heading)
             if close:
                 edges, label = (values / (1 + CLOSE), values / (1 - CLOSE)), "close to the bound"
                 ax.fill_between(n, *edges, color="#dcdcdc", zorder=0.9, label=None if i else label)
@@ -139,7 +139,7 @@ class Beside:
         style.error_axis(ax)
 
 
-def _quantiles(run: Run, name: str) -> DataFrame:
+def _quantiles(run: CurveSet, name: str) -> DataFrame:
     low, high = summary.quantile_interval(run.curves[name].errors, run.delta)
     return run.summaries[name].assign(
         mean=run.summaries[name]["quantile"], mean_low=low, mean_high=high
@@ -147,7 +147,7 @@ def _quantiles(run: Run, name: str) -> DataFrame:
 
 
 def close_to_lower_bound(
-    run: Run, labels: Mapping[str, str], picture: str, setting: str = ""
+    run: CurveSet, labels: Mapping[str, str], picture: str, setting: str = ""
 ) -> Finding:
     """Judge whether the quantile lies close to Blumer's lower bound."""
     beside = Beside(run, "blumer_lower", labels)
@@ -157,5 +157,5 @@ def close_to_lower_bound(
         f"{beside.evidence()} Close means within 25%. It is a lower bound for the hardest "
         "distribution, so a match guarantees nothing.",
         beside.picture(picture, close=True),
-        ["blumer_lower"],
+        [CATALOGUE["blumer_lower"]],
     )

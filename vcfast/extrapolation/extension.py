@@ -130,9 +130,9 @@ class Extrapolation(Value):
     mean: Any
     low: Any
     high: Any
-    gain: Any = None
-    gain_low: Any = None
-    gain_high: Any = None
+    gain: Any
+    gain_low: Any
+    gain_high: Any
 
 
 class BackTest(NamedTuple):
@@ -151,7 +151,7 @@ class BackTest(NamedTuple):
 def law_for(measured: Measured, count: int | None = None) -> PowerLaw | TableLaw:
     """Fit the law to all sizes, or to the first `count`. It may raise `CannotExtendError`."""
     used = usable(measured, len(measured.sizes) if count is None else count)
-    return (TableLaw if measured.record.luck else PowerLaw)(measured, used)
+    return (TableLaw if measured.record.design else PowerLaw)(measured, used)
 
 
 def why_no_law(measured: Measured) -> str | None:

@@ -9,6 +9,8 @@ benchmarks/extrapolation.py.
 Extend a curve by a + b * n**-c, which is how errors fall where examples never run out.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from vcfast._utils.types import Floats, Indices
@@ -81,9 +83,23 @@ def fit_law(x: Floats, curves: Floats) -> Floats:
 _LIMITED = 0.2
 #: Any other keeps this share of its slope, and even a flat curve gets this much.
 _KEPT_SLOPE, _LEAST_SLOPE = 0.73, 0.021
-#: How far the gain may fall short, or go beyond: in units of the gain itself for a limited learner
-#: and for another, of the table's luck, and of any rise that the curve shows.
-_SHORT, _BEYOND = (0.75, 0.8, 1.0, 0.6), (0.5, 0.9, 2.1, 2.0)
+
+
+class _Uncertainty(NamedTuple):
+    """The weights of one side of a gain's range, k times beyond the largest size.
+
+    That side is the length of the vector (w · gain, sampling · drift, rise · slope · loss · ln k),
+    where w mixes `limited` and `unlimited` by how limited the learner is.
+    """
+
+    limited: float
+    unlimited: float
+    sampling: float  #: for the part of the table's sampling error that does not cancel
+    rise: float  #: for any rise that the curve shows
+
+
+_SHORT = _Uncertainty(limited=0.75, unlimited=0.8, sampling=1.0, rise=0.6)
+_BEYOND = _Uncertainty(limited=0.5, unlimited=0.9, sampling=2.1, rise=2.0)
 #: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
 #: may go beyond by this many times what such a law adds.
 _OF_POWER = 1.8
@@ -99,7 +115,7 @@ class TableLaw:
 
     def __init__(self, measured: Measured, used: Indices) -> None:
         record, rate, last = measured.record, measured.scale.rate, used[-1]
-        assert rate and record.table_rows and record.luck
+        assert rate and record.table_rows and record.design
         sizes, columns = measured.sizes[used], measured.columns[used]
         one_row = 1 / record.table_rows
         self.largest, self._loss = sizes[-1], measured.mean[last]
@@ -108,8 +124,8 @@ class TableLaw:
         guess = baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
         self._noise = measured.luck_in_angles()[last] / Z * measured.stretch()[last]
-        # Luck can hide a lead over guessing, and so can uneven classes.
-        self._hoped_for = self._loss - self._noise * (1 - record.luck.evenness / 2)
+        # SamplingDesign can hide a lead over guessing, and so can uneven classes.
+        self._hoped_for = self._loss - self._noise * (1 - record.design.evenness / 2)
         self._power = fit_law(sizes / self.largest, measured.mean[None, used])
         self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
 
@@ -137,10 +153,10 @@ class TableLaw:
 
         # If the table was lucky, the learner may have no lead that could grow.
         if_lucky = self._to_guessing(best) + self._growth(worst, k)
-        short = np.maximum(self._doubt(_SHORT, gain, k), gain - if_lucky + self._drift(k))
+        short = np.maximum(self._uncertainty(_SHORT, gain, k), gain - if_lucky + self._drift(k))
         by_power = law_at(self._power, np.ones(1))[0] - law_at(self._power, k)[0]
         more = _OF_POWER * np.maximum(by_power - hoped, 0)
-        beyond = np.hypot(self._doubt(_BEYOND, hoped, k), more) + hoped - gain
+        beyond = np.hypot(self._uncertainty(_BEYOND, hoped, k), more) + hoped - gain
 
         centre, (_, down, up) = angle(loss), angle(self._band[:, -1]) - angle(self._loss)
         low = rate_at(centre - np.hypot(down, centre - angle(loss - _APART * beyond)))
@@ -165,12 +181,11 @@ class TableLaw:
         """Give the part of the table's luck that does not cancel in a gain."""
         return np.asarray(self._noise * (1 - k**-0.5))
 
-    def _doubt(self, weights: tuple[float, ...], gain: Floats, k: Floats) -> Floats:
-        if_limited, otherwise, of_luck, of_rise = weights
+    def _uncertainty(self, weights: _Uncertainty, gain: Floats, k: Floats) -> Floats:
         terms = (
-            (self._limited * if_limited + (1 - self._limited) * otherwise) * gain,
-            of_luck * self._drift(k),
-            of_rise * max(-self._slope, 0) * self._loss * np.log(k),
+            (self._limited * weights.limited + (1 - self._limited) * weights.unlimited) * gain,
+            weights.sampling * self._drift(k),
+            weights.rise * max(-self._slope, 0) * self._loss * np.log(k),
         )
         return np.asarray(np.linalg.norm(terms, axis=0))
 

@@ -17,6 +17,7 @@ import numpy as np
 from scipy import special
 
 from vcfast._utils.types import Floats
+from vcfast.metrics import CATALOGUE, ERROR, Metric
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Rate(NamedTuple):
     slope: float
     #: What is left of that shrinks as this power of n.
     fading: float
+    #: The width of its range with more than two classes.
+    span_of_many: float = 1
 
 
 #: The metrics that can be extended.
@@ -50,7 +53,7 @@ RATES = {
     "error": Rate(luck=1.0, even=False, overfit=0.37, slope=0.02, fading=0.78),
     "balanced_error": Rate(luck=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
     "auc": Rate(luck=0.8, even=True, overfit=0.48, slope=0.2, fading=0.53),
-    "brier": Rate(luck=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75),
+    "brier": Rate(luck=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75, span_of_many=2),
 }
 
 
@@ -80,27 +83,24 @@ class Scale:
         return bool(abs(have) <= abs(want) if self.two_sided else have <= want)
 
 
-def scale_of(metric: str, higher_is_better: bool, many_classes: bool) -> Scale:
-    """Give the scale of a metric of the catalogue, or of a user's own."""
-    if metric == "calibration_slope":
-        return Scale(1, -1, two_sided=True)
-    if metric not in RATES or higher_is_better != (metric == "auc"):
-        return Scale(0, -1 if higher_is_better else 1)
-    if metric == "auc":
-        return Scale(1, -1, RATES[metric])
-    return Scale(0, 2 if metric == "brier" and many_classes else 1, RATES[metric])
+def scale_of(metric: Metric, many_classes: bool) -> Scale:
+    """Return how a metric's values map to a loss."""
+    sign = -1 if metric.higher_is_better else 1
+    if metric.optimum is not None:
+        return Scale(metric.optimum, sign, two_sided=True)
+    rate = RATES.get(metric.name) if metric in (ERROR, *CATALOGUE.values()) else None
+    if rate is None:
+        return Scale(0, sign)
+    return Scale(
+        int(metric.higher_is_better), sign * (rate.span_of_many if many_classes else 1), rate
+    )
 
 
 def scale_in(record: Record, metric: str) -> Scale:
-    """Give the scale of a measured metric."""
-    record.require_metric(metric)
-    scale = scale_of(metric, record.metrics[metric], Fact.MANY_CLASSES in record.theory.facts)
-    if (
-        scale.rate
-        and metric != "error"
-        and np.any(abs(scale.loss(record.columns[metric]) - 0.5) > 0.5)
-    ):
-        return Scale(0, np.sign(scale.step))  # a user's own, under one of our names
+    """Return the scale of one of a record's metrics."""
+    scale = scale_of(record.metric(metric), Fact.MANY_CLASSES in record.theory.facts)
+    if scale.rate and np.any(abs(scale.loss(record.columns[metric]) - 0.5) > 0.5 + 1e-9):
+        return Scale(0, np.sign(scale.step))  # an old file's, of a user's under a built-in name
     return scale
 
 
@@ -153,7 +153,7 @@ class Measured:
     @cached_property
     def band(self) -> Band:
         """The mean loss at each size, with its 95% range."""
-        if self.scale.rate and self.record.luck:
+        if self.scale.rate and self.record.design:
             centre, half = angle(self.mean), self.luck_in_angles()
             # Clopper and Pearson's interval is the wider one where errors are few.
             errors, rest = self.mean * self._rows_worth, (1 - self.mean) * self._rows_worth
@@ -165,13 +165,14 @@ class Measured:
             )
             return Band(self.mean, low, high)
         share, freedom = 1 / self.trials, self.trials - 1.0
-        if luck := self.record.luck:
+        if luck := self.record.design:
             share = share + _OVERLAP * luck.spread
             freedom = np.minimum(freedom, luck.freedom(luck.units / 2))
         variance = share * self.variance + self._luck_of_shares()
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
         half = np.where(self.trials > 1, half, np.inf)
-        floor = 0 if self.scale.rate or self.metric == "log_loss" else -np.inf
+        is_positive = self.record.metric(self.metric).limits[0] == 0 and not self.scale.two_sided
+        floor = 0 if self.scale.rate or is_positive else -np.inf
         ceiling = 1 if self.scale.rate else np.inf
         return Band(
             self.mean, np.maximum(self.mean - half, floor), np.minimum(self.mean + half, ceiling)
@@ -182,7 +183,7 @@ class Measured:
 
         It is that of guessing, shrunk as the loss is.
         """
-        luck, sampling = self.record.luck, self.record.settings.get("sampling")
+        luck, sampling = self.record.design, self.record.settings.get("sampling")
         if not (
             self.metric == "log_loss" and sampling == "stratified" and luck and luck.class_rows
         ):
@@ -194,13 +195,13 @@ class Measured:
 
     @cached_property
     def _tested_rows(self) -> int:
-        assert self.record.luck and self.record.table_rows
-        return self.record.luck.rows or self.record.table_rows
+        assert self.record.design and self.record.table_rows
+        return self.record.design.rows or self.record.table_rows
 
     @cached_property
     def _rows_worth(self) -> float:
         """The draws of a binomial rate that has the least luck that this table can have."""
-        luck, rate = self.record.luck, self.scale.rate
+        luck, rate = self.record.design, self.scale.rate
         assert luck and rate
         is_even = rate.even or self.record.settings.get("sampling") == "balanced"
         return self._tested_rows * (luck.evenness if is_even else 1) / rate.luck
@@ -212,7 +213,7 @@ class Measured:
         groups or periods. That cannot show what the table happens to lack, so it is at least a
         binomial's luck, with one bad group more, and in time order a change to come.
         """
-        luck = self.record.luck
+        luck = self.record.design
         assert luck
         spread, stretch = _OVERLAP * luck.spread, self.stretch() ** 2
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
@@ -233,8 +234,8 @@ class Measured:
 
     def stretch(self) -> Floats:
         """Give how fast a rate moves with its angle. A table without errors has had luck too."""
-        assert self.record.luck
-        units = self.record.luck.units
+        assert self.record.design
+        units = self.record.design.units
         padded = (self.mean * units + 1) / (units + 2)
         return np.asarray(2 * np.sqrt(padded * (1 - padded)))
 
@@ -244,20 +245,16 @@ def baseline(record: Record, metric: str, class_rows: Sequence[int] = ()) -> flo
 
     `class_rows` serve for a record that lacks its own.
     """
-    counts = np.array((record.luck and record.luck.class_rows) or class_rows)
-    if not counts.size:
-        return 0.5 if metric == "auc" else None
+    counts = np.array((record.design and record.design.class_rows) or class_rows)
+    guess = record.metric(metric).baseline
+    if guess is None:
+        return None
+    if not counts.size:  # then only a baseline that is the same for any shares is known
+        even, uneven = guess(np.array([0.5, 0.5])), guess(np.array([0.6, 0.3, 0.1]))
+        return even if even == uneven else None
     if record.settings.get("sampling") == "balanced":
         counts = np.ones_like(counts)
-    shares = counts / counts.sum()
-    scores = {
-        "error": (counts.sum() - counts.max()) / counts.sum(),
-        "balanced_error": 1 - 1 / len(counts),
-        "auc": 0.5,
-        "log_loss": -shares @ np.log(shares),
-        "brier": (1 - shares @ shares) / (2 if len(counts) == 2 else 1),
-    }
-    return float(scores[metric]) if metric in scores else None
+    return float(guess(counts / counts.sum()))
 
 
 def against_guessing(measured: Measured, baseline: float | None) -> str | None:

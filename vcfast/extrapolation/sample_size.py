@@ -5,7 +5,6 @@ How much worse than the mean a training sample can be, if most of them are to me
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices
 from vcfast.extrapolation.extension import law_for, why_no_law
 from vcfast.extrapolation.measured import Measured, Scale, against_guessing, baseline
+from vcfast.metrics import Metric
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 def margins(measured: Measured, assurance: float) -> Floats:
     """Give the loss to add at each size, so that a share `assurance` of the samples stay below."""
-    needed = 2 if measured.record.luck else int(np.ceil(1 / min(assurance, 1 - assurance) - 1e-9))
+    needed = 2 if measured.record.design else int(np.ceil(1 / min(assurance, 1 - assurance) - 1e-9))
     if measured.trials[-1] < needed:
         raise ValueError(
             f"an assurance of {assurance:g} takes {needed:,} trials, not {measured.trials[-1]:,}"
         )
-    if measured.record.luck or measured.scale.two_sided:
+    if measured.record.design or measured.scale.two_sided:
         return np.asarray(special.ndtri(assurance) * np.sqrt(_training_variance(measured)))
     return np.asarray(np.nanquantile(measured.losses, assurance, axis=0) - measured.mean)
 
@@ -82,14 +82,10 @@ def horizon(record: Record) -> int:
     return HORIZON * int(np.clip(record.table_rows or 0, largest, 2 * largest))
 
 
-def checked_target(target: object, metric: str, scale: Scale) -> float:
+def checked_target(target: object, metric: Metric, scale: Scale) -> float:
     """Refuse a target that a metric cannot have."""
-    name, ends = f"the target {metric}", (-sys.float_info.max, sys.float_info.max)
-    if scale.rate:
-        ends = (0, abs(scale.step))
-    elif metric in ("log_loss", "calibration_slope"):
-        ends = (0, 100)
-    return checks.real(name, target, *ends, closed=False)
+    limits = (0, abs(scale.step)) if scale.rate else metric.limits
+    return checks.real(f"the target {metric.name}", target, *limits, closed=False)
 
 
 def examples_needed(
@@ -97,7 +93,7 @@ def examples_needed(
 ) -> ExamplesNeeded:
     """Find where a metric comes to its target and stays there."""
     measured = Measured(record, metric)
-    goal = measured.scale.loss(checked_target(target, metric, measured.scale))
+    goal = measured.scale.loss(checked_target(target, record.metric(metric), measured.scale))
     if assurance is not None:
         assurance = checks.real("assurance", assurance, 0, 1, closed=False)
     # Before the peak, a low error says nothing of larger samples.

@@ -1,17 +1,21 @@
-"""What a sweep asks of a learner."""
+"""The interface between a sweep and a learner."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
-from vcfast._utils import checks
 from vcfast._utils.types import Indices, Settings
 from vcfast.bases import Basis
 from vcfast.learners.linear import linear_theory
-from vcfast.samples import Examples, Fits
+from vcfast.samples import OUTPUTS, Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Theory
+
+#: ``draw(trial, n)`` returns a trial's first n training examples, as the learner will get them.
+Draw: TypeAlias = Callable[[int, int], Examples]
+#: Enough examples to show the scales of their features.
+GLIMPSE = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +32,7 @@ class Needs:
         It holds the GIL, so its trials go to processes and not to threads.
     all_sizes : bool
         A fit's last bits depend on the other sizes, so a replay fits them all again.
-    own_rows : bool
+    raw_inputs : bool
         It takes a table's rows as the user gave them, and not as a matrix of numbers.
     two_classes : bool
         It takes no more than two.
@@ -38,26 +42,52 @@ class Needs:
         A fit may spoil the one before, so each is measured before the next is made.
     keeps_scores : bool
         Each fit holds its scores of all the test and training rows.
+    transforms_inputs : bool
+        It trains on features of its own, which a sweep cannot see.
+    outputs : tuple of str
+        Which of "labels", "scores" and "probabilities" its fits may give. A metric that needs
+        another is refused before any fit.
     """
 
     numbers_only: bool = True
     scaling: bool = True
     gil: bool = False
     all_sizes: bool = True
-    own_rows: bool = False
+    raw_inputs: bool = False
     two_classes: bool = True
     population: bool = False
     one_at_a_time: bool = False
     keeps_scores: bool = False
+    transforms_inputs: bool = False
+    outputs: tuple[str, ...] = OUTPUTS
 
 
 #: The needs of a model that is written in Python, and prepares its own inputs.
 PYTHON_NEEDS = Needs(numbers_only=False, scaling=False, gil=True, all_sizes=False)
+#: The outputs of a classifier without probabilities.
+NO_PROBABILITIES = ("labels", "scores")
+
+
+class Memory(NamedTuple):
+    """The memory that a learner takes, in float64 values. It decides how trials are batched."""
+
+    fits: int  #: for one trial's fits at all its sizes
+    scratch: int  #: while it trains, however many trials the batch has
+
+
+def linear_memory(n_features: int, sizes: Indices, outputs: int, scratch: int = 0) -> Memory:
+    """Return the memory of one weight vector for each output, a copy of the rows, and `scratch`."""
+    rows = 2 * int(sizes[-1]) * (n_features + 3)
+    return Memory(len(sizes) * outputs * (n_features + 1), rows + scratch)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
-    """A rule from examples to a classifier. Its dataclass fields are its options."""
+    """A rule from training examples to a classifier. Its dataclass fields are its options.
+
+    A subclass defines `fit`. It adds `theory` if anything is proved of it, and `needs` if it is
+    not a kernel or plain NumPy. The other members have defaults that suit most learners.
+    """
 
     basis: Basis | None = None
 
@@ -70,97 +100,54 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Train on each prefix of each trial's features."""
+        """Train on the first n examples of each trial, for each n of `sizes`."""
 
     def theory(self, n_features: int) -> Theory:
-        """Say what is proved of `fit`. A subclass with its own `fit` must say so anew."""
-        return Theory()
+        """Return what is proved of `fit`.
+
+        A sweep believes only a theory that is defined beside `fit`, or in a subclass. Otherwise it
+        keeps the constants that one fit bears out, and gives each bound a caveat.
+        """
+        return linear_theory(self.basis, n_features)
 
     @property
     def needs(self) -> Needs:
-        """What it needs from a sweep."""
-        return Needs() if self.compiled else PYTHON_NEEDS
+        """The inputs, the workers and the batches that it needs."""
+        return Needs()
 
-    def for_sweep(
-        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
-    ) -> "Learner":
-        """Return the learner as one sweep will run it.
+    def settings(self) -> Settings:
+        """Return its name and options, which curves and checkpoints store."""
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {"learner": type(self).__name__, **options, "basis": repr(self.basis)}
 
-        `draw(trial, n)` gives training examples, and `stored` are a checkpoint's settings.
+    def prepare(self, draw: Draw, sizes: Indices) -> "Learner":
+        """Look at a sweep's examples before it runs, and return the learner that will run it.
+
+        It may raise a ValueError, to refuse examples on which its fits would be wrong.
         """
         return self
 
-    @property
-    def own_functions(self) -> Sequence[Callable[..., Any]]:
-        """The user's plain functions that it calls."""
-        return ()
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Estimate its memory, where each row gets `outputs` scores."""
+        return linear_memory(n_features, sizes, outputs)
 
     def realizes(self, examples: Examples) -> bool | None:
-        """Say whether a member of its class gives one trial's labels; None if it cannot tell.
+        """Return whether a member of its class gives one trial's labels; None if it cannot tell.
 
         A sweep finds that out by itself for a learner whose theory `is_linear`.
         """
         return None
 
-    @property
-    def transforms_inputs(self) -> bool:
-        """Whether it trains on features of its own, which a sweep cannot see."""
-        return False
-
-    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
-        """Give a warning, if fits of up to n such examples would mislead."""
-        return None
-
-    def lacks(self, output: str) -> bool:
-        """Whether it is known, before any fit, not to give "scores" or "probabilities"."""
-        return output == "probabilities" and checks.is_ours(self.fit)
-
     def n_features(self, inputs: int) -> int:
-        """Count the features that it trains on."""
+        """Return the number of features that it trains on, after its basis."""
         return inputs if self.basis is None else self.basis.n_features(inputs)
 
-    def cells(self, features: int, sizes: Indices) -> int:
-        """Count the numbers that one trial's fits hold, with two classes or for each of more."""
-        return len(sizes) * (features + 1)
-
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count the numbers that training holds for a whole batch."""
-        return 2 * n * (features + 3)
-
-    def class_cells(self, features: int, n: int) -> int:
-        """Count those that it holds beside them, with two classes or for each of more."""
-        return 0
-
-    def settings(self) -> Settings:
-        """Say what sets this learner apart."""
-        options = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {"learner": type(self).__name__, **options, "basis": repr(self.basis)}
-
-    # The rest is the released way to state `needs` and `theory`, a piece at a time. A subclass may
-    # still override these; `inheritance` reads them, and decides how far to believe them.
-
-    compiled = True
+    @property
+    def user_functions(self) -> Sequence[object]:
+        """The user's functions or estimator that it wraps, which identify it in a checkpoint."""
+        return ()
 
     @property
-    def facts(self) -> frozenset[str]:
-        """The facts of `theory`."""
-        return frozenset(self._theory_or_linear(1).facts)
-
-    @property
-    def is_halfspace(self) -> bool:
-        """Whether each fit is one halfspace of the inputs themselves."""
-        return self._theory_or_linear(1).is_halfspace
-
-    def vc_dim(self, features: int) -> int | None:
-        """Give the VC dimension, if it is known."""
-        return self._theory_or_linear(features).vc_dim
-
-    def max_compression(self, features: int) -> int | None:
-        """Give the most examples that it takes to fix a fit, if that is known in advance."""
-        return self._theory_or_linear(features).max_compression_size
-
-    def _theory_or_linear(self, n_features: int) -> Theory:
-        """Released subclasses build on these members, and expect a linear learner's."""
-        if type(self).theory is Learner.theory:
-            return linear_theory(self.basis, n_features)
-        return self.theory(n_features)
+    def cautions(self) -> Sequence[str]:
+        """The warnings that a sweep gives before its trials, once `prepare` has been called."""
+        return ()

@@ -7,9 +7,9 @@ import numpy as np
 from vcfast._kernels import gibbs
 from vcfast._utils import checks
 from vcfast._utils.types import Indices
-from vcfast.learners.base import Learner
+from vcfast.learners.base import GLIMPSE, NO_PROBABILITIES, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
-from vcfast.learners.svm import fit_svms
+from vcfast.learners.svm import fit_svms, require_comparable_scales
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 from vcfast.theory import Fact, Theory
@@ -26,6 +26,13 @@ class Gibbs(Learner):
     ----------
     basis : Polynomial or InverseMultiquadric, optional
     """
+
+    needs = Needs(outputs=NO_PROBABILITIES)
+
+    def prepare(self, draw: Draw, sizes: Indices) -> Learner:
+        """Refuse features on which the hard margin, where each chain starts, would be wrong."""
+        require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
+        return self
 
     def theory(self, n_features: int) -> Theory:
         """Its prior is over halfspaces of the inputs only where there is no basis."""
@@ -49,6 +56,7 @@ class BayesOptimal(Gibbs):
     """
 
     draws: int = 101
+    needs = Needs(outputs=NO_PROBABILITIES)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -61,9 +69,10 @@ class BayesOptimal(Gibbs):
             theory = replace(theory, is_halfspace=False).minus(Fact.IN_CLASS)
         return theory.plus(Fact.VOTE) if self.draws >= 3 else theory
 
-    def cells(self, features: int, sizes: Indices) -> int:
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
         """Count the voters' weights and their scores."""
-        return self.draws * super().cells(features + _SCORED_ROWS, sizes)
+        fits = self.draws * len(sizes) * (n_features + _SCORED_ROWS + 1)
+        return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Draw the voters for each prefix of each trial's features."""

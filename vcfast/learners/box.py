@@ -8,7 +8,7 @@ import numpy as np
 from vcfast._kernels import boxes
 from vcfast._utils.types import Counts, Floats, Indices, Labels
 from vcfast._utils.values import same
-from vcfast.learners.base import Learner, Needs
+from vcfast.learners.base import NO_PROBABILITIES, Learner, Memory, Needs
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -38,7 +38,7 @@ class TightestBox(Learner):
     basis : Polynomial or InverseMultiquadric, optional
     """
 
-    needs = Needs(scaling=False, all_sizes=False)
+    needs = Needs(scaling=False, all_sizes=False, outputs=NO_PROBABILITIES)
 
     def theory(self, n_features: int) -> Theory:
         """One row fixes each face. It is the linear program that minimizes the sum of the sides."""
@@ -56,9 +56,9 @@ class TightestBox(Learner):
         everything = np.array(examples.rows.shape[1:])
         return not BoxFits(examples, everything).count_mistakes(examples, everything).any()
 
-    def cells(self, features: int, sizes: Indices) -> int:
-        """Count the corners."""
-        return 2 * features * len(sizes)
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count the two corners of each box."""
+        return super().memory(n_features, sizes, outputs)._replace(fits=2 * n_features * len(sizes))
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Enclose each prefix of each trial's features."""
@@ -94,7 +94,8 @@ class BoxFits(Fits):
         last = self.count_errors(train, limits)
         return super().count_mistakes(train, sizes) if last.any() else last
 
-    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+    def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        """Add up each fit's errors, in the kernel for boxes."""
         out, matrix, rows = np.empty(limits.shape), examples.matrix, examples.rows
         boxes.count_errors(matrix, rows, examples.labels, limits, self.boxes, mass, out)
         return out

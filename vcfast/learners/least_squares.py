@@ -1,6 +1,6 @@
 """Least squares as a learner."""
 
-from collections.abc import Callable
+import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from vcfast._kernels import interrupts, least_squares
 from vcfast._kernels.features import magnitude
 from vcfast._utils import checks
-from vcfast._utils.types import Floats, Indices, Labels
-from vcfast.learners.base import Learner, Needs
+from vcfast._utils.types import Floats, Indices, Labels, Settings
+from vcfast.learners.base import GLIMPSE, NO_PROBABILITIES, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
@@ -17,8 +17,12 @@ from vcfast.theory import Fact, Theory
 
 #: About this many rows show each feature's spread.
 _SAMPLED_ROWS = 500
-#: Features that go together leave singular values below their spreads, so warn this much sooner.
+#: Features that go together leave singular values below their spreads, so look this much sooner.
 _HEADROOM = 100
+#: A fit on standardized features is taken if its mean squared residual is lower by this much.
+_BETTER = 1e-9
+#: A feature that varies by less than this share of its size is constant but for rounding.
+_ROUNDING = 1e-13
 #: On a table of categories, classes often tie. Each class's bias is lowered by this much more than
 #: the one before, so that the first wins and not rounding.
 _TIE = 1e-11
@@ -45,6 +49,8 @@ class LeastSquares(Learner):
 
     ridge: float = 0.0
     targets: str = "01"
+    needs = Needs(two_classes=False, outputs=NO_PROBABILITIES)
+    _may_rescale = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,38 +58,45 @@ class LeastSquares(Learner):
         object.__setattr__(self, "ridge", ridge)
         checks.choice("targets", self.targets, ("01", "signs"))
 
-    @property
-    def needs(self) -> Needs:
-        """It takes any number of classes."""
-        return replace(super().needs, two_classes=False)
-
     def theory(self, n_features: int) -> Theory:
         """Without a ridge, the curve has a peak."""
         theory = linear_theory(self.basis, n_features)
         return theory if self.ridge else theory.plus(Fact.PEAKS)
 
-    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
-        """Without a ridge, the pseudoinverse drops what is small beside the largest feature."""
-        return None if self.ridge else scale_warning(examples(), n)
+    def prepare(self, draw: Draw, sizes: Indices) -> Learner:
+        """Find out whether the pseudoinverse may drop a feature that is small beside another."""
+        n = int(sizes[-1])
+        if self.ridge or not has_extreme_scales(draw(0, min(n, GLIMPSE)).matrix, n):
+            return self
+        ready = copy.copy(self)
+        object.__setattr__(ready, "_may_rescale", True)
+        return ready
 
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count the triangles."""
-        return least_squares_cells(n, features + 1, self.ridge)
+    def settings(self) -> Settings:
+        """Note where fits may be rescaled, since stored trials without that may be wrong."""
+        return super().settings() | ({"rescaled": True} if self._may_rescale else {})
+
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count the triangular factors."""
+        scratch = least_squares_cells(int(sizes[-1]), n_features + 1, self.ridge)
+        return super().memory(n_features, sizes, outputs)._replace(scratch=scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return fit_least_squares(train, sizes, self.ridge, self.targets)
+        return fit_least_squares(train, sizes, self.ridge, self.targets, self._may_rescale)
 
 
 def fit_least_squares(
-    train: Examples, sizes: Indices, ridge: float, targets: str = "01"
+    train: Examples, sizes: Indices, ridge: float, targets: str = "01", may_rescale: bool = False
 ) -> LinearFits:
-    """Solve at every size."""
+    """Solve at every size. With `may_rescale`, mend the fits that lose a feature to its scale."""
     fits = replace(blank_fits_by_class(train, sizes), resolution=_RESOLUTION)
     offset = 0.5 if targets == "signs" else 0.0
 
     def solve(labels: Labels, weights: Floats) -> None:
         least_squares.train(train.matrix, train.rows, labels, sizes, ridge, offset, weights)
+        if may_rescale:
+            _mend_by_rescaling(replace(train, labels=labels), sizes, offset, weights)
 
     if fits.by_class:
         weights = np.empty(fits.voters[:, :, 0].shape)
@@ -99,38 +112,43 @@ def fit_least_squares(
     return fits
 
 
+def _mend_by_rescaling(train: Examples, sizes: Indices, offset: float, weights: Floats) -> None:
+    """Solve each sample again on standardized features, and keep that where it fits better.
+
+    The pseudoinverse drops the singular values that are tiny beside the largest. Dropping one of
+    dependent features costs nothing, but dropping a feature for its units raises the residual.
+    """
+    for trial, s in np.ndindex(weights.shape[:2]):
+        interrupts.poll()
+        X, y = train.of_trial(trial, int(sizes[s]))
+        centre, spread = X.mean(axis=0), np.ptp(X, axis=0)
+        spread[spread <= _ROUNDING * np.abs(centre)] = np.inf
+        scaled, rows = (X - centre) / spread, np.arange(len(y))[None]
+        solution = np.empty((1, 1, X.shape[1] + 1))
+        least_squares.train(scaled, rows, y[None], sizes[s : s + 1], 0.0, offset, solution)
+        slopes = solution[0, 0, 1:] / spread
+        mended = np.append(solution[0, 0, 0] - centre @ slopes, slopes)
+        before, after = (
+            np.mean((w[0] + X @ w[1:] - (y - 0.5)) ** 2) for w in (weights[trial, s], mended)
+        )
+        if after < before - _BETTER:
+            weights[trial, s] = mended
+
+
 def least_squares_cells(n: int, width: int, ridge: float) -> int:
     """Count the numbers that the solver holds while it works."""
     return 4 * width * (width if ridge else min(n, width))
 
 
-def scale_warning(examples: Examples, n: int) -> str | None:
-    """Name the scales, if they lie so far apart that the cut-off at n rows may drop a weight."""
-    X = examples.matrix
+def has_extreme_scales(X: Floats, n: int) -> bool:
+    """Return whether features' scales lie so far apart that the cut-off at n rows may drop one."""
     largest, rows = magnitude(X.reshape(-1)), X[:: max(1, len(X) // _SAMPLED_ROWS)]
     top, bottom = rows.max(axis=0), rows.min(axis=0)
     size, spread = np.maximum(top, -bottom), top - bottom
-    varies = spread > 1e-13 * size  # by more than rounding
+    varies = spread > _ROUNDING * size
     if not varies.any():
-        return None
+        return False
     # A feature far from 0 is nearly the bias's column of ones, which keeps only what differs.
     bias = min(1.0, np.min(spread[varies] / size[varies]))
-    narrowest = np.flatnonzero(varies)[spread[varies].argmin()]
     cutoff = np.finfo(float).eps * max(n, X.shape[1] + 1) * max(largest, 1.0)
-    if min(bias, spread[narrowest]) > _HEADROOM * cutoff:
-        return None
-
-    def name(j: int | np.intp) -> str:
-        return f"feature {j}" if examples.columns is None else f"column {examples.columns[j]!r}"
-
-    widest = np.maximum(X.max(axis=0), -X.min(axis=0)).argmax()
-    scales = ["the bias is 1"]
-    if largest > 1:
-        scales.insert(0, f"{name(widest)} reaches {largest:.2g}")
-    if narrowest != widest or largest <= 1:
-        scales.append(f"{name(narrowest)} varies by {spread[narrowest]:.2g}")
-    return (
-        f"the features' scales lie too far apart for least squares ({', '.join(scales)}): it may "
-        "drop the smaller ones, and its error may then rise with n. Scale the inputs, or give a "
-        "ridge"
-    )
+    return bool(min(bias, spread[varies].min()) <= _HEADROOM * cutoff)

@@ -10,7 +10,6 @@ import numpy as np
 
 from vcfast._kernels import scoring
 from vcfast._kernels.span import Span
-from vcfast._utils import checks
 from vcfast._utils.types import Counts, Flags, Floats, Indices
 from vcfast._utils.values import Value
 from vcfast.bases import Basis
@@ -59,16 +58,16 @@ class LinearFits(Value, Fits):
         return chances(scores.reshape(len(scores), -1), axis=1).reshape(scores.shape)
 
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
-        """Score in the kernel, unless they vote or a subclass has its own ways."""
-        ways = self.scores, self.probabilities, self.predict
-        if self.weights is None or not all(map(checks.is_ours, ways)):
+        """Score in the kernel, unless they vote, or a subclass may score otherwise."""
+        if self.weights is None or type(self) is not LinearFits:
             return None
         weights, rows = self._with_slack(self.voters[trials, sizes]), examples.rows[trials]
         out = np.empty((len(rows), weights.shape[1] * weights.shape[2], rows.shape[1]))
         scoring.score(examples.matrix, rows, weights.reshape(*out.shape[:2], -1), out)
         return out.reshape(*weights.shape[:3], -1)
 
-    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+    def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        """Add up each fit's errors, in the kernel for halfspaces."""
         out, votes = np.zeros(limits.shape), not self.by_class
         labels, voters = examples.labels.astype(np.uint16), self._with_slack(self.voters)
         matrix, rows = examples.matrix, examples.rows

@@ -7,7 +7,7 @@ import numpy as np
 from vcfast._kernels import logistic
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices
-from vcfast.learners.base import Learner, Needs
+from vcfast.learners.base import Learner, Memory, Needs, linear_memory
 from vcfast.learners.linear import (
     LinearFits,
     Part,
@@ -39,6 +39,7 @@ class Logistic(Learner):
     """
 
     ridge: float | str = 1.0
+    needs = Needs(two_classes=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,18 +51,11 @@ class Logistic(Learner):
         """It picks one halfspace."""
         return linear_theory(self.basis, n_features)
 
-    @property
-    def needs(self) -> Needs:
-        """It takes any number of classes."""
-        return replace(super().needs, two_classes=False)
-
-    def lacks(self, output: str) -> bool:
-        """It gives labels, scores and probabilities."""
-        return False
-
-    def class_cells(self, features: int, n: int) -> int:
-        """Count a Hessian, and the scores and residuals."""
-        return hessian_cells(features, n) + 2 * n
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count a Hessian, the scores and the residuals for each output."""
+        n = int(sizes[-1])
+        scratch = outputs * (hessian_cells(n_features, n) + 2 * n)
+        return linear_memory(n_features, sizes, outputs, scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""

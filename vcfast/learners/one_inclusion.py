@@ -13,7 +13,7 @@ from vcfast._kernels import one_inclusion
 from vcfast._utils import checks, hashing
 from vcfast._utils.types import Flags, Floats, Indices, Labels, Settings
 from vcfast._utils.values import Value
-from vcfast.learners.base import Learner, Needs
+from vcfast.learners.base import NO_PROBABILITIES, Learner, Memory, Needs
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
@@ -47,7 +47,8 @@ class LookupFits(Fits):
         """Label a trial's first `count` examples, by their positions."""
         return np.asarray(self.said[trial, size, examples.rows[trial, :count]])
 
-    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+    def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        """Add up each fit's errors, from the listed labels."""
         said = np.take_along_axis(self.said, examples.rows[:, None], axis=2)
         counted = np.arange(examples.rows.shape[1]) < limits[..., None]
         wrong = (said != examples.labels[:, None]) & counted
@@ -82,7 +83,13 @@ class OneInclusion(Value, Learner):
 
     concepts: Flags = field(kw_only=False)
     _dimension: int = field(kw_only=False)
-    needs = Needs(numbers_only=False, scaling=False, all_sizes=False, population=True)
+    needs = Needs(
+        numbers_only=False,
+        scaling=False,
+        all_sizes=False,
+        population=True,
+        outputs=NO_PROBABILITIES,
+    )
 
     def __init__(self, concepts: ArrayLike) -> None:
         given = np.asarray(concepts)
@@ -120,9 +127,10 @@ class OneInclusion(Value, Learner):
             )
         return bool((self.concepts[:, examples.rows[0]] == examples.labels[0]).all(axis=1).any())
 
-    def cells(self, features: int, sizes: Indices) -> int:
-        """Count the labels, and those of the training examples."""
-        return len(sizes) * int(self.concepts.shape[1] + sizes[-1])
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count each fit's labels of the problem's rows and of its training examples."""
+        fits = len(sizes) * int(self.concepts.shape[1] + sizes[-1])
+        return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 
     def settings(self) -> Settings:
         """Hash the class."""

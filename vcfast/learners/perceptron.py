@@ -7,7 +7,7 @@ import numpy as np
 from vcfast._kernels import perceptron
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices
-from vcfast.learners.base import Learner
+from vcfast.learners.base import NO_PROBABILITIES, Learner, Needs
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
@@ -29,6 +29,7 @@ class Perceptron(Learner):
 
     init: str = "zero"
     max_updates: int = 1_000_000
+    needs = Needs(outputs=NO_PROBABILITIES)
 
     def __post_init__(self) -> None:
         super().__post_init__()

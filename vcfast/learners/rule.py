@@ -11,8 +11,8 @@ from vcfast._kernels import interrupts
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices, Labels, Settings
 from vcfast._utils.values import Value
-from vcfast.exceptions import blamed, name_of
-from vcfast.learners.base import PYTHON_NEEDS, Learner, Needs
+from vcfast.exceptions import located, name_of
+from vcfast.learners.base import NO_PROBABILITIES, PYTHON_NEEDS, Draw, Learner, Needs
 from vcfast.learners.linear import blank_fits, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
@@ -74,25 +74,26 @@ class LearningRule(Value, Learner):
         #: What a sweep's first trial showed.
         self._gives_weights, self._repeats = False, True
 
-    def _contents(self) -> tuple[object, Theory]:
+    def contents(self) -> tuple[object, Theory]:
+        """Return the function, and what was declared of it."""
         return self._function, self._stated
 
     def __repr__(self) -> str:
         return f"LearningRule({name_of(self._function)})"
 
     @property
-    def own_functions(self) -> Sequence[Callable[..., Any]]:
+    def user_functions(self) -> Sequence[object]:
         """The rule."""
         return (self._function,)
 
     @property
     def needs(self) -> Needs:
         """A function that predicts may lean on a model that the next fit trains anew."""
-        return replace(PYTHON_NEEDS, one_at_a_time=not self._gives_weights)
+        return replace(
+            PYTHON_NEEDS, one_at_a_time=not self._gives_weights, outputs=NO_PROBABILITIES
+        )
 
-    def for_sweep(
-        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
-    ) -> "LearningRule":
+    def prepare(self, draw: Draw, sizes: Indices) -> "LearningRule":
         """Try the smallest and the largest size, to see what it gives."""
         streams, ends = Streams((0, 0), range(1)), sizes[[0, -1]].tolist()
         train = draw(0, ends[-1])
@@ -118,17 +119,18 @@ class LearningRule(Value, Learner):
             return replace(theory, is_linear=True).plus(*linear.facts)
         return theory.plus(Fact.VC_GIVEN)
 
-    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
-        """Warn of randomness that no seed fixes."""
+    @property
+    def cautions(self) -> Sequence[str]:
+        """A warning of randomness that no seed fixes."""
         if self._repeats:
-            return None
-        return (
+            return []
+        return [
             f"{self._who} gave two results for one sample and one rng, so no seed repeats this "
             "sweep and no replay is true: take all randomness from rng"
-        )
+        ]
 
     def settings(self) -> Settings:
-        """Name the function. A checkpoint tells an edit of it by running stored trials again."""
+        """Name the function."""
         return {"learner": type(self).__name__, "fit": name_of(self._function)}
 
     @property
@@ -157,7 +159,7 @@ class LearningRule(Value, Learner):
         interrupts.poll()
         (X, y), trial = train.of_trial(t, n), streams.trials[t]
         rng = replace(streams, draw=n).generator(Use.LEARNER, trial)
-        with blamed(self._who, trial, n):
+        with located(self._who, trial, n):
             found = self._function(X, y.astype(np.intp), rng)
             if _predicts(found):
                 return found
@@ -183,6 +185,6 @@ class _RuleFits(Fits):
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
         """Label rows."""
-        with blamed(f"the function from {self.who}", *self.place):
+        with located(f"the function from {self.who}", *self.place):
             said = getattr(self.given, "predict", self.given)(features)
             return checks.binary_labels(said, len(features), "its result")

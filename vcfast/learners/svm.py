@@ -7,7 +7,15 @@ import numpy as np
 from vcfast._kernels import soft_margin, svm
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices, Labels
-from vcfast.learners.base import Learner
+from vcfast.learners.base import (
+    GLIMPSE,
+    NO_PROBABILITIES,
+    Draw,
+    Learner,
+    Memory,
+    Needs,
+    linear_memory,
+)
 from vcfast.learners.linear import (
     LinearFits,
     Part,
@@ -24,6 +32,9 @@ from vcfast.theory import Fact, Theory
 TIE = 1e-10
 #: Whole categories can lie on the margin, with scores that only those last digits tell apart.
 _RESOLUTION = 2.0**-27
+#: The hard margin orthogonalizes rows, which loses a feature that is this much narrower than
+#: another. In the plane it has a closed form, which holds at any scales.
+_MOST_SCALE_RATIO = 1e21
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +51,7 @@ class SVM(Learner):
     """
 
     C: float | None = None
+    needs = Needs(outputs=NO_PROBABILITIES)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,10 +69,17 @@ class SVM(Learner):
         )
         return replace(theory, max_compression_size=n_features + 1)
 
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count the rows, and the active set or the Hessian."""
-        own = 3 * features * min(n, features) if self.C is None else hessian_cells(features, n)
-        return super().scratch_cells(features, n) + own
+    def prepare(self, draw: Draw, sizes: Indices) -> Learner:
+        """Refuse features on which the hard margin would be wrong."""
+        if self.C is None:
+            require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
+        return self
+
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count the hard margin's active set, or the soft margin's Hessian."""
+        n, d = int(sizes[-1]), n_features
+        scratch = 3 * d * min(n, d) if self.C is None else hessian_cells(d, n)
+        return linear_memory(d, sizes, outputs, scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
@@ -97,8 +116,32 @@ def fit_svms(
     )
 
 
+def require_comparable_scales(examples: Examples) -> None:
+    """Refuse one trial's features if their scales lie too far apart for the hard margin."""
+    if (fault := _incomparable_scales(examples)) is not None:
+        raise ValueError(
+            f"the features' scales lie too far apart for the hard margin ({fault}, and the limit "
+            f"is a ratio of {_MOST_SCALE_RATIO:g}): scale the inputs"
+        )
+
+
+def _incomparable_scales(examples: Examples) -> str | None:
+    if examples.matrix.shape[1] < 3:
+        return None
+    spreads = np.ptp(examples.matrix[examples.rows[0]], axis=0)
+    wide, narrow = spreads.argmax(), np.where(spreads > 0, spreads, np.inf).argmin()
+    if spreads[wide] / _MOST_SCALE_RATIO <= spreads[narrow]:
+        return None
+    names = examples.columns or range(len(spreads))
+    return " and ".join(f"feature {names[j]!r} spans {spreads[j]:.2g}" for j in (wide, narrow))
+
+
 def is_separable(examples: Examples) -> bool:
     """Whether a hyperplane separates one trial's classes. Growing prefixes show a failure early."""
+    if _incomparable_scales(examples):  # scaling a feature keeps the answer
+        points = examples.matrix[examples.rows]
+        spreads = np.ptp(points, axis=1)
+        examples = Examples.stacked(points / np.where(spreads > 0, spreads, 1), examples.labels)
     count = examples.rows.shape[1]
     sizes = np.unique(np.geomspace(1, count, 12).round().astype(np.intp))
     try:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from vcfast._kernels import boosting, forest, interrupts, ranks
 from vcfast._utils import checks
 from vcfast._utils.types import Counts, Flags, Floats, Indices, Labels, Settings
-from vcfast.learners.base import Learner, Needs
+from vcfast.learners.base import Draw, Learner, Memory, Needs
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams, Use
 from vcfast.theory import Theory
@@ -97,9 +97,7 @@ class Trees(Learner):
     def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
         """Fill in the probabilities."""
 
-    def for_sweep(
-        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
-    ) -> Learner:
+    def prepare(self, draw: Draw, sizes: Indices) -> Learner:
         """Rank a table once for all its trials."""
         return self.remembering_ranks()
 
@@ -117,17 +115,9 @@ class Trees(Learner):
         """Claim nothing."""
         return Theory()
 
-    def lacks(self, output: str) -> bool:
-        """Its probabilities serve as scores too."""
-        return False
-
-    def cells(self, features: int, sizes: Indices) -> int:
-        """It keeps no tree."""
-        return 0
-
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count a trial's ranks, and the lists of its rows."""
-        return n * (features + 20)
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Count a trial's ranks and the lists of its rows. No tree is kept."""
+        return Memory(fits=0, scratch=int(sizes[-1]) * (n_features + 20))
 
     def _probabilities(
         self, train: Examples, sizes: Indices, streams: Streams, test: Examples
@@ -205,19 +195,15 @@ class Boosting(Trees):
         super().__post_init__()
         object.__setattr__(self, "rounds", checks.whole("rounds", self.rounds, 1, _MOST_TREES))
 
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count also the histograms: 12 bytes for each bin of each column in each leaf."""
-        return (
-            super().scratch_cells(features, n) + 2 * min(32, 2 + n // 20) * min(255, n) * features
-        )
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Add the scores, the probabilities, and 12 bytes for each bin of a column in a leaf."""
+        n, trees = int(sizes[-1]), super().memory(n_features, sizes, outputs)
+        histograms = 2 * min(32, 2 + n // 20) * min(255, n) * n_features
+        return trees._replace(scratch=trees.scratch + histograms + 3 * n * outputs)
 
     def settings(self) -> Settings:
         """Add the limit on a leaf, by which an extension knows where the curve begins."""
         return super().settings() | {"min_samples_leaf": boosting.MIN_SAMPLES_LEAF}
-
-    def class_cells(self, features: int, n: int) -> int:
-        """Count the scores and the probabilities."""
-        return 3 * n
 
     def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
         boosting.vote(*trials, self.rounds, out)
@@ -254,7 +240,8 @@ class TreeFits(Fits):
         """They are the same."""
         return scores
 
-    def _tally(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+    def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
+        """Add up each fit's errors, from one growth of the trees."""
         said = self._grown_for(examples)[..., : examples.rows.shape[1]]
         wrong = self._wrong(said, examples.labels, limits)
         return np.asarray(wrong.sum(axis=2) if mass is None else (wrong * mass).sum(axis=2), float)

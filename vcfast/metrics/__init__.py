@@ -1,6 +1,6 @@
-"""Metrics: they turn fits into named columns. The error itself comes from the problem."""
+"""What a sweep measures of each fit beside its error: metrics, and quantities for bounds."""
 
-from vcfast.metrics.catalogue import CATALOGUE
+from vcfast.metrics.catalogue import CATALOGUE, ERROR
 from vcfast.metrics.metric import Metric
 
-__all__ = ["CATALOGUE", "Metric"]
+__all__ = ["CATALOGUE", "ERROR", "Metric"]

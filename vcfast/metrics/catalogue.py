@@ -1,47 +1,128 @@
-"""The metrics that `sweep` knows by name. Each is a kernel over the outputs of many fits."""
+"""The built-in metrics. Each is a function of the `metrics` kernel, with its traits."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from vcfast._kernels import metrics
+from vcfast._utils import checks
 from vcfast._utils.types import Floats
 from vcfast.metrics.metric import Metric
-from vcfast.metrics.scoring import Outputs
+from vcfast.metrics.scoring import Kernel
 
 
-@dataclass(frozen=True)
-class Kernel:
-    """A function of the `metrics` kernel, and the attribute of `Outputs` that it reads."""
-
-    name: str
-    reads: str
-
-    def fill(self, outputs: Outputs, out: Floats) -> None:
-        """Measure all the fits."""
-        getattr(metrics, self.name)(outputs.y, outputs.counts, getattr(outputs, self.reads), out)
-
-    def __call__(self, y: np.ndarray, said: np.ndarray) -> float:
-        """Measure one fit of two classes, as any metric's function does."""
-        out = np.empty((1, 1))
-        said = said.astype(np.uint16 if self.reads == "labels" else float).reshape(1, 1, 1, -1)
-        getattr(metrics, self.name)(y.astype(np.uint16)[None], np.array([len(y)]), said, out)
-        return float(out.item())
+def _error(y: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean(y != predicted))
 
 
-def _compiled(name: str, needs: str, reads: str = "", higher_is_better: bool = False) -> Metric:
-    kernel = Kernel(name, reads or needs)
-    return Metric(name, kernel, needs=needs, higher_is_better=higher_is_better)
+def _guessing_error(shares: Floats) -> float:
+    return float(np.sort(shares)[:-1].sum())
 
 
-CATALOGUE = {
-    metric.name: metric
-    for metric in (
-        _compiled("balanced_error", "labels"),
-        _compiled("auc", "scores", "rankings", higher_is_better=True),
-        _compiled("log_loss", "probabilities"),
-        _compiled("brier", "probabilities"),
-        # It is best at 1. A small sample overfits, which leaves it too low.
-        _compiled("calibration_slope", "probabilities", "log_odds", higher_is_better=True),
-    )
-}
+def _guessing_balanced_error(shares: Floats) -> float:
+    return 1 - 1 / len(shares)
+
+
+def _guessing_auc(shares: Floats) -> float:
+    return 0.5
+
+
+def _guessing_log_loss(shares: Floats) -> float:
+    return float(-shares @ np.log(shares))
+
+
+def _guessing_brier(shares: Floats) -> float:
+    return float(1 - shares @ shares) / (2 if len(shares) == 2 else 1)
+
+
+#: Every curve has it. The problem measures it, exactly where it can.
+ERROR = Metric(
+    "error",
+    _error,
+    needs="labels",
+    higher_is_better=False,
+    title="error rate",
+    in_percent=True,
+    baseline=_guessing_error,
+)
+_METRICS = (
+    Metric(
+        "balanced_error",
+        Kernel("balanced_error", reads="labels"),
+        needs="labels",
+        higher_is_better=False,
+        title="balanced error",
+        in_percent=True,
+        baseline=_guessing_balanced_error,
+    ),
+    Metric(
+        "auc",
+        Kernel("auc", reads="rankings"),
+        needs="scores",
+        higher_is_better=True,
+        title="AUC",
+        baseline=_guessing_auc,
+    ),
+    Metric(
+        "log_loss",
+        Kernel("log_loss", reads="probabilities"),
+        needs="probabilities",
+        higher_is_better=False,
+        title="log-loss",
+        limits=(0, 100),
+        baseline=_guessing_log_loss,
+    ),
+    Metric(
+        "brier",
+        Kernel("brier", reads="probabilities"),
+        needs="probabilities",
+        higher_is_better=False,
+        title="Brier score",
+        baseline=_guessing_brier,
+    ),
+    Metric(
+        "calibration_slope",
+        Kernel("calibration_slope", reads="log_odds"),
+        needs="probabilities",
+        higher_is_better=True,  # a small sample overfits, which leaves it too low
+        title="calibration slope",
+        optimum=1,
+        binary_only=True,
+        limits=(0, 100),
+    ),
+)
+#: The metrics that `sweep` and `--metric` know by name, beside the error.
+CATALOGUE = {metric.name: metric for metric in _METRICS}
+
+
+def as_metric(given: Metric | str, argument: str = "metric") -> Metric:
+    """Return a `Metric` as it is, and look up a name. An error names the `argument`."""
+    known = {"error": ERROR, **CATALOGUE}
+    return given if isinstance(given, Metric) else known[checks.choice(argument, given, known)]
+
+
+def as_metrics(given: Iterable[Metric | str] | Metric | str) -> list[Metric]:
+    """List the metrics that are asked for beside the error, each once."""
+    argument = "metrics, unless it is a Metric(name, function, …),"
+    metrics = [as_metric(item, argument) for item in checks.one_or_many(given)]
+    return [m for i, m in enumerate(metrics) if m is not ERROR and m not in metrics[:i]]
+
+
+def stored_traits(metric: Metric) -> dict[str, Any]:
+    """Return what a curve keeps of a metric, as JSON."""
+    if CATALOGUE.get(metric.name) == metric:
+        return {"name": metric.name, "higher_is_better": metric.higher_is_better}
+    kept = "name", "higher_is_better", "title", "optimum", "in_percent"
+    return {trait: getattr(metric, trait) for trait in kept}
+
+
+def from_traits(name: str, higher_is_better: bool, **traits: Any) -> Metric:
+    """Rebuild a metric from `stored_traits`. A user's own comes without its function."""
+    known = CATALOGUE.get(name)
+    if known and known.higher_is_better == higher_is_better and not traits:
+        return known
+    return Metric(name, _not_stored, needs="labels", higher_is_better=higher_is_better, **traits)
+
+
+def _not_stored(y: np.ndarray, outputs: np.ndarray) -> float:
+    raise ValueError("a curve does not keep the function of a user's metric")

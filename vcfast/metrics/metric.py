@@ -1,12 +1,15 @@
 """A number that says how good a fit is on test examples."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from vcfast._utils import checks
+from vcfast._utils.types import Floats
+from vcfast.samples import OUTPUTS
 
-OUTPUTS = ("labels", "scores", "probabilities")
+_ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,19 @@ class Metric:
         The outputs that it takes: class codes, scores that rise towards class 1, or the
         probabilities of class 1. With more than two classes, the last two have a column for each.
     higher_is_better : bool
+    title : str, optional
+        What figures and sentences call it; by default its name.
+    optimum : float, optional
+        The best value, if the metric can lie on either side of it. No learner is then ranked by
+        it, and figures show its median.
+    binary_only : bool
+        Whether it is refused for more than two classes.
+    in_percent : bool
+        Whether a plan writes it as a percentage.
+    limits : (float, float)
+        The open interval in which a plan's target must lie.
+    baseline : callable, optional
+        From the classes' shares to the metric of a model that ignores the inputs.
 
     Examples
     --------
@@ -40,6 +56,12 @@ class Metric:
     _: KW_ONLY
     needs: str
     higher_is_better: bool
+    title: str = field(default="", repr=False)
+    optimum: float | None = field(default=None, repr=False)
+    binary_only: bool = field(default=False, repr=False)
+    in_percent: bool = field(default=False, repr=False)
+    limits: tuple[float, float] = field(default=_ANY_NUMBER, repr=False)
+    baseline: Callable[[Floats], float] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -51,3 +73,6 @@ class Metric:
             raise ValueError(
                 f"higher_is_better must be True or False, not {self.higher_is_better!r}"
             )
+        object.__setattr__(self, "title", str(self.title or self.name))
+        if self.optimum is not None:
+            object.__setattr__(self, "optimum", checks.real("optimum", self.optimum, *_ANY_NUMBER))

@@ -4,8 +4,8 @@ What some fits say of their test examples. Each kind is asked for once, and only
 """
 
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from vcfast._kernels import interrupts
+from vcfast._kernels import metrics as kernels
 from vcfast._utils.types import Columns, Floats, Indices
-from vcfast.metrics.catalogue import Kernel
 from vcfast.metrics.metric import Metric
 from vcfast.samples import Examples, Fits
 
@@ -107,6 +107,25 @@ class Outputs:
         return out
 
 
+@dataclass(frozen=True)
+class Kernel:
+    """A function of the `metrics` kernel, and the attribute of `Outputs` that it reads."""
+
+    name: str
+    reads: str
+
+    def fill(self, outputs: Outputs, out: Floats) -> None:
+        """Measure all the fits."""
+        getattr(kernels, self.name)(outputs.y, outputs.counts, getattr(outputs, self.reads), out)
+
+    def __call__(self, y: np.ndarray, said: np.ndarray) -> float:
+        """Measure one fit of two classes, as any metric's function does."""
+        out = np.empty((1, 1))
+        said = said.astype(np.uint16 if self.reads == "labels" else float).reshape(1, 1, 1, -1)
+        getattr(kernels, self.name)(y.astype(np.uint16)[None], np.array([len(y)]), said, out)
+        return float(out.item())
+
+
 def _rounded(scores: Floats, resolution: float) -> Floats:
     """Count each fit's scores in steps of a power of two, so that 0 and ±1 lie mid-step.
 
@@ -174,25 +193,3 @@ def _apply(metric: Metric, y: np.ndarray, outputs: np.ndarray, place: str) -> fl
     if not isinstance(value, Real | np.bool_) or math.isinf(value):
         raise ValueError(f"metric {metric.name} gave {value!r:.80} {place}, not a finite number")
     return float(value)
-
-
-def fingerprint(metric: Metric) -> str:
-    """Tell a metric from another of the same name, by its value on made-up outputs.
-
-    A function's name or code would not do: lambdas share the one, and closures the other.
-    """
-    rows = np.arange(1, 1002)
-    # Steps of an irrational length spread evenly, with no generator whose stream could change.
-    chances, luck = rows * math.sqrt(2) % 1, rows * math.sqrt(3) % 1
-    outputs = {
-        "labels": (chances > 0.7).astype(np.intp),
-        "scores": np.log(chances / (1 - chances)),
-        "probabilities": chances,
-    }
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            y = (luck < chances**1.5).astype(np.intp)
-            value = _apply(metric, y, outputs[metric.needs], "")
-    except ValueError:  # it may rely on the real test set, such as on its length
-        return f"{metric.needs}: fails"
-    return f"{metric.needs}: {value:.9g}"

@@ -1,19 +1,20 @@
 """What `plan` returns."""
 
 import html
-import json
 import math
 import os
-from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from vcfast._utils.values import Value
 from vcfast.curve.comparison import Comparison
-from vcfast.planning.forecast import Outlook
+from vcfast.planning import page
+from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question
-from vcfast.planning.text import Sentences
+from vcfast.planning.text import AnswerText, reading
+from vcfast.report import terminal
+from vcfast.report.page import Report, Text
 
 
 class Answer(Value):
@@ -28,19 +29,19 @@ class Answer(Value):
     def __init__(self, question: Question, comparison: Comparison) -> None:
         self.comparison, self._question = comparison, question
         curves = comparison.curves.items()
-        self._outlooks = [Outlook(name, curve.record, question) for name, curve in curves]
-        #: For vcfast's own parts; it is no part of the released interface.
-        self.sentences = Sentences(question, self._outlooks)
+        self._forecasts = [Forecast(name, curve.record, question) for name, curve in curves]
+        self._text = AnswerText(question, self._forecasts)
 
-    def _contents(self) -> tuple[Question, Comparison]:
+    def contents(self) -> tuple[Question, Comparison]:
+        """Return the question and the curves."""
         return self._question, self.comparison
 
     def __repr__(self) -> str:
-        best, metric = self.sentences.best, self.sentences.metric
+        best, metric = self._text.best, self._text.metric
         return f"<Answer: {best.name} has {metric.named(best.now.mean)} with {best.n:,} rows>"
 
     def __str__(self) -> str:
-        return f"{self.sentences.reading()}\n\n{self.sentences.answer()}"
+        return terminal.render([reading(self._question), Text(""), *self._text.answer()])
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
@@ -54,7 +55,7 @@ class Answer(Value):
             With rows, classes, columns, split, metric, baseline, best, warnings and learners. Each
             learner has `now`, `ahead` and `needed`.
         """
-        question, best = self._question, self.sentences.best
+        question, best = self._question, self._text.best
         return {
             "rows": question.rows,
             "classes": dict(question.classes),
@@ -63,8 +64,8 @@ class Answer(Value):
             "metric": question.metric,
             "baseline": best.baseline,
             "best": best.name,
-            "warnings": [*question.assumed, *self.sentences.warnings()],
-            "learners": {outlook.name: _numbers(outlook) for outlook in self._outlooks},
+            "warnings": [*question.assumed, *self._text.warnings()],
+            "learners": {forecast.name: _numbers(forecast) for forecast in self._forecasts},
         }
 
     def report(self, path: str | os.PathLike[str]) -> Path:
@@ -80,28 +81,22 @@ class Answer(Value):
         Path
             The page's.
         """
-        from vcfast.report.standalone import about_python, write_files
+        from vcfast.report import files
 
-        records = {outlook.name: outlook.record for outlook in self._outlooks}
-        return write_files(Path(path), dict(self.files(about_python(records))))
+        return files.save(self.as_report(), Path(path))
 
-    def files(
-        self, about: Mapping[str, str], figure_format: str = "png", delta: float = 0.05
-    ) -> Iterator[tuple[str, bytes]]:
-        """Yield the name and content of each file. It is no part of the released interface."""
-        from vcfast.planning import page
-
-        yield "answer.json", json.dumps(self.to_dict(), indent=1, allow_nan=False).encode()
-        yield from page.render(self.sentences, about, figure_format, delta)
+    def as_report(self, delta: float = 0.05) -> Report:
+        """Lay the answer out as blocks. `delta` sets the quantile of the CSV files."""
+        return page.report(self._text, self.to_dict(), delta)
 
 
-def _numbers(outlook: Outlook) -> dict[str, Any]:
+def _numbers(forecast: Forecast) -> dict[str, Any]:
     def level(n: int, mean: float, **others: float) -> dict[str, Any]:
         numbers = {"value": mean, **others}
         return {"n": n} | {key: x if math.isfinite(x) else None for key, x in numbers.items()}
 
     return {
-        "now": level(outlook.n, **outlook.now._asdict()),
-        "ahead": [level(n, **asdict(ahead)) for n, ahead in outlook.ahead.items()],
-        "needed": outlook.needed and asdict(outlook.needed),
+        "now": level(forecast.n, **forecast.now._asdict()),
+        "ahead": [level(n, **asdict(ahead)) for n, ahead in forecast.ahead.items()],
+        "needed": forecast.needed and asdict(forecast.needed),
     }

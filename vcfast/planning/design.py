@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vcfast._utils import checks
 from vcfast.leakage.giveaways import giveaways
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Trees
+from vcfast.metrics.catalogue import as_metrics
 from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
 from vcfast.planning.question import Question, ask, has_untested_class
 from vcfast.planning.split import Split, Wishes, described, find_split
@@ -18,8 +20,8 @@ from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
 from vcfast.reading.remarks import Spelling, keyword
 from vcfast.reading.roles import Options, split
+from vcfast.sweeps import SweepOptions
 from vcfast.sweeps.defaults import affordable_trials, largest_size
-from vcfast.sweeps.runner import Entry
 
 #: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
 _MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
@@ -86,7 +88,7 @@ def design(
 
     group = request.group if table is source else None  # the reader has read any other
     wishes = Wishes(group, request.time, request.independent, spell)
-    found = find_split(pilot, wishes, rows.first_copies)
+    found = find_split(pilot, wishes, rows.first_duplicates)
     is_found_key = found.by == "groups" and found.is_key and not found.is_given
     if (
         is_found_key
@@ -164,7 +166,7 @@ def _question(
     source = pilot.source and pilot.source | {
         "group": key if table.groups is not None and table.time is None else pilot.source["group"],
         "categorical": [name for name in pilot.source["categorical"] if name in examined],
-        "filled": table.has_gaps(),
+        "filled": table.has_missing(),
     }
     return replace(
         question,
@@ -186,31 +188,41 @@ def sizes(table: Table | Finite) -> list[int]:
     return list(np.unique(chosen).astype(int).tolist())
 
 
-def entries(
-    table: Table | Finite, learners: Mapping[str, Learner], largest: int, question: Question
-) -> dict[str, Entry]:
-    """Give each learner its trials, and the metrics that it needs beside those asked for.
+def sweep_options(
+    table: Table | Finite, learners: Mapping[str, Learner], shared: SweepOptions, question: Question
+) -> dict[str, SweepOptions]:
+    """Give each learner its trials, unless `shared` has them, and the metrics that it needs.
 
-    All get the same trials, and so the same samples, but an estimator may stop sooner. Note in the
-    question which are logistic models.
+    All get the same trials, and so the same samples, but an estimator may stop sooner. The question
+    is told which learners are logistic models.
     """
-    parts = {}
+    assert shared.sizes is not None
+    largest, asked = int(checks.sizes(shared.sizes)[-1]), as_metrics(shared.metrics)
+    trials, metrics = {}, dict.fromkeys(learners, asked)
     for name, learner in learners.items():
-        features = learner.n_features(table.d if learner.needs.own_rows else table.matrix.shape[1])
-        metrics = []
-        if isinstance(learner, Logistic) and table.n_classes == 2:
-            question.parameters[name], metrics = features, ["log_loss"]  # for Riley's criteria
-        parts[name] = Entry(learner, _trials(learner, largest, features, table), metrics)
-    built_in = [name for name, learner in learners.items() if not learner.needs.own_rows]
-    shared = min((parts[name].trials for name in built_in), default=_MOST_TRIALS)
-    return {name: part._replace(trials=min(part.trials, shared)) for name, part in parts.items()}
+        inputs = table.d if learner.needs.raw_inputs else table.matrix.shape[1]
+        trials[name] = _trials(learner, largest, learner.n_features(inputs), table)
+        if isinstance(learner, Logistic) and table.n_classes == 2:  # for Riley's criteria
+            question.parameters[name] = learner.n_features(inputs)
+            if all(metric.name != "log_loss" for metric in asked):
+                metrics[name] = as_metrics([*asked, "log_loss"])
+    built_in = [trials[name] for name, learner in learners.items() if not learner.needs.raw_inputs]
+    most = min(built_in, default=_MOST_TRIALS)
+    return {
+        name: replace(
+            shared,
+            trials=min(trials[name], most) if shared.trials is None else shared.trials,
+            metrics=metrics[name],
+        )
+        for name in learners
+    }
 
 
 def _trials(learner: Learner, rows: int, features: int, table: Table | Finite) -> int:
     """Choose the trials by the size of the work, and never by the clock."""
     if not isinstance(learner, Trees):
         features = min(features, rows)  # a wide table is solved in the span of its rows
-    if learner.needs.own_rows:
+    if learner.needs.raw_inputs:
         work = rows * np.sqrt(features * table.n_classes / 2)
         trials = int(_MOST_SLOW_TRIALS * min(1, _SMALL_WORK / work) ** 0.5)
     else:

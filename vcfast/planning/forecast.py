@@ -25,7 +25,7 @@ class Rules:
     ten_events: int
 
 
-class Outlook:
+class Forecast:
     """One learner's part of an answer."""
 
     def __init__(self, name: str, record: Record, question: Question) -> None:
@@ -82,13 +82,13 @@ class Outlook:
         """The largest size, as the smaller ones predict it."""
         return None if self.no_extension else back_test(self.measured)
 
-    def beside(self, other: "Outlook") -> "Outlook":
-        """Give its outlook from only the samples that another learner had too."""
+    def beside(self, other: "Forecast") -> "Forecast":
+        """Give its forecast from only the samples that another learner had too."""
         if self.record.trials <= other.record.trials:
             return self
-        return Outlook(self.name, self.record.first(other.record.trials), self._question)
+        return Forecast(self.name, self.record.first(other.record.trials), self._question)
 
-    def lead_over(self, other: "Outlook") -> Band:
+    def lead_over(self, other: "Forecast") -> Band:
         """Say how much better it is than another learner, at the largest size."""
         table = differences(other.record, self.record, self._question.metric)
         mean, *ends = np.sign(self.scale.step) * table[["difference", "low", "high"]].iloc[-1]

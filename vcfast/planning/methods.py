@@ -4,8 +4,8 @@ from importlib import metadata
 
 from vcfast._utils import words
 from vcfast.extrapolation.sample_size import horizon
-from vcfast.planning.forecast import Outlook
-from vcfast.planning.text import Sentences
+from vcfast.planning.forecast import Forecast
+from vcfast.planning.text import AnswerText
 
 _DRAWN = {
     "shuffle": "at random",
@@ -27,12 +27,12 @@ _MODELS = {
 }
 
 
-def paragraph(said: Sentences) -> str:
+def paragraph(said: AnswerText) -> str:
     """Describe the pilot, the measurement, the extension and the result."""
     return " ".join([*_measurement(said), *_result(said)])
 
 
-def _measurement(said: Sentences) -> list[str]:
+def _measurement(said: AnswerText) -> list[str]:
     question, record = said.question, said.best.record
     settings, events = record.settings, question.classes[question.rarest]
     label = f"{question.source['label']} = " if question.source else "class "
@@ -45,11 +45,11 @@ def _measurement(said: Sentences) -> list[str]:
     if question.groups:
         rare += f", in {question.groups_with_events:,} of the groups"
     outcome = f" of {question.source['label']}" if question.source else ""
-    learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.outlooks]
+    learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.forecasts]
     whole = ", in whole groups," if question.groups and question.split["by"] != "time" else ""
     held_out, about = settings["test_size"], "about " * bool(whole)
-    if record.luck and settings.get("untested_rows"):
-        held_out = round(record.luck.held_out * sum(record.luck.class_rows))
+    if record.design and settings.get("untested_rows"):
+        held_out = round(record.design.held_out * sum(record.design.class_rows))
     parts = [
         f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
         f"{question.columns:,} predictors{outcome}; {rare}.",
@@ -57,7 +57,7 @@ def _measurement(said: Sentences) -> list[str]:
         f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
         f"{words.listed(learners)}.",
         f"Each repeat held out {about}{held_out:,} rows{whole} to measure the "
-        f"{words.metric(question.metric)}, and trained on samples of {record.sizes[0]:,} to "
+        f"{said.metric.title}, and trained on samples of {record.sizes[0]:,} to "
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
     if question.source.get("filled"):
@@ -65,11 +65,11 @@ def _measurement(said: Sentences) -> list[str]:
             "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
             "column."
         )
-    if any(one.record.settings.get("clipped_cells") for one in said.outlooks):
+    if any(one.record.settings.get("clipped_cells") for one in said.forecasts):
         parts.append("For the linear models, extreme values were clipped before standardizing.")
     periods = ", and for periods that differ" if question.split["by"] == "time" else ""
     parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
-    if any(outlook.ahead for outlook in said.outlooks):
+    if any(forecast.ahead for forecast in said.forecasts):
         checked = "checked on public tables up to 20 times the largest measured size"
         if question.split["by"] == "time":
             checked = "not checked on tables in time order"
@@ -81,7 +81,7 @@ def _measurement(said: Sentences) -> list[str]:
     return parts
 
 
-def _split(said: Sentences) -> str:
+def _split(said: AnswerText) -> str:
     split, settings = said.question.split, said.best.record.settings
     of = f" ({split['column']})" if split["column"] else ""
     text = {
@@ -99,15 +99,15 @@ def _split(said: Sentences) -> str:
     return text
 
 
-def _model(outlook: Outlook) -> str:
-    settings = outlook.record.settings
+def _model(forecast: Forecast) -> str:
+    settings = forecast.record.settings
     model = _MODELS.get(settings["learner"], settings["learner"])
     if settings.get("ridge") == "auto":
         return f"{model} with a ridge penalty chosen by approximate leave-one-out"
     return f"{model} with a ridge of {settings['ridge']:g}" if settings.get("ridge") else str(model)
 
 
-def _result(said: Sentences) -> list[str]:
+def _result(said: AnswerText) -> list[str]:
     best, metric = said.best, said.metric
     parts = [
         f"With {best.n:,} training rows, the {best.name} model had {metric.named(best.now.mean)} "
@@ -116,28 +116,28 @@ def _result(said: Sentences) -> list[str]:
     if best.ahead and (n := said.question.at[-1]) > best.n:
         ahead = best.ahead[n]
         parts.append(f"With {n:,} we expect {metric.ranged(ahead)}.")
-    for outlook in said.outlooks:
-        if outlook.needed:
-            parts.append(_need(said, outlook))
-        if (rules := outlook.rules) and rules.riley:
+    for forecast in said.forecasts:
+        if forecast.needed:
+            parts.append(_need(said, forecast))
+        if (rules := forecast.rules) and rules.riley:
             parts.append(
-                f"For the {outlook.name} model, the criteria of Riley et al. (2020) ask for "
+                f"For the {forecast.name} model, the criteria of Riley et al. (2020) ask for "
                 f"{rules.riley:,} rows ({rules.parameters:,} parameters, Cox–Snell R² of "
                 f"{rules.r2:.2g} on held-out rows).{said.rules_with_groups()}"
             )
-        if outlook.against_guessing:
-            parts.append(f"On this pilot the {outlook.name} model {outlook.against_guessing}.")
+        if forecast.against_guessing:
+            parts.append(f"On this pilot the {forecast.name} model {forecast.against_guessing}.")
     return [*parts, "Rows for validating the final model come on top of these."]
 
 
-def _need(said: Sentences, outlook: Outlook) -> str:
-    needed, goal, model = outlook.needed, said.goal(), f"the {outlook.name} model"
+def _need(said: AnswerText, forecast: Forecast) -> str:
+    needed, goal, model = forecast.needed, said.goal(), f"the {forecast.name} model"
     assert needed is not None
     if needed.status == "unreachable":
-        return f"We do not expect {model} to reach {goal} with {horizon(outlook.record):,} rows."
+        return f"We do not expect {model} to reach {goal} with {horizon(forecast.record):,} rows."
     if needed.n is None:
         return f"The pilot does not show how many rows {model} needs for {goal}."
-    if needed.n == outlook.measured.sizes[0]:
+    if needed.n == forecast.measured.sizes[0]:
         return f"With the smallest sample, {said.examples(needed.n)}, {model} already had {goal}."
     high = f"{needed.high:,}" if needed.high else "no upper limit"
     return (

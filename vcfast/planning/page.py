@@ -3,44 +3,48 @@
 The learners' curves with their extensions, in one figure.
 """
 
-import base64
+from __future__ import annotations
+
+import json
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from vcfast._utils import words
 from vcfast.curve.summary import summarize
 from vcfast.extrapolation import extrapolate
 from vcfast.planning import methods
-from vcfast.planning.forecast import Outlook
+from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question
-from vcfast.planning.text import Sentences
+from vcfast.planning.text import AnswerText
 from vcfast.plotting import style
-from vcfast.report import figures, html
-from vcfast.report.page import Listing, Picture
+from vcfast.report import tables
+from vcfast.report.page import Block, Group, Heading, Listing, Picture, Report, Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def draw(said: Sentences, ax: Axes) -> None:
+def draw(said: AnswerText, ax: Axes) -> None:
     """Draw each learner, the target, guessing, and the size that was found."""
     question, best = said.question, said.best
-    needs = [one.needed.n for one in said.outlooks if one.needed and one.needed.n]
+    needs = [one.needed.n for one in said.forecasts if one.needed and one.needed.n]
     end = max([2 * best.n, *question.at, *(1.2 * n for n in needs)])
-    for outlook, colour, marker in zip(said.outlooks, style.colours(), cycle(style.MARKERS)):
-        n, (mean, low, high) = outlook.measured.sizes, outlook.band
+    for forecast, colour, marker in zip(said.forecasts, style.colours(), cycle(style.MARKERS)):
+        n, (mean, low, high) = forecast.measured.sizes, forecast.band
         ax.plot(
-            n, mean, marker=marker, markersize=3.5, color=colour, label=style.shown(outlook.name)
+            n, mean, marker=marker, markersize=3.5, color=colour, label=style.shown(forecast.name)
         )
-        if not outlook.no_extension:
-            further = np.geomspace(outlook.n, end, 40)
-            ahead = extrapolate(outlook.record, further, question.metric)
+        if not forecast.no_extension:
+            further = np.geomspace(forecast.n, end, 40)
+            ahead = extrapolate(forecast.record, further, question.metric)
             ax.plot(further, ahead.mean, "--", color=colour)
             n, low, high = np.r_[n, further], np.r_[low, ahead.low], np.r_[high, ahead.high]
         ax.fill_between(n, low, high, color=colour, alpha=0.14, linewidth=0)
-    if any(outlook.ahead for outlook in said.outlooks):
+    if any(forecast.ahead for forecast in said.forecasts):
         ax.plot([], [], "--", color=style.GREY, label="extension")
     if best.baseline is not None:
         _draw_guessing(ax, best.baseline, f"guessing, {said.metric.value(best.baseline)}")
@@ -48,18 +52,20 @@ def draw(said: Sentences, ax: Axes) -> None:
         label = f"target, {said.metric.value(question.target, exact=True)}"
         ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
         if best.scale.two_sided:
-            ax.axhline(2 - question.target, color="black", linestyle="-.", linewidth=1)
+            ax.axhline(
+                2 * best.scale.best - question.target, color="black", linestyle="-.", linewidth=1
+            )
     if needs:
         share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
         label = f"needed{share}: about {min(needs):,} rows"
         ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
-    style.finish(ax, "training rows", words.metric(question.metric), log="x")
+    style.finish(ax, "training rows", said.metric.title, log="x")
     ax.yaxis.label.set_parse_math(False)
     if said.metric.in_percent:
         ax.set_ylim(bottom=0)
         ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
-    if best.scale.two_sided:  # a small sample's slope can be huge
-        ax.set_ylim(0, max(2, 1.2 * best.now.mean))
+    if best.scale.two_sided and best.scale.best > 0:  # a small sample's value can be huge
+        ax.set_ylim(0, max(2 * best.scale.best, 1.2 * best.now.mean))
 
 
 def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
@@ -73,79 +79,85 @@ def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
     ax.autoscale_view()
 
 
-def render(
-    said: Sentences, about: Mapping[str, str], kind: str, delta: float
-) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and the content of each file. The figure is always written as PNG too."""
-    yield from html.summary_tables(
-        {
-            one.name: {m: summarize(one.record, delta, m) for m in one.record.metrics}
-            for one in said.outlooks
-        }
+def report(said: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report:
+    """Make a plan's report. `numbers` become answer.json."""
+    question, records = said.question, {one.name: one.record for one in said.forecasts}
+    summaries = {
+        name: {metric: summarize(record, delta, metric) for metric in record.metrics}
+        for name, record in records.items()
+    }
+    answer = json.dumps(numbers, indent=1, allow_nan=False).encode()
+    return Report(
+        title="Sample size"
+        + (f" for {question.source['file']}" if "file" in question.source else ""),
+        blocks=list(_page(said)),
+        summary=said.answer(),
+        files={"answer.json": answer, **tables.summary_tables(summaries)},
+        about=tables.about(records),
     )
+
+
+def _page(said: AnswerText) -> Iterator[Block]:
+    question = said.question
     picture = Picture(
         "plan",
-        f"The {words.metric(said.question.metric)} by the size of the training sample",
+        f"The {said.metric.title} by the size of the training sample",
         "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
         "which allow for the luck of this pilot; only a larger one narrows them.",
         partial(draw, said),
     )
-    (drawn,) = figures.draw_all([picture], kind, cores=1)
-    yield from ((f"figures/plan.{ending}", content) for ending, content in drawn.items())
-    page = html.fill(
-        "plan.html",
-        source=said.question.source,
-        split=[words.capitalized(line) for line in said.question.split["lines"]],
-        parts=said.parts(),
-        warnings=said.warnings(),
-        picture=picture,
-        images={"plan": base64.b64encode(drawn["png"]).decode()},
-        sizes=_sizes(said),
-        back_test=_back_test(said),
-        methods=methods.paragraph(said),
-        data=data_listing(said.question),
-        about=about,
-    )
-    yield "report.html", page
+    label = f" to predict {question.source['label']}" if question.source else ""
+    yield Heading(f"How many examples are needed{label}?", level=1)
+    yield from (Text(f"{words.capitalized(line)}.") for line in question.split["lines"])
+    yield Group([Group(said.answer(), "answer"), picture], "pair")
+    yield from (_sizes(said), _back_test(said))
+    yield from (Heading("Methods, for a proposal", level=3), Text(methods.paragraph(said), "quote"))
+    if said.warnings():
+        yield Text(
+            "Before you use this paragraph, settle the warnings at the top of the page, or report "
+            "them beside it.",
+            "strong",
+        )
+    yield data_listing(question)
 
 
-def _sizes(said: Sentences) -> Listing:
+def _sizes(said: AnswerText) -> Listing:
     question, metric, largest = said.question, said.metric, said.best.n
 
-    def cells(outlook: Outlook, n: int) -> list[str]:
-        if n in outlook.so_far:
-            return [metric.ranged(outlook.so_far[n]), "measured"]
-        if (ahead := outlook.ahead.get(n)) is None:
+    def cells(forecast: Forecast, n: int) -> list[str]:
+        if n in forecast.so_far:
+            return [metric.ranged(forecast.so_far[n]), "measured"]
+        if (ahead := forecast.ahead.get(n)) is None:
             return ["–", ""]
         return [metric.ranged(ahead), metric.gain(ahead) if n > largest else ""]
 
     rows = []
     for n in sorted({*said.best.so_far, *question.at}):
         counts = [f"{count:,}" for count in (n, *said.counts(n)) if count is not None]
-        rows.append([*counts, *(cell for one in said.outlooks for cell in cells(one, n))])
+        rows.append([*counts, *(cell for one in said.forecasts for cell in cells(one, n))])
     header = ["training rows", "events" if len(question.classes) == 2 else "of the rarest class"]
     header += ["groups", f"groups with {said.event}"] if question.groups else []
-    header += [title for one in said.outlooks for title in (one.name, "its gain")]
+    header += [title for one in said.forecasts for title in (one.name, "its gain")]
     note = (
-        f"Each learner's mean {words.metric(question.metric)} and its gain over {largest:,} rows, "
+        f"Each learner's mean {said.metric.title} and its gain over {largest:,} rows, "
         "with their 95% ranges."
     )
-    if len({one.record.trials for one in said.outlooks}) > 1:
-        each = words.listed([f"{one.name} {one.record.trials:,}" for one in said.outlooks])
+    if len({one.record.trials for one in said.forecasts}) > 1:
+        each = words.listed([f"{one.name} {one.record.trials:,}" for one in said.forecasts])
         note += f" They had different numbers of samples ({each}), so compare them as above."
     return Listing("Sizes", note, header, rows)
 
 
-def _back_test(said: Sentences) -> Listing:
+def _back_test(said: AnswerText) -> Listing:
     metric, rows = said.metric, []
-    for outlook in said.outlooks:
-        if (test := outlook.back_test) is None:
-            rows.append([outlook.name, "", "", "", "not possible"])
+    for forecast in said.forecasts:
+        if (test := forecast.back_test) is None:
+            rows.append([forecast.name, "", "", "", "not possible"])
             continue
         predicted = metric.ranged(test.predicted)
         verdict = "holds" if test.holds else "fails"
         rows.append(
-            [outlook.name, f"{test.used:,}", predicted, metric.value(test.measured), verdict]
+            [forecast.name, f"{test.used:,}", predicted, metric.value(test.measured), verdict]
         )
     header = (
         "learner",

@@ -1,9 +1,8 @@
 """`plan`: measure a table's curves, and answer from them."""
 
-import inspect
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from vcfast._utils import checks
@@ -12,11 +11,11 @@ from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Boosting, Forest
 from vcfast.metrics import Metric
 from vcfast.planning.answer import Answer
-from vcfast.planning.design import Request, design, entries
+from vcfast.planning.design import Request, design, sweep_options
 from vcfast.problems import Table
 from vcfast.reading.cells import suggestion
-from vcfast.sweeps import runner
-from vcfast.sweeps.runner import Entry, named_learners, sweep_each
+from vcfast.sweeps import SweepOptions
+from vcfast.sweeps.runner import named_learners, sweep_each
 from vcfast.user_data import column_names
 
 _NAMED = {"logistic": Logistic(ridge="auto"), "forest": Forest(), "boosting": Boosting()}
@@ -90,33 +89,23 @@ def plan(
     if options.get("sampling") == "population":
         raise ValueError("sampling 'population' holds no rows out, so it cannot plan a study")
     of_table = {f.name: options.pop(f.name) for f in fields(Request) if f.name in options}
-    of_sweep = inspect.signature(runner.sweep)
-    for name in options.keys() - of_sweep.parameters.keys():
-        known = [*of_sweep.parameters, *(field.name for field in fields(Request))]
+    known = [field.name for field in (*fields(SweepOptions), *fields(Request))]
+    for name in options.keys() - known:
         raise TypeError(f"plan has no keyword {name!r}; {suggestion(name, known)}")
-    call = of_sweep.bind(table, None, **options)
-    call.apply_defaults()
-    given, (built, by_name) = call.arguments, _named(learners)
+    shared, (built, by_name) = SweepOptions(**options), _named(learners)
     asked: dict[str, Any] = {"metric": metric, "target": target, "at": at, "assurance": assurance}
     request = Request(
         label=label, group=group, time=time, independent=independent, **of_table, **asked
     )
-    for_estimator = any(learner.needs.own_rows for learner in built.values())
+    for_estimator = any(learner.needs.raw_inputs for learner in built.values())
     rows, sizes, question = design(table, request, for_estimator=for_estimator)
     if by_name or not isinstance(table, Table):
-        if isinstance(table, Table) and table.impute is None and rows.has_gaps():
+        if isinstance(table, Table) and table.impute is None and rows.has_missing():
             question.assumed.append("missing values are filled with their column's median")
         rows = rows.imputed()
-    given["sizes"] = checks.sizes(sizes if given["sizes"] is None else given["sizes"])
-    metrics = [*runner.resolve_metrics([metric or question.metric])]
-    metrics += runner.resolve_metrics(given["metrics"])
-    each = {
-        name: Entry(learner, options.get("trials", trials), runner.merged_metrics(metrics, own))
-        for name, (learner, trials, own) in entries(
-            rows, built, int(given["sizes"][-1]), question
-        ).items()
-    }
-    return Answer(question, sweep_each(rows, each, given))
+    metrics = [metric or question.metric, *checks.one_or_many(shared.metrics)]
+    shared = replace(shared, sizes=sizes if shared.sizes is None else shared.sizes, metrics=metrics)
+    return Answer(question, sweep_each(rows, built, sweep_options(rows, built, shared, question)))
 
 
 def _named(learners: Any) -> tuple[dict[str, Learner], bool]:

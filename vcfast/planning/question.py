@@ -1,7 +1,7 @@
 """All that an answer needs beside the curves. A run stores it as JSON."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ from vcfast._utils import checks
 from vcfast._utils.words import counted, percent
 from vcfast.extrapolation.measured import scale_of
 from vcfast.extrapolation.sample_size import checked_target
-from vcfast.metrics import CATALOGUE, Metric
+from vcfast.metrics import Metric
+from vcfast.metrics.catalogue import as_metric
 from vcfast.problems import Table
-from vcfast.sweeps.runner import resolve_metrics
 
 #: By default an answer looks ahead to these multiples of the table.
 _TIMES = (2, 4, 10)
@@ -47,33 +47,6 @@ class Question:
     #: The split: what it is `by`, its `column`, the `lines` that say so, and any `leak` in it.
     split: dict[str, Any] = field(default_factory=dict)
 
-    @classmethod
-    def stored_in(cls, notes: dict[str, Any]) -> "Question":
-        """Read a run's notes. Those of released runs lack the split, and `table`'s are flat."""
-        if "question" in notes:
-            question = cls(**notes["question"])
-        else:
-            sides = [
-                ", ".join(notes.get(side) or ["the others"]) for side in ("negative", "positive")
-            ]
-            classes = dict(zip(notes.get("classes") or sides, notes["class_rows"], strict=True))
-            target, columns = notes["target_error"], len(notes["columns"])
-            question = cls("error", target, [], None, classes, columns, None, None, source=notes)
-            question.warnings.extend(notes["warnings"])
-            if notes["dropped"]:
-                question.assumed.append(f"dropped {notes['dropped']:,} rows for a missing value")
-        if question.split:
-            return question
-        group = question.source.get("group")
-        split: dict[str, Any] = {
-            "by": "groups" if group else "rows",
-            "column": group,
-            "lines": [],
-            "leak": None,
-        }
-        inputs = question.inputs or question.source.get("columns", [])
-        return replace(question, inputs=inputs, split=split)
-
     @property
     def rows(self) -> int:
         """The table's rows."""
@@ -93,12 +66,9 @@ def ask(
     assumed: list[str] = []
     if metric is None:
         metric, assumed = _default_metric(table, counts)
-    if not isinstance(metric, Metric):
-        checks.choice("metric", metric, ("error", *CATALOGUE))
-    chosen = next(iter(resolve_metrics([metric])), None)
-    name, higher_is_better = (chosen.name, chosen.higher_is_better) if chosen else ("error", False)
+    chosen = as_metric(metric)
     if target is not None:
-        target = checked_target(target, name, scale_of(name, higher_is_better, len(counts) > 2))
+        target = checked_target(target, chosen, scale_of(chosen, len(counts) > 2))
     if assurance is not None:
         assurance = checks.real("assurance", assurance, 0, 1, closed=False)
         if target is None:
@@ -111,7 +81,7 @@ def ask(
     if not 1 <= len(sizes) <= _MOST_SIZES:
         raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
     return Question(
-        metric=name,
+        metric=chosen.name,
         target=target,
         at=sizes,
         assurance=assurance,

@@ -18,6 +18,7 @@ from vcfast.leakage import Candidate, Column
 from vcfast.leakage.candidates import Form, Hint, has_past
 from vcfast.leakage.choice import FEWEST_ROWS, Finding
 from vcfast.leakage.spellings import joined
+from vcfast.metrics.catalogue import as_metric
 from vcfast.planning.pilot import Pilot
 from vcfast.planning.text import Levels
 from vcfast.problems import Table
@@ -299,7 +300,7 @@ def _contrast(found: Finding, metric: str, strictly: str, loosely: str) -> str:
     strict, loose = (getattr(scores, name) for scores in (found.gap.strict, found.gap.loose))
     if math.isnan(strict + loose):
         return ""
-    levels = Levels(name)
+    levels = Levels(as_metric(name))
     return (
         f". In a quick check a small forest has {levels.named(strict)} {strictly}, where "
         f"{loosely} {levels.value(loose)}"

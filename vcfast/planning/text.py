@@ -4,26 +4,25 @@ A metric's values in words.
 """
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
 from vcfast._utils import checks, words
-from vcfast._utils.words import printable
 from vcfast.extrapolation import Extrapolation
 from vcfast.extrapolation.measured import Band
 from vcfast.extrapolation.sample_size import HORIZON, horizon
-from vcfast.planning.forecast import Outlook
+from vcfast.metrics import Metric
+from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question, untested_rows
+from vcfast.report.page import Bullets
 
 
 class Levels:
     """Writes error rates as percentages, and their differences as points."""
 
-    def __init__(self, metric: str) -> None:
-        self.title = words.metric(metric)
-        self.in_percent = metric in ("error", "balanced_error")
+    def __init__(self, metric: Metric) -> None:
+        self.title, self.in_percent = metric.title, metric.in_percent
 
     def value(self, value: float, exact: bool = False) -> str:
         """Write a value, with all its digits if it is `exact`, as a user's target is."""
@@ -74,27 +73,26 @@ _SAID = ("missing", "header")
 _LEFT_OUT = {"title": "above the table", "comment": "of comment"}
 
 
-class Sentences:
+class AnswerText:
     """Each part of an answer, for the terminal and the page alike."""
 
-    def __init__(self, question: Question, outlooks: Sequence[Outlook]) -> None:
-        self.question, self.outlooks = question, outlooks
-        ranked = sorted(outlooks, key=lambda outlook: (-outlook.record.trials, outlook.shortfall))
+    def __init__(self, question: Question, forecasts: Sequence[Forecast]) -> None:
+        self.question, self.forecasts = question, forecasts
+        ranked = sorted(
+            forecasts, key=lambda forecast: (-forecast.record.trials, forecast.shortfall)
+        )
         self.best = reduce(_better, ranked)
-        self.others = [outlook for outlook in ranked if outlook is not self.best]
+        self.others = [forecast for forecast in ranked if forecast is not self.best]
         #: The best and each other learner, from the samples that both had.
         self._pairs = [(self.best.beside(one), one.beside(self.best)) for one in self.others]
         self.event = "an event" if len(question.classes) == 2 else "that class"
-        self.metric = Levels(question.metric)
+        self.metric = Levels(self.best.record.metric(question.metric))
 
-    def reading(self) -> str:
-        """Say what was read and assumed."""
-        return reading(self.question)
-
-    def answer(self) -> str:
-        """Give all the parts as text."""
-        parts = [*self.parts().items(), ("Warnings", self.warnings())]
-        return "\n".join(_block(title, lines) for title, lines in parts if lines)
+    def answer(self) -> list[Bullets]:
+        """Return the answer's parts, and then its warnings."""
+        parts = [Bullets(title, lines) for title, lines in self._parts().items()]
+        warnings = self.warnings()
+        return [*parts, Bullets("Warnings", warnings, "warnings")] if warnings else parts
 
     def in_short(self) -> str:
         """Give the best learner's need and its level, as a paragraph."""
@@ -102,7 +100,7 @@ class Sentences:
         doubts = [*self._of_the_question(), *self._of_learner(self.best)]
         return " ".join([*needs, *self._best(), *(f"Note: {doubt}." for doubt in doubts)])
 
-    def parts(self) -> dict[str, list[str]]:
+    def _parts(self) -> dict[str, list[str]]:
         """Give the lines under each heading. What was asked for comes first."""
         parts = {
             self._need_title(): [*self._needs(), *self._rules()],
@@ -141,7 +139,7 @@ class Sentences:
         assert question.target is not None
         goal = self.metric.named(question.target, exact=True)
         if self.best.scale.two_sided:
-            goal += " or nearer to 1"
+            goal += f" or nearer to {self.best.scale.best:g}"
         if question.assurance is None:
             return goal
         return f"{goal} in {words.percent(question.assurance)} of training samples"
@@ -152,27 +150,27 @@ class Sentences:
     def _needs(self) -> Iterator[str]:
         if self.best.guessing_suffices:
             yield "No number is given, since guessing already meets this target."
-        asked = [outlook for outlook in (self.best, *self.others) if outlook.needed]
-        for outlook in sorted(asked, key=lambda one: (one.needed and one.needed.n) or math.inf):
-            yield f"{outlook.name}: {self._need(outlook)}"
+        asked = [forecast for forecast in (self.best, *self.others) if forecast.needed]
+        for forecast in sorted(asked, key=lambda one: (one.needed and one.needed.n) or math.inf):
+            yield f"{forecast.name}: {self._need(forecast)}"
 
-    def _need(self, outlook: Outlook) -> str:
+    def _need(self, forecast: Forecast) -> str:
         """Say what one learner needs for the target."""
-        needed, limit = outlook.needed, horizon(outlook.record)
+        needed, limit = forecast.needed, horizon(forecast.record)
         assert needed is not None
         if needed.status == "unreachable":
             return f"unreachable within {limit:,} rows, even at the hopeful end of the range."
         if needed.n is None:
             why = f"Its best estimate stays short of the target up to {limit:,} rows"
-            if outlook.no_extension:
-                why = f"It misses the target with {outlook.n:,} rows, and has no extension"
-            elif outlook.against_guessing:
+            if forecast.no_extension:
+                why = f"It misses the target with {forecast.n:,} rows, and has no extension"
+            elif forecast.against_guessing:
                 why = "This pilot does not show that it beats guessing"
             hope = (
                 f", but within the range as few as {needed.low:,} rows may do" if needed.low else ""
             )
             return f"cannot tell. {why}{hope}."
-        smallest = outlook.measured.sizes[0]
+        smallest = forecast.measured.sizes[0]
         low = f"{needed.low:,}" + (" or fewer" if needed.low == smallest else "")
         high = f" to {needed.high:,}" if needed.high else ", and this pilot sets no upper limit"
         about = "at most" if needed.n == smallest else "about"
@@ -181,15 +179,15 @@ class Sentences:
         )
 
     def _rules(self) -> Iterator[str]:
-        for outlook in self.outlooks:
-            if rules := outlook.rules:
+        for forecast in self.forecasts:
+            if rules := forecast.rules:
                 riley = "give no number, since it shows no skill on held-out rows"
                 if rules.riley is not None:
                     riley = (
                         f"ask for {self.examples(rules.riley)} at a held-out R² of {rules.r2:.2g}"
                     )
                 yield (
-                    f"For {outlook.name} with {rules.parameters:,} parameters, Riley's criteria "
+                    f"For {forecast.name} with {rules.parameters:,} parameters, Riley's criteria "
                     f"{riley}; ten events for each variable take {rules.ten_events:,} rows. Both "
                     f"guard against overfitting, and aim at no target.{self.rules_with_groups()}"
                 )
@@ -224,7 +222,8 @@ class Sentences:
             if ours.shortfall >= theirs.shortfall:
                 yield f"{subject} is not ahead of {against}: the two cannot be told apart."
             elif best.scale.two_sided:
-                yield f"{subject} is nearer to 1 than {against}; that was not tested for luck."
+                nearer = f"nearer to {best.scale.best:g} than {against}"
+                yield f"{subject} is {nearer}; that may be by chance."
             else:
                 lead = ours.lead_over(theirs)
                 sure = "clearly ahead of" if lead.low > 0 else "not certain to be ahead of"
@@ -255,8 +254,8 @@ class Sentences:
         """List what limits the answer."""
         found = [*filter(None, [self.question.split["leak"]]), *self.question.warnings]
         found += self._of_the_question()
-        for outlook in self.outlooks:
-            found += self._of_learner(outlook)
+        for forecast in self.forecasts:
+            found += self._of_learner(forecast)
         return found
 
     def _of_the_question(self) -> Iterator[str]:
@@ -290,7 +289,7 @@ class Sentences:
             )
         if best.record.settings["sampling"] == "balanced":
             yield "all figures are for classes of equal size, in training and in testing"
-        if (luck := best.record.luck) and 0 < luck.periods < _FEW_PERIODS:
+        if (luck := best.record.design) and 0 < luck.periods < _FEW_PERIODS:
             few = words.counted(luck.periods, "period")
             yield f"only {few} could be tested, too few to tell how much the next may differ"
         if best.ahead and question.split["by"] == "time":
@@ -303,24 +302,24 @@ class Sentences:
         if best.ahead and question.at[-1] > horizon(best.record):
             yield f"sizes above {horizon(best.record):,} are over {HORIZON} times the data: a guess"
 
-    def _of_learner(self, outlook: Outlook) -> Iterator[str]:
-        name, trials = outlook.name, outlook.record.trials
-        if outlook.against_guessing:
-            yield f"{name} {outlook.against_guessing} on this table"
-        if outlook.no_extension:
-            yield f"only the measured part is given for {name}: {outlook.no_extension}"
-        if outlook.back_test and not outlook.back_test.holds:
+    def _of_learner(self, forecast: Forecast) -> Iterator[str]:
+        name, trials = forecast.name, forecast.record.trials
+        if forecast.against_guessing:
+            yield f"{name} {forecast.against_guessing} on this table"
+        if forecast.no_extension:
+            yield f"only the measured part is given for {name}: {forecast.no_extension}"
+        if forecast.back_test and not forecast.back_test.holds:
             yield f"{name} fails the back-test, so trust its extension less than the range says"
-        if (defined := outlook.measured.trials[-1]) < trials:
+        if (defined := forecast.measured.trials[-1]) < trials:
             yield f"{self.question.metric} is defined in only {defined} of {name}'s {trials} trials"
 
 
-def _better(one: Outlook, other: Outlook) -> Outlook:
+def _better(one: Forecast, other: Forecast) -> Forecast:
     """Choose between two learners by the samples that both had. A tie goes to the first."""
     return other if other.beside(one).shortfall < one.beside(other).shortfall else one
 
 
-def reading(question: Question) -> str:
+def reading(question: Question) -> Bullets:
     """Say what was read and assumed."""
     source = question.source
     listed = words.counted_classes(question.classes, question.classes.values(), 10)
@@ -341,9 +340,4 @@ def reading(question: Question) -> str:
         lines.append(f"taken as categories: {checks.quoted(source['categorical'], 8)}")
     place = f" from {source['file']}" if "file" in source else ""
     title = f"Read {question.rows:,} rows and {question.columns:,} columns{place}"
-    return _block(title, [*lines, *question.assumed])
-
-
-def _block(title: str, lines: Sequence[str]) -> str:
-    wrap = textwrap.TextWrapper(100, "  - ", "    ", break_long_words=False, break_on_hyphens=False)
-    return printable("\n".join([title, *map(wrap.fill, lines)]))
+    return Bullets(title, [*lines, *question.assumed])

@@ -12,6 +12,7 @@ from vcfast._utils import words
 from vcfast._utils.types import Settings
 from vcfast.curve.gaps import Gaps
 from vcfast.curve.record import Record
+from vcfast.metrics import ERROR, Metric
 from vcfast.plotting import shared_axes, style
 from vcfast.plotting.ratios import bound_label
 from vcfast.plotting.shared_axes import Drawn
@@ -22,9 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
     from pandas import DataFrame
 
-#: It is best at 1, not high or low, and a few huge values can be all of its mean.
-SLOPE = "calibration_slope"
-
 
 def draw_curve(
     ax: Axes,
@@ -34,7 +32,7 @@ def draw_curve(
     settings: Settings,
     *,
     worst: bool = False,
-    metric: str = "error",
+    metric: Metric = ERROR,
     label: str | None = None,
     colour: Any = None,
 ) -> None:
@@ -65,7 +63,7 @@ def draw_curve(
     _finish(ax, metric)
 
 
-def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: str) -> None:
+def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: Metric = ERROR) -> None:
     """Draw each curve's mean with its interval, under its name."""
     drawn = []
     for name, summary in summaries.items():
@@ -76,12 +74,15 @@ def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: str) -> Non
     _finish(ax, metric)
 
 
-def typical(record: Record, summary: DataFrame, metric: str) -> DataFrame:
-    """Give a summary, in which the slope has its quartiles for the mean and its interval."""
-    if metric != SLOPE:
+def typical(record: Record, summary: DataFrame, metric: Metric) -> DataFrame:
+    """Put quartiles for the mean and its interval, where a metric has an optimum.
+
+    A few huge values can be all of the mean of such a metric, as of the calibration slope.
+    """
+    if metric.optimum is None:
         return summary
     with warnings.catch_warnings(action="ignore"):  # of sizes at which it is never defined
-        low, middle, high = np.nanquantile(record.columns[metric], [0.25, 0.5, 0.75], 0)
+        low, middle, high = np.nanquantile(record.columns[metric.name], [0.25, 0.5, 0.75], 0)
     return summary.assign(mean=middle, mean_low=low, mean_high=high)
 
 
@@ -89,8 +90,8 @@ def _marker_size(summary: DataFrame) -> float:
     return 7 if len(summary) == 1 else 3.5 if len(summary) <= 60 else 0
 
 
-def _draw_band(ax: Axes, summary: DataFrame, metric: str) -> Collection:
-    low = np.maximum(summary["mean_low"], 1e-12 if metric == "error" else -np.inf)
+def _draw_band(ax: Axes, summary: DataFrame, metric: Metric) -> Collection:
+    low = np.maximum(summary["mean_low"], 1e-12 if metric == ERROR else -np.inf)
     if len(summary) == 1:  # a band would have no width
         return ax.vlines(summary["n"], low, summary["mean_high"], alpha=0.3, linewidth=12)
     return ax.fill_between(summary["n"], low, summary["mean_high"], alpha=0.2, linewidth=0)
@@ -111,18 +112,18 @@ def _draw_bounds(ax: Axes, gaps: Gaps) -> dict[Line2D, str]:
     return lines
 
 
-def _finish(ax: Axes, metric: str) -> None:
+def _finish(ax: Axes, metric: Metric) -> None:
     """Fit the axes to all the lines that they hold, whichever call drew them."""
     n, values = style.points(ax).T
     if np.isnan(values).all():  # Matplotlib has nothing to take its limits from
         ax.set_xlim(n.min() / 1.2, n.max() * 1.2)
         ax.text(0.5, 0.5, "undefined in every fit", ha="center", transform=ax.transAxes)
-    style.finish_sizes(ax, words.metric(metric))
+    style.finish_sizes(ax, metric.title)
     ax.yaxis.label.set_parse_math(False)
-    if metric == "error":
+    if metric == ERROR:
         style.error_axis(ax)
-    elif metric == SLOPE:
-        ax.axhline(1, color=style.GREY, linestyle=":", linewidth=1)
+    elif metric.optimum is not None:
+        ax.axhline(metric.optimum, color=style.GREY, linestyle=":", linewidth=1)
         if np.any(np.abs(values) > 10):  # a fit that is all but flat has a huge slope
             ax.set_yscale("symlog", linthresh=1)
             ax.set_ylim(min(0, 1.5 * np.nanmin(values)), 3 * max(1, np.nanmax(values)))

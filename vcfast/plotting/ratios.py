@@ -13,8 +13,8 @@ from scipy import special
 
 from vcfast._utils import words
 from vcfast._utils.types import Floats, Indices, Settings
-from vcfast.bounds import Bound, assumptions, descriptions, display
-from vcfast.bounds.descriptions import Family
+from vcfast.bounds import Bound, assumptions
+from vcfast.bounds.notation import Family
 from vcfast.curve import bound_values, gaps
 from vcfast.curve.gaps import Gaps
 from vcfast.curve.record import Record
@@ -41,17 +41,16 @@ _SHADES = {
 def bound_label(gaps: Gaps, name: str, *, of: bool = False) -> str:
     """Name a bound in a legend, with how far it applies, and with `of` what it bounds."""
     bound, caveats = gaps.bounds[name], set().union(*gaps.of(name)["caveat"])
-    is_known, notes = display.description(bound) is not None, []
+    notes = []
     if of:
         notes.append(f"on the {'mean' if bound.statistic == 'mean' else 'percentile'}")
     if bound.side == "lower":
-        notes += [] if is_known else ["a lower bound"]
+        notes += [] if bound.family else ["a lower bound"]
     elif not assumptions.suits(caveats):
         notes.append("not proved here")
     elif any(isinstance(caveat, assumptions.Declared) for caveat in caveats):
         notes.append("on declared facts")
-    title = descriptions.heading(name) if is_known else name
-    return f"{title} ({'; '.join(notes)})" if notes else title
+    return f"{bound.heading} ({'; '.join(notes)})" if notes else bound.heading
 
 
 def looks(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -60,9 +59,7 @@ def looks(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
 
     values = gaps.rows.groupby("bound", sort=False)["ratio"].last()
     names, own = list(values.sort_values(ascending=False, kind="stable").index), style.colours()
-    families = {
-        name: getattr(display.description(gaps.bounds[name]), "family", None) for name in names
-    }
+    families = {name: gaps.bounds[name].family for name in names}
     for name in names:
         family, colour = families[name], None
         kin = [other for other in names if families[other] == family]

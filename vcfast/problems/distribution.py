@@ -8,9 +8,9 @@ import numpy as np
 from scipy import special
 
 from vcfast._kernels import interrupts
-from vcfast._utils import checks
+from vcfast._utils import checks, hashing
 from vcfast._utils.types import Floats, Labels, Settings
-from vcfast.exceptions import blamed, name_of
+from vcfast.exceptions import located, name_of
 from vcfast.problems.base import Problem
 from vcfast.problems.halfspace import TEST_POINTS
 from vcfast.samples import Examples, Sample
@@ -26,7 +26,7 @@ _FACTS = {
     "independent": Fact.INDEPENDENT,
     "noise_free": Fact.CLEAN_LABELS,
     "target_in_class": Fact.TARGET_IN_CLASS,
-    "halfspace": Fact.NOISE_FREE,
+    "halfspace": Fact.HALFSPACE_TARGET,
 }
 
 
@@ -71,13 +71,16 @@ class Distribution(Problem):
         facts: Iterable[str] = (),
     ) -> None:
         self._sample = checks.function("sample", sample, "rng", "n")
+        #: The user's function from what a learner gave to its exact error.
         self.exact_error = None if error is None else checks.function("error", error, "model")
-        self.own_functions = [sample] if error is None else [sample, error]
+        self.user_functions = [sample] if error is None else [sample, error]
         self.test_rows = checks.whole("test_size", test_size)
+        #: The facts that rest on the user's word.
         self.declared = declared_facts(facts, _FACTS) | {Fact.INDEPENDENT}
 
-    def _definition(self) -> Any:
-        return self.own_functions, self.test_rows, self.declared
+    def contents(self) -> Any:
+        """Return its functions and options, without calling any."""
+        return self.user_functions, self.test_rows, self.declared, hashing.subclass_parts(self)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({name_of(self._sample)})"
@@ -100,20 +103,19 @@ class Distribution(Problem):
         return _Look(self)
 
     @property
-    def contradicted(self) -> Set[Fact]:  # type: ignore[override]
+    def contradicted(self) -> Set[Fact]:
         """What the first look shows to be false."""
         return set() if self._first_look.seems_independent else {Fact.INDEPENDENT}
 
     @property
-    def has_signed_labels(self) -> bool:  # type: ignore[override]
+    def has_signed_labels(self) -> bool:
         """Whether the user wrote the labels as -1 and +1."""
         return self._first_look.has_signed_labels
 
     def settings(self) -> Settings:
-        """Name the functions, and tell `sample` from an edit of it by what it draws."""
+        """Name the functions."""
         return {
             "sample": name_of(self._sample),
-            "examples": self._first_look.fingerprint,
             "error": self.exact_error and name_of(self.exact_error),
             "test_size": self.test_rows,
         }
@@ -142,7 +144,7 @@ class Distribution(Problem):
             interrupts.poll()
             rng, start = streams.generator(use, trial), 0
             for rows in calls:
-                with blamed(self._who, trial, n):
+                with located(self._who, trial, n):
                     X, y, _ = self._call(rng, rows)
                 # It may give one class and then the other, and a prefix must be a fair sample.
                 kept = (
@@ -173,7 +175,7 @@ class _Look:
     """What some calls of `sample` show, before any trial. Their seed is always the same."""
 
     def __init__(self, problem: Distribution) -> None:
-        self.seems_independent, self.has_signed_labels, self.fingerprint = True, False, "fails"
+        self.seems_independent, self.has_signed_labels = True, False
         rng = np.random.default_rng(0)
         try:
             X, y, given = problem._call(np.random.default_rng(0), _FIRST_CALL)
@@ -189,7 +191,6 @@ class _Look:
                 "take all randomness from rng, as in scipy's rvs(random_state=rng)"
             )
         self.has_signed_labels = bool(np.min(given) < 0)
-        self.fingerprint = f"{np.abs(X).sum():.9g} {np.flatnonzero(labels).sum()}"
         is_high = inputs > np.median(inputs)
         self.seems_independent = all(map(_is_binomial, (labels == 1, is_high, is_high == labels)))
 

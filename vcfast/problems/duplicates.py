@@ -34,7 +34,7 @@ _FOR_EACH_CLASS = 4
 _ENOUGH_ROWS = 20
 
 
-def find_copies(X: Any, labels: Labels, groups: Indices | None) -> Indices | None:
+def find_duplicates(X: Any, labels: Labels, groups: Indices | None) -> Indices | None:
     """Number the rows so that copies share a number; None if no copy lies outside its group."""
     sums = []
     for so_far in accumulate(_hashed_parts(X)):

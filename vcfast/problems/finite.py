@@ -1,6 +1,5 @@
 """A user's rows as a whole population, on which every error is exact."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -80,30 +79,15 @@ class Finite(Rows):
         """Any fit can be tried on every row."""
         return behaves_as(self, Finite)
 
-    def whole_population(self) -> Examples | None:
-        """Give the rows that can be drawn."""
-        return self._examples(self.support[None]) if behaves_as(self, Finite) else None
-
-    def refuse_metrics(self) -> None:
-        """Metrics count each row once."""
-        if self.mass is not None:
-            raise ValueError(
-                "metrics other than the error take no weights: repeat the rows in their place"
-            )
-
-    def table_luck(self) -> None:
-        """The rows are no sample of anything else."""
-        return None
-
-    @cached_property
-    def _digest(self) -> str:
-        return self._data.digest(None)
+    def population(self) -> Examples:
+        """Return all the rows that can be drawn, as the examples of one trial."""
+        return self._examples(self.support[None])
 
     def settings(self) -> Settings:
         """Say what sets this population apart, without any of its rows."""
         is_even = self.mass is None and self.test_rows == len(self.labels)
         weights = None if is_even else hashing.digest(self._edges)
-        return self._settings(self._digest, sampling="population", weights=weights)
+        return self._settings(sampling="population", weights=weights)
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         """Draw n rows independently for each trial. The test set is all of them."""

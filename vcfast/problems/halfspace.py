@@ -32,7 +32,7 @@ class Halfspace(Problem):
         self.noise = checks.real("noise", noise, 0, 0.5)
         self.test_rows = checks.whole("test_size, a number of points here,", test_size)
         if behaves_as(self, Halfspace):
-            clean = set() if self.noise else {Fact.NOISE_FREE}
+            clean = set() if self.noise else {Fact.HALFSPACE_TARGET}
             self.facts = frozenset({Fact.INDEPENDENT, *clean})
         self.target: Floats | None = None  # None stands for a random one in each trial
         if target is None:
@@ -42,6 +42,10 @@ class Halfspace(Problem):
         else:
             weights = checks.weights("target", target, self.d)
             self.target = checks.trainable("target", weights).copy()
+
+    def is_exact_for(self, theory: Theory) -> bool:
+        """Return whether the fits are halfspaces, whose disagreement has a formula."""
+        return theory.is_halfspace
 
     @abstractmethod
     def _default_target(self) -> Floats: ...
@@ -141,7 +145,6 @@ class UnitCube(Halfspace):
         test_size: int = TEST_POINTS,
     ) -> None:
         super().__init__(d, target, noise, test_size)
-        self.exact = self.d <= MAX_CUBE_DIMENSION
 
     def _default_target(self) -> Floats:
         return np.concatenate([[-self.d / 2], np.ones(self.d)])
@@ -160,7 +163,7 @@ class UnitCube(Halfspace):
     def is_exact_for(self, theory: Theory) -> bool:
         """A box's error is a volume too."""
         takes_box = theory.is_box and behaves_as(self, Halfspace)
-        return self.exact and (theory.is_halfspace or takes_box)
+        return self.d <= MAX_CUBE_DIMENSION and (theory.is_halfspace or takes_box)
 
     def _differ(self, fits: Fits, targets: Floats) -> Floats:
         if fits.boxes is None:
@@ -232,8 +235,6 @@ class Gaussian(Halfspace):
     noise, test_size
         As for `UnitCube`.
     """
-
-    exact = True
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from vcfast._utils import checks
 from vcfast._utils.modules import is_sparse
 from vcfast._utils.types import Floats, Indices, Labels, Settings
+from vcfast.learners import Learner
 from vcfast.problems.base import Problem
 from vcfast.problems.labels import class_codes, question_order
 from vcfast.problems.preprocessing import Numbers, as_numbers, z_scores
@@ -28,6 +29,8 @@ class Rows(Problem):
 
     #: Whether `prepare` has z-scored the rows.
     is_scaled = False
+    #: The number of each row's group, if the rows have groups.
+    groups: Indices | None = None
 
     def __init__(self, X: Any, y: ArrayLike, scale: str, positive: Any, impute: str | None) -> None:
         X = private_copy(X)
@@ -37,14 +40,16 @@ class Rows(Problem):
         self.n_classes = max(2, int(self.labels.max()) + 1)
         question_order(X, y)
         self._data = UserData(X, own_labels, self.labels)
+        #: Whether the user wrote the labels as -1 and +1, which become the codes 0 and 1.
         self.has_signed_labels = self._data.classes.tolist() == [-1, 1]
         #: What the examples carry for an estimator, once the table is prepared for one.
         self._offered: UserData | None = None
         self.scale = checks.choice("scale", scale, SCALES)
         self.impute = None if impute is None else checks.choice("impute", impute, ["median"])
 
-    def _definition(self) -> Any:
-        return self.settings(), self._data.typed_digest
+    def contents(self) -> Any:
+        """Add the names and types of the columns and the labels, which an estimator can see."""
+        return super().contents(), self._data.typed_digest
 
     def __repr__(self) -> str:
         rows, *others = shape_of(self._data.X)
@@ -101,7 +106,7 @@ class Rows(Problem):
         """The user's y, or the codes where several labels make up a class."""
         return self.labels if self._data.y is None else self._data.y
 
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         """Whether some value is missing."""
         import pandas as pd
 
@@ -116,40 +121,45 @@ class Rows(Problem):
         ready.columns, ready.d = ready._numbers.names, ready.matrix.shape[1]
         return ready
 
-    def prepare(self, wants_scaling: bool) -> Self:
-        """Return the table as numbers alone, scaled if they are to be."""
-        scaled = self.scale == "standard" or (self.scale == "auto" and wants_scaling)
-        matrix = z_scores(self.matrix) if scaled else self.matrix
-        ready = copy.copy(self)
-        ready.matrix, ready.is_scaled = matrix, scaled
-        return ready
-
-    def for_estimator(self) -> Self:
-        """Return the table with the user's own rows, unless it asks for prepared numbers."""
-        # A subclass's own draws and preparation were written for the matrix.
-        if self.scale == "standard" or self.impute or not self._keeps_rows():
+    def prepare(self, learner: Learner) -> Self:
+        """Return the rows as numbers, or as they are for an estimator that needs no preparing."""
+        self._data_settings  # noqa: B018  # they describe the user's own values, so cache them now
+        if not learner.needs.raw_inputs:
+            return self._clipped(learner)._as_numbers(learner.needs.scaling)
+        if self.scale == "standard" or self.impute:
             if is_sparse(self._data.X):
                 raise ValueError(
                     "scale='standard' and impute would make the sparse X dense: leave them out, "
                     "and put a scaler or an imputer in the estimator's pipeline"
                 )
-            ready = self.prepare(wants_scaling=False)
+            ready = self._as_numbers(wants_scaling=False)
         else:
             ready = copy.copy(self)
             ready._numbers, ready.columns = Numbers(np.empty((len(self.labels), 0)), None), None
         ready._offered = ready._data
         return ready
 
-    def _keeps_rows(self) -> bool:
-        return all(map(checks.is_ours, (self.draw, self.score, self.prepare)))
+    def _clipped(self, learner: Learner) -> Self:
+        return self
 
-    def _settings(self, digest: str, **drawing: Any) -> Settings:
-        # The hash reads categories that are numbers as amounts, so those are named beside it.
-        unusual: Settings = {"impute": self.impute, "categories": category_columns(self._data.X)}
-        if self.n_classes > 2:
-            unusual["classes"] = self.n_classes
+    def _as_numbers(self, wants_scaling: bool) -> Self:
+        scaled = self.scale == "standard" or (self.scale == "auto" and wants_scaling)
+        matrix = z_scores(self.matrix) if scaled else self.matrix
+        ready = copy.copy(self)
+        ready.matrix, ready.is_scaled = matrix, scaled
+        return ready
+
+    @cached_property
+    def _data_settings(self) -> Settings:
+        # The hash reads categories that are numbers as numbers, so those are named beside it.
+        categories = category_columns(self._data.X)
+        named = {"categories": categories} if categories else {}
+        return {"data": self._data.digest(self.groups), **named}
+
+    def _settings(self, **drawing: Any) -> Settings:
+        unusual = {"impute": self.impute, "classes": self.n_classes > 2 and self.n_classes}
         given = {name: value for name, value in unusual.items() if value}
-        return {"data": digest, **drawing, "scale": self.scale, **given}
+        return {**self._data_settings, **drawing, "scale": self.scale, **given}
 
     def _examples(self, rows: Indices) -> Examples:
         labels = self.labels[rows]

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import replace
-from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
@@ -12,15 +11,14 @@ from numpy.typing import ArrayLike
 from vcfast._utils import checks, hashing
 from vcfast._utils.types import Flags, Indices, Settings
 from vcfast.learners import Learner
-from vcfast.learners.inheritance import claimed_theory
 from vcfast.learners.svm import is_separable
 from vcfast.problems.base import behaves_as
-from vcfast.problems.duplicates import find_copies, joined
+from vcfast.problems.duplicates import find_duplicates, joined
 from vcfast.problems.labels import group_numbers, time_ranks
 from vcfast.problems.preprocessing import usual_limits
 from vcfast.problems.rows import Rows
 from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit, Split, TimeSplit, UnitSplit
-from vcfast.samples import Luck, Sample
+from vcfast.samples import Sample, SamplingDesign
 from vcfast.streams import Streams
 from vcfast.theory import Fact
 from vcfast.user_data import shape_of
@@ -66,7 +64,7 @@ class Table(Rows):
         indicator for it, and makes a missing category its own. An estimator then gets numbers too.
     """
 
-    #: How many cells `for_learner` has clipped.
+    #: How many cells `prepare` has clipped.
     clipped = 0
     #: Where ranges are for a period to come, its rows as a share of the table's.
     future_share: float | None = None
@@ -112,7 +110,7 @@ class Table(Rows):
         self.groups, self.time, self.sampling = groups, time, how if time is None else "time"
         default_size = _TEST_SHARE if time is None else _TEST_SHARE_IN_TIME
         self.test_size = _test_rows(default_size if size is None else size, len(labels))
-        copies = find_copies(self._data.X, labels, groups)
+        copies = find_duplicates(self._data.X, labels, groups)
         #: How many rows are copies of an earlier one.
         self.copies = 0 if copies is None else len(labels) - int(copies.max()) - 1
         self._copies = copies
@@ -135,7 +133,7 @@ class Table(Rows):
     ) -> Self:
         """Return the table with other columns, and split in another way."""
         ready = copy.copy(self)
-        vars(ready).pop("_digest", None)
+        vars(ready).pop("_data_settings", None)
         if X is not self._data.X:
             vars(ready).pop("_numbers", None)
             vars(ready).pop("columns", None)
@@ -144,7 +142,7 @@ class Table(Rows):
         return ready
 
     @property
-    def first_copies(self) -> Indices:
+    def first_duplicates(self) -> Indices:
         """For each row, the first that it is a copy of; most often itself."""
         if self._copies is None:
             return np.arange(len(self.labels))
@@ -155,7 +153,7 @@ class Table(Rows):
         """The rows that some trial may test on."""
         return self._split.tested
 
-    def table_luck(self) -> Luck:
+    def sampling_design(self) -> SamplingDesign:
         """Allow for rare classes, groups, copies and periods, among the rows that are tested."""
         rows = int(self.tested.sum())
         counts = np.bincount(self.labels[self.tested], minlength=self.n_classes).clip(min=1)
@@ -167,33 +165,30 @@ class Table(Rows):
         worth = 1 / (1 + 1 / self.future_share) if self.future_share else 1
         distinct = max(1, round(worth * rows * (1 - self.copies / len(self.labels))))
         units = max(1, min(units, worth * rows))
-        return Luck(self._split.held_out, units, tuple(counts.tolist()), distinct, periods)
+        return SamplingDesign(
+            self._split.held_out, units, tuple(counts.tolist()), distinct, periods
+        )
 
-    def for_learner(self, learner: Learner) -> Self:
+    def _clipped(self, learner: Learner) -> Self:
         """Clip the extreme cells, which would flatten the z-scores of all the others.
 
         A learner that must fit every row gets them as they are, if only so can a plane do that.
         """
-        if not (learner.needs.scaling and self.scale == "auto") or learner.needs.own_rows:
+        if not (learner.needs.scaling and self.scale == "auto"):
             return self
         matrix, (low, high) = self.matrix, usual_limits(self.matrix)
         if np.all((low <= matrix.min(axis=0)) & (matrix.max(axis=0) <= high)):
             return self
         checks.reserve("the clipped table", matrix.nbytes)
-        self._digest  # noqa: B018  # it is of the user's own values
         ready = copy.copy(self)
         ready._numbers = self._numbers._replace(matrix=np.clip(matrix, low, high))
         ready.clipped = int(np.count_nonzero(ready.matrix != matrix))
-        separates = Fact.CONSISTENT in claimed_theory(learner, learner.n_features(self.d)).facts
+        separates = Fact.CONSISTENT in learner.theory(learner.n_features(self.d)).facts
         return self if separates and self._is_separable() and not ready._is_separable() else ready
 
     def _is_separable(self) -> bool:
         everything = np.arange(len(self.labels))[None]
-        return self.n_classes == 2 and is_separable(self.prepare(True)._examples(everything))
-
-    @cached_property
-    def _digest(self) -> str:
-        return self._data.digest(self.groups)
+        return self.n_classes == 2 and is_separable(self._as_numbers(True)._examples(everything))
 
     def settings(self) -> Settings:
         """Say what sets this table apart, without any of its rows."""
@@ -204,9 +199,7 @@ class Table(Rows):
             "clipped_cells": self.clipped,
         }
         given = {name: value for name, value in unusual.items() if value}
-        return self._settings(
-            self._digest, test_size=self.test_size, sampling=self.sampling, **given
-        )
+        return self._settings(test_size=self.test_size, sampling=self.sampling, **given)
 
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         """Choose each trial's test rows, then n others."""

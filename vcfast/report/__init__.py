@@ -1,1 +1,1 @@
-"""Figures, the HTML page and terminal tables."""
+"""Reports. A producer returns a `page.Report`, which `files` and `terminal` write out."""

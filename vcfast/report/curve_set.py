@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from vcfast.curve.gaps import Gaps, compare
 from vcfast.curve.record import Record
 from vcfast.curve.summary import summarize
+from vcfast.metrics import Metric
 from vcfast.plotting.curves import draw_curve
 from vcfast.report.page import Picture
 from vcfast.theory import Fact
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Run:
+class CurveSet:
     """Curves by name, with their titles and their rows of curves.csv and gaps.csv."""
 
     curves: Mapping[str, Record]
@@ -30,7 +31,7 @@ class Run:
     gaps: Mapping[str, Gaps]
 
     @classmethod
-    def of(cls, curves: Mapping[str, Record], titles: Mapping[str, str], delta: float) -> Run:
+    def of(cls, curves: Mapping[str, Record], titles: Mapping[str, str], delta: float) -> CurveSet:
         """Summarize each curve, and set the catalogue beside it."""
         summaries = {name: summarize(curve, delta) for name, curve in curves.items()}
         gaps = {name: compare(curves[name], summaries[name], None, delta) for name in curves}
@@ -42,10 +43,12 @@ class Run:
         return list(self.curves)
 
     @property
-    def metrics(self) -> dict[str, bool]:
-        """For each metric that all the curves have, whether higher is better."""
+    def metrics(self) -> dict[str, Metric]:
+        """The metrics that all the curves have, by name."""
         first, *others = (curve.metrics for curve in self.curves.values())
-        return {name: up for name, up in first.items() if all(name in one for one in others)}
+        return {
+            name: metric for name, metric in first.items() if all(name in one for one in others)
+        }
 
     @property
     def has_bounds(self) -> bool:
@@ -64,11 +67,11 @@ class Run:
             for metric in curve.extra
         }
 
-    def only(self, names: Iterable[str]) -> Run:
+    def only(self, names: Iterable[str]) -> CurveSet:
         """Keep some of the curves."""
         return replace(self, curves={name: self.curves[name] for name in names})
 
-    def where(self, setting: str, value: object) -> Run:
+    def where(self, setting: str, value: object) -> CurveSet:
         """Keep the curves that have this setting."""
         return self.only(n for n, curve in self.curves.items() if curve.settings[setting] == value)
 

@@ -1,68 +1,99 @@
-"""The bounds of a page, each with its formula, its assumptions and its source.
+"""How many times too large each bound is: an overview, a table for each curve, and a glossary."""
 
-How many times too large each bound is: an overview, and a shaded table for each curve.
-"""
-
-from collections.abc import Set
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from vcfast._utils import words
-from vcfast.bounds import BY_NAME, assumptions, descriptions, display
-from vcfast.bounds.descriptions import DESCRIPTIONS, Family
+from vcfast.bounds import CATALOGUE, assumptions
+from vcfast.bounds.notation import Family, explain_symbols
 from vcfast.curve.gaps import Gaps
-from vcfast.report.curve_set import Run
-from vcfast.report.page import Listing
+from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import (
+    Block,
+    Fold,
+    Glossary,
+    Group,
+    Heading,
+    Listing,
+    RatioRow,
+    Ratios,
+    Text,
+)
 
-MOST_COLUMNS = 6
+_MOST_COLUMNS = 6
 _SHADES = (1.5, 3, 10, 30)  # the ratios at which a cell gets darker
+_HOW_TO_READ = (
+    "Each curve has a table of every bound, divided by the statistic that it bounds; darker is "
+    "looser. “!” marks a measurement above an upper bound at 95% confidence, “?” one that needs "
+    "more trials, and “–” a bound of 1, which says nothing. A caveat says why a bound may not "
+    "apply; with none, it is a theorem here."
+)
 
 
-class Row(NamedTuple):
-    """One bound: a (text, style) for each size shown."""
-
-    bound: str
-    cells: list[tuple[str, str]]
-    caveat: str
-    tightest: bool
-
-
-class View(NamedTuple):
-    """One curve's table."""
-
-    sentences: list[str]
-    sizes: list[int]
-    groups: dict[str, list[Row]]
-    #: Whether it holds something that must not be folded away.
-    is_urgent: bool
+def section(run: CurveSet, folded: bool) -> Iterator[Block]:
+    """Lay out the overview, which may be `folded` away on a screen, and each curve's table."""
+    yield Heading("Gaps: how many times too large is each bound?", anchor="gaps", short="Gaps")
+    tables = overview(run)
+    yield Group(tables, "in-print" if folded else "")
+    yield Text(_HOW_TO_READ)
+    yield Text("Only the tables that were unfolded are printed.", "in-print")
+    if folded:
+        yield Fold("All the curves at their largest size", tables, style="on-screen")
+    yield from (_of_curve(run, name) for name in run.curves)
 
 
-def view(run: Run, curve: str) -> View:
+def glossary(run: CurveSet) -> Iterator[Block]:
+    """Describe the bounds that any of the curves has, a family at a time."""
+    used = [b for b in CATALOGUE.values() if any(b.name in one.last for one in run.gaps.values())]
+    symbols = explain_symbols(" ".join(bound.notation for bound in used))
+    yield Heading("The bounds", anchor="bounds")
+    yield Text(
+        "A bound on the mean speaks of the average over training sets. A bound on a quantile may "
+        "fail for a share δ of them. The theorems assume independent draws from one distribution."
+        + (f" Below, {symbols}" if used else "")
+    )
+    for family in (*Family, None):
+        if members := [bound for bound in used if bound.family == family]:
+            yield from (Heading(words.capitalized(family or "others"), level=3), Glossary(members))
+
+
+def _of_curve(run: CurveSet, curve: str) -> Fold:
     """Lay out every bound's ratio at a few sizes, the tightest first."""
     sizes, gaps = run.curves[curve].sizes, run.gaps[curve]
-    shown = sizes[np.unique(np.linspace(0, len(sizes) - 1, MOST_COLUMNS).round().astype(int))]
+    shown = sizes[np.unique(np.linspace(0, len(sizes) - 1, _MOST_COLUMNS).round().astype(int))]
     rows = gaps.rows[gaps.rows["n"].isin(shown)].to_dict("records")
     cells = {(row["bound"], row["n"]): _cell(row) for row in rows}
     headings = {
         ("upper", "mean"): "Upper bounds on the mean",
         ("upper", "quantile"): f"Upper bounds on the {words.percentile(run.delta)}",
     }
-    groups: dict[str, list[Row]] = {heading: [] for heading in (*headings.values(), "Lower bounds")}
+    groups: dict[str, list[RatioRow]] = {
+        heading: [] for heading in (*headings.values(), "Lower bounds")
+    }
     for name, last in sorted(gaps.last.items(), key=lambda item: item[1]["value"]):
         row = [cells.get((name, n), ("", "")) for n in shown]
         groups[headings.get((last["side"], last["statistic"]), "Lower bounds")].append(
-            Row(name, row, assumptions.printed(last["caveat"]), name in gaps.tightest.values())
+            RatioRow(
+                gaps.bounds[name],
+                row,
+                assumptions.printed(last["caveat"]),
+                name in gaps.tightest.values(),
+            )
         )
     groups = {heading: members for heading, members in groups.items() if members}
     broken = _broken(gaps)
-    return View(_sentences(run, curve, broken), shown.tolist(), groups, bool(broken) or not groups)
+    blocks: list[Block] = [Text(" ".join(_sentences(run, curve, broken)))]
+    if groups:
+        blocks.append(Ratios(shown.tolist(), groups))
+    return Fold(run.titles[curve], blocks, f"gaps-{curve}", is_open=bool(broken) or not groups)
 
 
 def _broken(gaps: Gaps) -> list[str]:
     """Name the theorems that apply, and that the measurement is above."""
     rows = gaps.rows[(gaps.rows["verdict"] == "above") & (gaps.rows["caveat"].map(len) == 0)]
-    return [f"the {descriptions.title(name)}" for name in rows["bound"].unique()]
+    return [f"the {CATALOGUE[name].title}" for name in rows["bound"].unique()]
 
 
 def _cell(row: dict[Any, Any]) -> tuple[str, str]:
@@ -76,7 +107,7 @@ def _cell(row: dict[Any, Any]) -> tuple[str, str]:
     return text, f"shade{np.searchsorted(_SHADES, row['ratio'])}"
 
 
-def _sentences(run: Run, curve: str, broken: list[str]) -> list[str]:
+def _sentences(run: CurveSet, curve: str, broken: list[str]) -> list[str]:
     gaps, n = run.gaps[curve], run.curves[curve].sizes[-1]
     sentences = []
     if run.curves[curve].theory.vc_dim is None:
@@ -91,7 +122,7 @@ def _sentences(run: Run, curve: str, broken: list[str]) -> list[str]:
         of = "mean" if statistic == "mean" else words.percentile(run.delta)
         status = "suits this learner" if row["caveat"] else "truly applies"
         sentences.append(
-            f"On the {of}, the tightest that {status} is the {descriptions.title(name)}: "
+            f"On the {of}, the tightest that {status} is the {CATALOGUE[name].title}: "
             f"{words.number(row['value'])} at n = {n:,} against a measured "
             f"{words.number(row['measured'])} ({words.times(row['ratio'])})."
         )
@@ -109,7 +140,7 @@ def _sentences(run: Run, curve: str, broken: list[str]) -> list[str]:
     return sentences
 
 
-def overview(run: Run) -> list[Listing]:
+def overview(run: CurveSet) -> list[Listing]:
     """List, for the mean and the quantile, the tightest bound that suits each curve at its end."""
     marks = {
         "*": "* suits the learner, but has a caveat about the measurement or a declared fact.",
@@ -131,43 +162,8 @@ def overview(run: Run) -> list[Listing]:
                 continue
             mark = "" if not gap["caveat"] else "*" if assumptions.suits(gap["caveat"]) else "†"
             used.add(mark)
-            rows.append(
-                [*row, descriptions.heading(gap["bound"]) + mark, words.times(gap["ratio"])]
-            )
+            rows.append([*row, CATALOGUE[gap["bound"]].heading + mark, words.times(gap["ratio"])])
         note = "\n".join(text for mark, text in marks.items() if mark in used)
         header = ("curve", "n", "measured", "tightest bound", "ratio")
-        tables.append(Listing(f"The {of} at the largest size", note, header, rows))
+        tables.append(Listing(f"The {of} at the largest size", note, header, rows, wrap=0))
     return tables
-
-
-class Entry(NamedTuple):
-    """One bound. Its `name` is what code and the CSV files call it."""
-
-    name: str
-    title: str
-    family: Family
-    limits: str
-    formula: str
-    symbols: str
-    conditions: str
-    source: str
-
-
-def entries(used: Set[str]) -> dict[str, Entry]:
-    """Describe some bounds of the catalogue, a family at a time."""
-    names = [name for f in Family for name in DESCRIPTIONS if DESCRIPTIONS[name].family == f]
-    return {name: _entry(name) for name in names if name in used}
-
-
-def _entry(name: str) -> Entry:
-    bound, (_, family, formula) = BY_NAME[name], DESCRIPTIONS[name]
-    return Entry(
-        name=name,
-        title=descriptions.heading(name),
-        family=family,
-        limits=display.limits(bound),
-        formula=formula,
-        symbols=display.symbols(formula),
-        conditions=display.conditions(bound),
-        source=bound.source,
-    )

@@ -9,15 +9,16 @@ import numpy as np
 
 from vcfast._utils import files, words
 from vcfast.curve.summary import differences
-from vcfast.plotting.curves import SLOPE, draw_means, typical
-from vcfast.report.curve_set import Run
-from vcfast.report.page import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
+from vcfast.plotting.curves import draw_means, typical
+from vcfast.report.chapters import Chapter
+from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import UNDECIDED, Finding, Listing, Picture, verdict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def chapters(run: Run, paired: bool) -> list[Chapter]:
+def chapters(run: CurveSet, paired: bool) -> list[Chapter]:
     """Show the metrics beside the error. Curves that are `paired` are compared, on that too."""
     compared = paired and len(run.curves) > 1
     metrics = [m for m in run.metrics if compared or m != "error"]
@@ -25,19 +26,21 @@ def chapters(run: Run, paired: bool) -> list[Chapter]:
         return []
     pictures = {metric: _picture(run, metric) for metric in metrics}
     findings = [
-        _leader(run, metric, pictures[metric]) for metric in metrics if compared and metric != SLOPE
+        _leader(run, metric, pictures[metric])
+        for metric in metrics
+        if compared and run.metrics[metric].optimum is None
     ]
     introduction = ""
     if compared:
         introduction = "All learners had the same training and test examples."
-        if run.curves[run.names[0]].luck:
+        if run.curves[run.names[0]].design:
             introduction += " Each difference's 95% interval allows for the luck of this table."
     title = "The learners compared" if compared else "Metrics"
     shown = list(pictures.values())
-    return [Chapter(title, introduction, findings, shown, [listing(run)], explains=True)]
+    return [Chapter(title, introduction, findings, shown, [listing(run)])]
 
 
-def listing(run: Run) -> Listing:
+def listing(run: CurveSet) -> Listing:
     """List each curve's mean of each metric at its largest size."""
     rows, undefined = [], []
     for name, title in run.titles.items():
@@ -56,12 +59,13 @@ def listing(run: Run) -> Listing:
         "replacement",
     ):
         undefined.append("If test sets lack a rare class, stratified sampling may keep it in them.")
-    header = ("learner", "n", *(f"{m} (median)" if m == SLOPE else m for m in run.metrics))
+    names = (name + " (median)" * (m.optimum is not None) for name, m in run.metrics.items())
+    header = ("learner", "n", *names)
     return Listing("Means at the largest size", "\n".join(undefined), header, rows)
 
 
-def _typical(run: Run, name: str, metric: str) -> DataFrame:
-    return typical(run.curves[name], run.summary(name, metric), metric)
+def _typical(run: CurveSet, name: str, metric: str) -> DataFrame:
+    return typical(run.curves[name], run.summary(name, metric), run.metrics[metric])
 
 
 def _written(value: float) -> str:
@@ -70,27 +74,27 @@ def _written(value: float) -> str:
     return f"{value:.4f}" if 0.001 <= abs(value) < 100 else words.number(value, 2)
 
 
-def _picture(run: Run, metric: str) -> Picture:
+def _picture(run: CurveSet, metric: str) -> Picture:
     summaries = {title: _typical(run, name, metric) for name, title in run.titles.items()}
-    kind = "Mean"
+    kind, traits = "Mean", run.metrics[metric]
     caption = "A band is a mean's 95% interval over the trials, without any table's luck."
-    if metric == SLOPE:
+    if traits.optimum is not None:
         kind = "Median"
         caption = (
-            "A band holds the middle half of the trials. 1 is best, so no learner is ranked by it: "
-            "below 1 the predictions are too sure, and above it too timid."
+            f"A band holds the middle half of the trials. {traits.optimum:g} is best, and a value "
+            "can lie on either side of that, so no learner is ranked by it."
         )
-    draw = partial(draw_means, summaries=summaries, metric=metric)
+    draw = partial(draw_means, summaries=summaries, metric=traits)
     name = f"metric-{files.file_name(metric)}"
-    return Picture(name, f"{kind} {words.metric(metric)}", caption, draw)
+    return Picture(name, f"{kind} {traits.title}", caption, draw)
 
 
-def _leader(run: Run, metric: str, picture: Picture) -> Finding:
+def _leader(run: CurveSet, metric: str, picture: Picture) -> Finding:
     """Set the best learner at the largest size against each of the others."""
-    sign = 1 if run.metrics[metric] else -1
+    sign = 1 if run.metrics[metric].higher_is_better else -1
     means = {name: run.summary(name, metric)["mean"].iloc[-1] for name in run.curves}
     best, *others = sorted(means, key=lambda name: -sign * means[name])
-    title, n = words.metric(metric), run.curves[best].sizes[-1]
+    title, n = run.metrics[metric].title, run.curves[best].sizes[-1]
     if np.isnan(list(means.values())).any():
         evidence = "For at least one learner it is undefined in every trial."
         return Finding(f"Which has the best {title} with {n:,} examples?", UNDECIDED, evidence)

@@ -1,13 +1,15 @@
-"""What a report is made of."""
+"""The one model of a report: blocks of text, figures and tables, for a page or a terminal."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from vcfast.bounds import Bound
 
 SUPPORTED, CONTRADICTED, UNDECIDED = "supported", "contradicted", "cannot tell"
 #: In the place of a verdict, for the answer to a question.
@@ -26,8 +28,40 @@ def all_of(verdicts: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
+class Heading:
+    """A heading. Those of level 2 are listed by `Contents`, under `short` if it is given."""
+
+    text: str
+    level: int = 2
+    anchor: str = ""
+    short: str = ""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Links to the page's main headings."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph."""
+
+    text: str
+    style: Literal["", "note", "quote", "strong", "in-print"] = ""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """A list under a title."""
+
+    title: str
+    items: Sequence[str]
+    style: Literal["", "warnings"] = ""
+
+
+@dataclass(frozen=True)
 class Picture:
-    """A figure, and the name of its file."""
+    """A figure, and the name of its file. It is drawn only when the report is written."""
 
     name: str
     title: str
@@ -37,62 +71,126 @@ class Picture:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim or a question, with this run's answer and a figure that shows it."""
+    """A claim or a question, with this run's answer.
+
+    Attributes
+    ----------
+    claim : str
+    verdict : str
+        "supported", "contradicted" or "cannot tell"; or for a question, such as "measured".
+    evidence : str
+        The figures behind the verdict, in words.
+    is_of_paper : bool
+        Whether it is one of a published study's own claims.
+    """
 
     claim: str
     verdict: str
     evidence: str
-    picture: Picture | None = None
+    picture: Picture | None = field(default=None, repr=False)
     #: The bounds that it speaks of, whose formulas and sources stand with it.
-    bounds: Sequence[str] = ()
-    #: Where its paper has it, and whether it is one of that paper's claims.
-    section: str = ""
-    is_of_paper: bool = False
+    bounds: Sequence[Bound] = field(default=(), repr=False)
+    #: Where a paper has it, such as its authors and a section.
+    source: str = field(default="", repr=False)
+    is_of_paper: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A small table of text."""
+    """A small table of text. A terminal wraps only the column at the index `wrap`."""
 
     title: str
     note: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    wrap: int | None = None
+
+
+class RatioRow(NamedTuple):
+    """One bound's row of `Ratios`, with a text and a style for each size."""
+
+    bound: Bound
+    cells: Sequence[tuple[str, str]]
+    caveat: str
+    is_tightest: bool
 
 
 @dataclass(frozen=True)
-class Study:
-    """A paper that some curves reproduce."""
+class Ratios:
+    """A shaded table of each bound's ratio to the measurement, in groups under their titles."""
 
-    authors: str
-    setting: str  #: such as "on the vowels"
-    curves: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Opening:
-    """A question with its answer, which the page shows in a figure and the terminal in a table."""
-
-    question: str
-    #: What was run.
-    context: str
-    sentences: Sequence[str]
-    picture: Picture
-    table: Listing
+    sizes: Sequence[int]
+    groups: Mapping[str, Sequence[RatioRow]]
 
 
 @dataclass(frozen=True)
-class Chapter:
-    """All that a report says about one experiment."""
+class Glossary:
+    """Some bounds, each with its formula, its assumptions and its source."""
+
+    bounds: Sequence[Bound]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that belong together. The style "pair" sets them side by side where there is room."""
+
+    blocks: Sequence[Block]
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that a page shows when their title is clicked."""
 
     title: str
-    introduction: str
-    findings: Sequence[Finding]
-    #: Beside those of its findings.
-    pictures: Sequence[Picture]
-    listings: Sequence[Listing] = ()
-    #: Whether the terminal should give the first finding in full, as the answer that was asked for.
-    answers: bool = False
-    #: Whether it should give each verdict's evidence.
-    explains: bool = False
-    study: Study | None = None
+    blocks: Sequence[Block]
+    anchor: str = ""
+    is_open: bool = False
+    style: str = ""
+
+
+Block: TypeAlias = (
+    Heading
+    | Contents
+    | Text
+    | Bullets
+    | Picture
+    | Finding
+    | Listing
+    | Ratios
+    | Glossary
+    | Group
+    | Fold
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """All that a run has to show."""
+
+    title: str
+    #: The page, and the part of it that a terminal shows.
+    blocks: Sequence[Block]
+    summary: Sequence[Block]
+    #: The files beside the page and its figures, such as CSV tables, by name.
+    files: Mapping[str, bytes]
+    #: What was run, for the foot of the page.
+    about: Mapping[str, str]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Its findings, in order."""
+        return [block for block in _walk(self.blocks) if isinstance(block, Finding)]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """Its figures in order, each once."""
+        shown = (getattr(block, "picture", block) for block in _walk(self.blocks))
+        return list({one.name: one for one in shown if isinstance(one, Picture)}.values())
+
+
+def _walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Group | Fold):
+            yield from _walk(block.blocks)

@@ -1,27 +1,81 @@
-"""Check what a user's own problem or learner hands back, since the kernels take it on trust."""
+"""Check a user's own problem or learner at the door, since the kernels take all on trust.
 
+A job gets its `draw` and its `fit` from here, and so never asks who wrote them. A learner's claims
+count only if they were made for its own `fit`: a subclass that changes that inherits no theorem.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
-from scipy import special
 
 from vcfast._utils import checks
 from vcfast._utils.types import Indices
 from vcfast.learners import Learner
 from vcfast.learners.linear import LinearFits
 from vcfast.problems import Problem
-from vcfast.samples import Examples, Fits, Sample, as_codes
-from vcfast.sweeps.batch import Batch, exact_errors
+from vcfast.samples import OUTPUTS, Examples, Fits, Sample, as_codes
+from vcfast.streams import Streams
+from vcfast.theory import Fact, Theory
 
-#: The chance that a right formula for the error is doubted.
-_FALSE_DOUBT = 1e-8
+DrawSample: TypeAlias = Callable[[Streams, int, bool], Sample]
+Fit: TypeAlias = Callable[[Examples, Indices, Streams], Fits]
+#: These describe a learner's results, and no theorem rests on them alone.
+_DESCRIPTIVE = frozenset({Fact.COMPRESSES, Fact.PEAKS})
 
 
-def checked_sample(
-    problem: Problem, sample: Sample, trials: range, n: int, numbers_only: bool
+def checked_draw(problem: Problem, numbers_only: bool) -> DrawSample:
+    """Return a problem's `draw`; a user's with a check of each sample."""
+    if checks.is_builtin(problem.draw):
+        return problem.draw
+    return partial(_draw_and_check, problem, numbers_only)
+
+
+def checked_fit(learner: Learner, n_classes: int, is_halfspace: bool = False) -> Fit:
+    """Return a learner's `fit`; a user's with a check of each batch of fits."""
+    if checks.is_builtin(learner.fit):
+        return learner.fit
+    return partial(_fit_and_check, learner, n_classes, is_halfspace)
+
+
+def believed_theory(learner: Learner, n_features: int, first_fit: Callable[[], Fits]) -> Theory:
+    """Return what is proved of a learner. Without a `theory` for its `fit`, look at one fit.
+
+    It then keeps the constants that the fit bears out, so that bounds can be drawn with a caveat.
+    """
+    theory = learner.theory(n_features)
+    if _speaks_of_fit(learner, "theory"):
+        return theory
+    theory = replace(theory, is_box=False, is_linear=False, class_size=None)
+    theory = replace(theory, facts=theory.facts & _DESCRIPTIVE).plus(Fact.UNPROVED)
+    fits = first_fit()
+    if fits.compression is None:
+        theory = theory.minus(Fact.COMPRESSES)
+    if fits.weights is None:
+        vc_dim = theory.vc_dim if isinstance(fits, LinearFits) else None  # it counted weights
+        theory = replace(theory, is_halfspace=False, vc_dim=vc_dim)
+    return theory
+
+
+def possible_outputs(learner: Learner) -> tuple[str, ...]:
+    """Return the outputs that a learner may give. A new `fit` may give more than its parent's."""
+    return learner.needs.outputs if _speaks_of_fit(learner, "needs") else OUTPUTS
+
+
+def _speaks_of_fit(learner: Learner, member: str) -> bool:
+    """Return whether a member is defined beside `fit`, or in a class that overrides that one."""
+    classes = (cls for cls in type(learner).__mro__ if {member, "fit"} & vars(cls).keys())
+    return member in vars(next(classes))
+
+
+def _draw_and_check(
+    problem: Problem, numbers_only: bool, streams: Streams, n: int, with_test: bool
 ) -> Sample:
     """Return a drawn sample in the kernels' types, or say what is wrong with it."""
-    who = f"{type(problem).__name__}.draw"
+    who, trials = f"{type(problem).__name__}.draw", streams.trials
+    sample = problem.draw(streams, n, with_test=with_test)
     if not isinstance(sample, Sample):
         raise ValueError(f"{who} must return a Sample, not {type(sample).__name__}")
 
@@ -41,7 +95,7 @@ def checked_sample(
             matrix = checks.trainable(f"the inputs from {who}", checks.floats(who, matrix))
         rows = np.ascontiguousarray(rows, dtype=np.intp)
         labels = as_codes(labels, problem.n_classes)
-        own = examples.own
+        own = examples.original
         if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
             own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
         if matrix is not problem.matrix:  # it may refill one array, which must not pass for a table
@@ -52,17 +106,26 @@ def checked_sample(
     return replace(sample, train=checked(sample.train, n), test=test)
 
 
-def checked_fits(
-    learner: Learner, fits: Fits, trials: range, sizes: Indices, n_features: int, classes: int
+def _fit_and_check(
+    learner: Learner,
+    classes: int,
+    is_halfspace: bool,
+    train: Examples,
+    sizes: Indices,
+    streams: Streams,
 ) -> Fits:
     """Return fits that can be scored, or say what is wrong with them."""
-    who, shape = f"{type(learner).__name__}.fit", (len(trials), len(sizes))
+    name, trials = type(learner).__name__, streams.trials
+    who, shape = f"{name}.fit", (len(trials), len(sizes))
+    fits, n_features = learner.fit(train, sizes, streams), train.matrix.shape[1]
     if not isinstance(fits, Fits):
         raise ValueError(f"{who} must return a Fits, not {type(fits).__name__}")
     if getattr(getattr(fits, "unfinished", None), "shape", None) != shape:
         raise ValueError(f"{who} must set unfinished to an array of shape (trials, sizes)")
     if isinstance(fits, LinearFits):
         fits.consistent = False  # a parent's fits may have been changed, so count their mistakes
+    if is_halfspace and fits.weights is None:
+        raise ValueError(f"{name}.theory says is_halfspace, but its fits have no weights")
     weights = fits.voters if isinstance(fits, LinearFits) else fits.weights
     if weights is None:
         return fits
@@ -76,18 +139,3 @@ def checked_fits(
             f"{who} gave weights that are not finite in trial {trials[t]} at size n = {sizes[s]}"
         )
     return fits
-
-
-def doubt_about_error(problem: Problem, batch: Batch) -> str | None:
-    """Set a user's formula for one fit's error beside that fit's errors on test points."""
-    assert problem.exact_error is not None
-    stated, count = exact_errors(batch, problem.exact_error).item(), problem.test_rows
-    wrong = round(problem.score(batch.sample, batch.fits).item() * count)
-    tails = special.bdtr(wrong, count, stated), special.bdtr(count - wrong, count, 1 - stated)
-    if min(tails) > _FALSE_DOUBT:
-        return None
-    return (
-        f"error gives {stated:.4g} in trial 0 at size n = {batch.sizes[0]}, but that fit is wrong "
-        f"on {wrong / count:.4g} of {count:,} test points: check the formula, and the kind of "
-        "model that it expects"
-    )

@@ -13,21 +13,25 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy import special
 
 from vcfast._kernels import interrupts
 from vcfast._utils import checks
 from vcfast._utils.types import Columns, Floats, Indices
-from vcfast.bounds import BY_NAME, Bound
+from vcfast.bounds import CATALOGUE, Bound
 from vcfast.curve.replay import Replay
-from vcfast.exceptions import blamed, name_of
+from vcfast.exceptions import located, name_of
 from vcfast.learners import Learner
 from vcfast.metrics import quantities
 from vcfast.metrics.quantities import Quantity
-from vcfast.plotting.boundary import scene_of
 from vcfast.problems import Problem
+from vcfast.problems.distribution import Distribution
 from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
 from vcfast.user_data import as_floats
+
+#: The chance that a right formula for the error gets a warning.
+_FALSE_ALARM = 1e-8
 
 
 class Features:
@@ -106,12 +110,12 @@ class Batch:
             rows=rows,
             test_rows=test_rows,
             model=self.fits.model(t, s),
-            _scene=partial(scene_of, self.features.problem, self.fits, t, s),
+            _origin=(self.features.problem, self.fits, t, s),
         )
 
     @property
     def _as_given(self) -> bool:
-        own = self.drawn.train.own
+        own = self.drawn.train.original
         return own is not None and not own.is_plain
 
     def _expand(self, t: int, X: Any) -> Any:
@@ -121,7 +125,7 @@ class Batch:
         return self.features.of_points(self.trials[t : t + 1], points[None])[0]
 
     def _predict(self, t: int, s: int, X: Any) -> Indices:
-        inputs, own = self._expand(t, X), self.drawn.train.own
+        inputs, own = self._expand(t, X), self.drawn.train.original
         if own is not None:  # a frame goes to the estimator as it is
             inputs = own.like_rows(X if own.is_like(X) else inputs)
         return self.fits.predict(t, s, inputs).astype(np.intp)
@@ -132,7 +136,7 @@ class Batch:
         X, y = examples.of_trial(t, n)
         is_table = examples.matrix is self.features.problem.matrix
         rows = examples.rows[t, : len(y)].copy() if is_table else None
-        X = X if examples.own is None or self._as_given else as_floats(X)
+        X = X if examples.original is None or self._as_given else as_floats(X)
         return X, y.astype(np.intp), rows
 
 
@@ -172,8 +176,8 @@ class Observed:
 
 
 def _built_in(item: object) -> Sequence[str]:
-    if isinstance(item, str) and item in BY_NAME:
-        item = BY_NAME[item]
+    if isinstance(item, str) and item in CATALOGUE:
+        item = CATALOGUE[item]
     if isinstance(item, Bound):
         return [name for name in item.arguments if name in quantities.BUILT_IN]
     what = "observe, unless it is a Quantity(name, function) or a bound,"
@@ -193,12 +197,27 @@ def exact_errors(batch: Batch, error: Callable[[Any], float]) -> Floats:
     return _each(batch, f"error ({name_of(error)})", checked)
 
 
+def check_exact_error(batch: Batch, problem: Distribution) -> str | None:
+    """Return a warning if a user's formula for one fit's error disagrees with test points."""
+    assert problem.exact_error is not None
+    stated, count = exact_errors(batch, problem.exact_error).item(), problem.test_rows
+    wrong = round(problem.score(batch.sample, batch.fits).item() * count)
+    tails = special.bdtr(wrong, count, stated), special.bdtr(count - wrong, count, 1 - stated)
+    if min(tails) > _FALSE_ALARM:
+        return None
+    return (
+        f"error gives {stated:.4g} in trial 0 at size n = {batch.sizes[0]}, but that fit is wrong "
+        f"on {wrong / count:.4g} of {count:,} test points: check the formula, and the kind of "
+        "model that it expects"
+    )
+
+
 def _each(batch: Batch, who: str, function: Callable[[Replay], float]) -> Floats:
     out = np.empty(batch.fits.unfinished.shape)
     for t, s in np.ndindex(out.shape):
         interrupts.poll()
         fit = batch.replay(t, s)
-        with blamed(who, batch.trials[t], int(batch.sizes[s])):
+        with located(who, batch.trials[t], int(batch.sizes[s])):
             out[t, s] = _number(function(fit))
     return out
 

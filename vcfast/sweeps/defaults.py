@@ -8,13 +8,13 @@ import numpy as np
 
 from vcfast.curve.gaps import dimension
 from vcfast.learners import Learner
-from vcfast.learners.inheritance import claimed_theory
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Boosting, Forest
 from vcfast.problems import Problem, Table
 from vcfast.problems.finite import Finite
 from vcfast.samples import score_columns
 
+DEFAULT_TRIALS = 100
 #: Where examples never run out, the sizes end at this many for each weight, or at the other.
 _FOR_EACH_WEIGHT, _LEAST_END = 20, 200
 #: The budgets of a whole sweep.
@@ -26,7 +26,7 @@ def default_sizes(
 ) -> list[int]:
     """Spread sizes evenly on a logarithmic axis, and more closely where an extension is fitted."""
     if given_vc_dim is None:
-        theories = (claimed_theory(one, one.n_features(problem.d)) for one in learners)
+        theories = (one.theory(one.n_features(problem.d)) for one in learners)
         vc_dim = max(theory.vc_dim or 0 for theory in theories)
     else:
         vc_dim = dimension(given_vc_dim)

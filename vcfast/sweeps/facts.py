@@ -6,13 +6,15 @@ from dataclasses import replace
 from vcfast.curve.record import Record
 from vcfast.learners import Learner
 from vcfast.learners.svm import is_separable
+from vcfast.problems.distribution import Distribution
+from vcfast.problems.finite import Finite
 from vcfast.samples import Examples
 from vcfast.sweeps.batch import Features
 from vcfast.theory import Fact, Theory, known_facts
 
 #: The examples on which declarations about the labels are tried.
 _EVIDENCE = 2048
-_OF_LABELS = frozenset({Fact.CLEAN_LABELS, Fact.NOISE_FREE, Fact.TARGET_IN_CLASS})
+_OF_LABELS = frozenset({Fact.CLEAN_LABELS, Fact.HALFSPACE_TARGET, Fact.TARGET_IN_CLASS})
 
 
 def joint_theory(
@@ -20,9 +22,12 @@ def joint_theory(
 ) -> Theory:
     """Add to a learner's theory what its problem states, and what their examples show."""
     problem = features.problem
-    theory = theory.plus(*known_facts(problem.facts)).declaring(*problem.declared)
-    theory = theory.contradicting(*problem.contradicted)
-    population = problem.whole_population()
+    theory = theory.plus(*known_facts(problem.facts))
+    if isinstance(problem, Distribution):
+        theory = theory.declaring(*problem.declared).contradicting(*problem.contradicted)
+    population = None
+    if isinstance(problem, Finite) and problem.is_exact_for(theory):
+        population = problem.population()
     if problem.n_classes > 2 or not (population or theory.declared & _OF_LABELS):
         return theory
     examples = (population or draw(0, min(_EVIDENCE, problem.max_size or _EVIDENCE))).as_numbers()
@@ -38,9 +43,9 @@ def joint_theory(
         theory = theory.plus(Fact.CLEAN_LABELS, *([Fact.TARGET_IN_CLASS] if has_member else []))
     if not (is_clean or has_member):
         theory = theory.contradicting(Fact.CLEAN_LABELS)
-    if Fact.NOISE_FREE in theory.declared and not is_separable(examples):
-        theory = theory.contradicting(Fact.NOISE_FREE)
-    has_no_noise = not theory.facts.isdisjoint({Fact.CLEAN_LABELS, Fact.NOISE_FREE})
+    if Fact.HALFSPACE_TARGET in theory.declared and not is_separable(examples):
+        theory = theory.contradicting(Fact.HALFSPACE_TARGET)
+    has_no_noise = not theory.facts.isdisjoint({Fact.CLEAN_LABELS, Fact.HALFSPACE_TARGET})
     if has_member is False and has_no_noise and Fact.TARGET_IN_CLASS in theory.facts:
         theory = theory.contradicting(*_OF_LABELS)  # they cannot all hold
     return theory

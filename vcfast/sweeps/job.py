@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,26 +16,28 @@ import numpy as np
 from vcfast._kernels import interrupts
 from vcfast._utils import checks, hashing
 from vcfast._utils.types import Columns, Floats, Indices, Settings
-from vcfast.curve.record import STANDARD, Record, blank_columns
+from vcfast.bounds.bound import ARGUMENTS
+from vcfast.curve.record import STANDARD, Record, blank_columns, trial_bytes
 from vcfast.curve.replay import Replay
-from vcfast.exceptions import FitError, Heard
+from vcfast.exceptions import CapturedWarning, FitError
 from vcfast.learners import Learner
-from vcfast.learners.inheritance import believed_theory
 from vcfast.metrics import CATALOGUE, Metric, scoring
-from vcfast.problems import Problem
+from vcfast.metrics.catalogue import as_metrics, from_traits, stored_traits
+from vcfast.problems import Problem, Table
+from vcfast.problems.distribution import Distribution
 from vcfast.problems.finite import Finite
-from vcfast.samples import Examples, Fits, Sample, score_columns
+from vcfast.problems.rows import Rows
+from vcfast.samples import Examples, Sample, score_columns
 from vcfast.streams import Streams
 from vcfast.sweeps import adapters
-from vcfast.sweeps.batch import Batch, Features, Observed, exact_errors
+from vcfast.sweeps.batch import Batch, Features, Observed, check_exact_error, exact_errors
 from vcfast.sweeps.facts import joint_theory
+from vcfast.sweeps.options import SweepOptions
 from vcfast.theory import Fact, Theory
 
 BATCH_BYTES = 2**22
 #: Fits that keep their scores are made a few sizes at a time, once a trial would have this many.
 _KEPT_SCORES = 2**22
-#: Enough examples to show a learner the scale of its features.
-_GLIMPSE = 1000
 
 
 def _storable(option: object) -> object:
@@ -48,8 +51,13 @@ def _storable(option: object) -> object:
     return option
 
 
-def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metric]) -> None:
-    """Refuse a learner that cannot take these classes, or give what a metric needs."""
+def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metric], n: int) -> None:
+    """Refuse a problem, a learner, metrics and a largest size that do not go together."""
+    if problem.max_size is not None and n > problem.max_size:
+        raise ValueError(
+            f"sizes go up to {n:,}, but the table leaves only {problem.max_size:,} rows to train "
+            f"on beside its {problem.test_rows:,} test rows"
+        )
     if problem.n_classes > 2 and learner.needs.two_classes:
         raise ValueError(
             f"{type(learner).__name__} takes two classes, and there are {problem.n_classes:,}: use "
@@ -58,152 +66,157 @@ def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metri
         )
     if learner.needs.population and not isinstance(problem, Finite):
         raise ValueError(f"{type(learner).__name__} takes only a Finite problem")
-    if metrics:
-        problem.refuse_metrics()
+    if metrics and isinstance(problem, Finite) and problem.mass is not None:
+        raise ValueError(
+            "metrics other than the error take no weights: repeat the rows in their place"
+        )
     for metric in metrics:
-        if learner.lacks(metric.needs):
+        if metric.needs not in adapters.possible_outputs(learner):
             raise scoring.lacking(metric, learner.settings()["learner"])
-        if problem.n_classes > 2 and metric is CATALOGUE["calibration_slope"]:
+        if problem.n_classes > 2 and metric.binary_only:
             raise ValueError(
-                f"metric calibration_slope takes two classes, and there are {problem.n_classes:,}: "
+                f"metric {metric.name} takes two classes, and there are {problem.n_classes:,}: "
                 "use log_loss or brier, or say which labels are class 1 with positive"
             )
+
+
+def _column_names(metrics: Sequence[Metric], observed: Observed) -> tuple[str, ...]:
+    """List the columns beyond the standard ones. Bounds ask for columns and constants by name."""
+    names = (*(metric.name for metric in metrics), *observed.names)
+    for i, name in enumerate(names):
+        if name in (*STANDARD, *ARGUMENTS, "class_size", *names[:i]):
+            argument = "metrics" if i < len(metrics) else "observe"
+            raise ValueError(f"{argument}: the name {name!r} is taken")
+    return names
+
+
+def _user_code(
+    problem: Problem, learner: Learner, metrics: Sequence[Metric], observed: Observed
+) -> dict[str, list[object]]:
+    """Gather the user's classes and functions that a job runs, by the part that they play."""
+    basis = [] if learner.basis is None else hashing.subclass_parts(learner.basis)
+    parts: dict[str, list[object]] = {
+        "the problem": [*hashing.subclass_parts(problem), *problem.user_functions],
+        "the learner": [*hashing.subclass_parts(learner), *learner.user_functions, *basis],
+        **{
+            f"metric {m.name}": [m.function, m.needs] for m in metrics if m != CATALOGUE.get(m.name)
+        },
+        **{f"quantity {quantity.name}": [quantity.function] for quantity in observed.own},
+    }
+    return {part: code for part, code in parts.items() if code}
 
 
 class Results(NamedTuple):
     """What some trials measured, and the warnings that their fits held back."""
 
     columns: Columns
-    heard: Counter[Heard]
+    captured: Counter[CapturedWarning]
 
 
 class Job:
     """A problem and a learner, made ready. It can be sent to another process."""
 
     def __init__(
-        self,
-        problem: Problem,
-        learner: Learner,
-        sizes: Indices,
-        seed: int,
-        nested: bool,
-        metrics: Sequence[Metric] = (),
-        stored: Settings | None = None,
-        may_be_exact: bool = True,
-        observed: Observed | None = None,
+        self, problem: Problem, learner: Learner, options: SweepOptions, may_be_exact: bool = True
     ) -> None:
-        n = int(sizes[-1])
-        if problem.max_size is not None and n > problem.max_size:
-            raise ValueError(
-                f"sizes go up to {n:,}, but the table leaves only {problem.max_size:,} rows to "
-                f"train on beside its {problem.test_rows:,} test rows"
-            )
-        _refuse_unsuited(problem, learner, metrics)
-        self.sizes, self.nested, self.metrics = sizes, nested, metrics
-        self.extra = {metric.name: metric.higher_is_better for metric in metrics}
-        self.observed = observed or Observed()
+        assert options.sizes is not None
+        self.sizes, self.nested = checks.sizes(options.sizes), bool(options.nested)
+        self.metrics, self.observed = as_metrics(options.metrics), Observed(options.observe)
         #: The names of the columns beyond the standard ones.
-        self.columns = (*self.extra, *self.observed.names)
-        self.key, self.needs = Streams.key_for(seed), learner.needs
-        problem = problem.for_learner(learner)
-        if self.needs.own_rows:
-            self.problem = problem.for_estimator()
-        else:
-            self.problem = problem.prepare(wants_scaling=self.needs.scaling)
-        quantities = [quantity.function for quantity in self.observed.own]
-        #: The user's plain functions.
-        self.functions = [*problem.own_functions, *learner.own_functions, *quantities]
-        self._code = type(problem), learner, [m.function for m in metrics], self.functions
-        self.learner = learner = learner.for_sweep(self._training, sizes, stored)
-        self.needs = learner.needs
-        options = {**problem.settings(), **learner.settings()}
+        self.columns = _column_names(self.metrics, self.observed)
+        seed = checks.whole("seed", options.seed, 0, 2**128)
+        self.key = Streams.key_for(seed)
+        _refuse_unsuited(problem, learner, self.metrics, int(self.sizes[-1]))
+        self.user_code = _user_code(problem, learner, self.metrics, self.observed)
+        # Before any of it runs, since a call may change what it holds.
+        hashes = {part: hashing.code_digest(code) for part, code in self.user_code.items()}
+
+        self.problem = problem.prepare(learner)
+        self._draw = adapters.checked_draw(self.problem, learner.needs.numbers_only)
+        self.features = Features(self.problem, learner, self.key)
+        self.use(learner.prepare(self._training_features, self.sizes))
+        described = {**self.problem.settings(), **self.learner.settings()}
         self.settings: Settings = {
             "problem": type(problem).__name__,
-            **{name: _storable(value) for name, value in options.items()},
-            "sizes": sizes.tolist(),
+            **{name: _storable(value) for name, value in described.items()},
+            "sizes": self.sizes.tolist(),
             "seed": seed,
-            "nested": nested,
+            "nested": self.nested,
+            **({"user_code": hashes} if hashes else {}),
         }
-        self.features = Features(self.problem, learner, self.key)
 
-        def first_fit() -> Fits:
-            return self.fit(range(1), sizes[:1], with_test=False).fits
-
-        self.theory = believed_theory(learner, self.features.count, first_fit)
-        if problem.n_classes > 2:  # nothing that is proved of a learner carries over
-            self.theory = Theory({Fact.MANY_CLASSES, *self.theory.facts & {Fact.PEAKS}})
-        self.exact = problem.is_exact_for(self.theory)
+        self.exact = self.problem.is_exact_for(self.theory)
         if self.exact and not may_be_exact:
             self.exact = self.settings["exact"] = False
-        self._scores_test = not self.exact or self.problem.whole_population() is not None
-        self.with_test = bool(metrics) or self._scores_test
+        self._scores_test = not self.exact or isinstance(problem, Finite)
+        self.with_test = bool(self.metrics) or self._scores_test
+        self._size_batches()
 
-        rows = n + (problem.test_rows if self.with_test else 0)
-        count, outputs = self.features.count, score_columns(problem.n_classes)
-        fits = learner.cells(count, sizes) * (1 if self.needs.own_rows else outputs)
-        #: How many sizes are fitted together.
-        self.batch_sizes = len(sizes) if nested and not self.needs.one_at_a_time else 1
-        if self.needs.keeps_scores:
+    def use(self, learner: Learner) -> None:
+        """Take a prepared learner, and find out what is proved of it."""
+        self.learner, self.needs, classes = learner, learner.needs, self.problem.n_classes
+        self._train = adapters.checked_fit(learner, classes)
+        self.theory = adapters.believed_theory(
+            learner, self.features.count, lambda: self.fit(range(1), self.sizes[:1], False).fits
+        )
+        if classes > 2:  # nothing that is proved of a learner carries over
+            self.theory = Theory({Fact.MANY_CLASSES, *self.theory.facts & {Fact.PEAKS}})
+        self._train = adapters.checked_fit(learner, classes, self.theory.is_halfspace)
+
+    def _size_batches(self) -> None:
+        """Choose how many sizes and trials are fitted together, and reserve their memory."""
+        n, sizes, needs = int(self.sizes[-1]), self.sizes, self.needs
+        rows = n + (self.problem.test_rows if self.with_test else 0)
+        outputs = score_columns(self.problem.n_classes)
+        fits, scratch = self.learner.memory(self.features.count, sizes, outputs)
+        self.batch_sizes = len(sizes) if self.nested and not needs.one_at_a_time else 1
+        if needs.keeps_scores:
             self.batch_sizes = max(1, min(self.batch_sizes, _KEPT_SCORES // (rows * outputs)))
             fits += self.batch_sizes * rows * outputs
         cells = rows * self.features.cells_for_each_row + fits
         cells += len(sizes) * (len(STANDARD) + len(self.columns))
-        self.batch_trials = 1 if self.needs.one_at_a_time else max(1, BATCH_BYTES // (8 * cells))
-        scratch = learner.scratch_cells(count, n) + outputs * learner.class_cells(count, n)
+        self.batch_trials = 1 if needs.one_at_a_time else max(1, BATCH_BYTES // (8 * cells))
         self.worker_bytes = 8 * (cells + scratch)
         checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
     @property
-    def has_own_code(self) -> bool:
-        """Whether a user's code draws, fits or measures, so that `settings` may not say all."""
-        functions: list[object] = [self.problem.draw, self.problem.score, self.learner.fit]
-        functions += [metric.function for metric in self.metrics]
-        return bool(self.functions) or not all(map(checks.is_ours, functions))
-
-    @property
     def holds_gil(self) -> bool:
         """Whether Python does the work, so that only processes can share it."""
-        return self.needs.gil or bool(self.functions)
-
-    def imported_code(self) -> str | None:
-        """Hash the user's own modules that this job runs, as this process holds them."""
-        is_users = self.has_own_code or self.needs.own_rows
-        return hashing.imported_code(self._code) if is_users else None
+        return bool(self.needs.gil or self.problem.user_functions or self.observed.own)
 
     def cautions(self) -> list[str]:
-        """Give the warnings that are known before the trials run."""
-        n = int(self.sizes[-1])
-
-        def examples() -> Examples:
-            return self.features.of_examples(range(1), self._training(0, min(n, _GLIMPSE)))
-
-        found = [self.learner.caution(examples, n)]
-        if self.learner.own_functions and self.problem.has_signed_labels:
+        """Return the warnings that are known before the trials run."""
+        found, problem = list(self.learner.cautions), self.problem
+        is_signed = isinstance(problem, Rows | Distribution) and problem.has_signed_labels
+        if is_signed and self.learner.user_functions and not self.needs.raw_inputs:
             found.append("fit gets the labels -1 and +1 as 0 and 1; its signs are 2 * y - 1")
-        if self.exact and self.problem.exact_error is not None:
+        if self.exact and isinstance(problem, Distribution):
             # Test points show a wrong factor best at the smallest size, where errors are many.
-            ends = (self.fit(range(1), np.array([m]), True) for m in sorted({self.sizes[0], n}))
-            doubts = (adapters.doubt_about_error(self.problem, batch) for batch in ends)
-            found.append(next(filter(None, doubts), None))
-        if self.observed.built_in and self.learner.transforms_inputs:
+            ends = (self.fit(range(1), np.array([n]), True) for n in np.unique(self.sizes[[0, -1]]))
+            found += islice(filter(None, (check_exact_error(batch, problem) for batch in ends)), 1)
+        if self.observed.built_in and self.needs.transforms_inputs:
             found.append(
                 f"observe measures {', '.join(self.observed.built_in)} on the pipeline's inputs, "
                 "and not on what its last step sees: to scale both alike, give the table "
                 "scale='standard' in place of a scaler"
             )
-        return [caution for caution in found if caution]
+        return found
 
     def blank_record(self, trials: int) -> Record:
         """Make room for the results, beside all that is known in advance."""
+        problem = self.problem
+        checks.reserve(
+            f"the result of {trials:,} trials", trials * trial_bytes(self.sizes, self.columns)
+        )
         theory = joint_theory(self.theory, self.learner, self.features, self._training)
         return Record(
             sizes=self.sizes,
             columns=blank_columns(trials, self.sizes, self.columns),
             theory=theory.plus(Fact.EXACT) if self.exact else theory,
             settings=self.settings,
-            table_rows=None if self.problem.matrix is None else len(self.problem.matrix),
-            extra=self.extra,
-            luck=self.problem.table_luck(),
+            table_rows=None if problem.matrix is None else len(problem.matrix),
+            extra={m.name: from_traits(**stored_traits(m)) for m in self.metrics},
+            design=problem.sampling_design() if isinstance(problem, Table) else None,
             observed=self.observed.names,
         )
 
@@ -241,19 +254,14 @@ class Job:
                 if samples is None or not self.nested:
                     n = self.sizes[-1] if self.nested else self.sizes[part][-1]
                     samples = self._samples(trials, int(n), self.with_test)
-                columns, heard = self._measure(self._fit(trials, self.sizes[part], *samples))
+                columns, captured = self._measure(self._fit(trials, self.sizes[part], *samples))
                 for name, column in columns.items():
                     out.columns[name][rows, part] = column
-                out.heard.update(heard)
+                out.captured.update(captured)
         return out
 
     def _measure(self, batch: Batch) -> Results:
         fits, sample, sizes = batch.fits, batch.sample, batch.sizes
-        claims_weights = self.theory.is_halfspace and not checks.is_ours(self.learner.fit)
-        if claims_weights and batch.weights is None:
-            raise ValueError(
-                f"{self.settings['learner']}.theory says is_halfspace, but its fits have no weights"
-            )
         columns: Columns = {
             "error": self._errors(batch),
             "mistakes": fits.count_mistakes(sample.train, sizes),
@@ -266,10 +274,11 @@ class Job:
                 raise ValueError("metrics need test examples, and this problem draws none")
             columns |= scoring.measure(self.metrics, fits, sample.test, batch.trials, sizes)
         columns |= self.observed.measure(batch, self.settings["learner"])
-        return Results(columns, fits.heard())
+        return Results(columns, fits.captured())
 
     def _errors(self, batch: Batch) -> Floats:
-        if self.exact and self.problem.exact_error is not None:
+        if self.exact and isinstance(self.problem, Distribution):
+            assert self.problem.exact_error is not None
             return exact_errors(batch, self.problem.exact_error)
         # Test points that were drawn for the metrics leave an exact error as it is.
         for_metrics = self.metrics and not self._scores_test
@@ -291,19 +300,11 @@ class Job:
     def _fit(
         self, trials: range, sizes: Indices, streams: Streams, drawn: Sample, sample: Sample
     ) -> Batch:
-        fits = self.learner.fit(sample.train, sizes, streams)
-        if not checks.is_ours(self.learner.fit):
-            count, classes = self.features.count, self.problem.n_classes
-            fits = adapters.checked_fits(self.learner, fits, trials, sizes, count, classes)
+        fits = self._train(sample.train, sizes, streams)
         return Batch(trials, sizes, drawn, sample, fits, self.features)
 
     def _training(self, trial: int, n: int) -> Examples:
-        return self._draw(Streams(self.key, range(trial, trial + 1)), n, with_test=False).train
+        return self._draw(Streams(self.key, range(trial, trial + 1)), n, False).train
 
-    def _draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
-        drawn = self.problem.draw(streams, n, with_test=with_test)
-        if checks.is_ours(self.problem.draw):
-            return drawn
-        return adapters.checked_sample(
-            self.problem, drawn, streams.trials, n, self.needs.numbers_only
-        )
+    def _training_features(self, trial: int, n: int) -> Examples:
+        return self.features.of_examples(range(trial, trial + 1), self._training(trial, n))

@@ -1,44 +1,34 @@
-"""A progress bar on standard error.
+"""`sweep` and `compare`: prepare a job, hand its trials to workers, and gather a curve."""
 
-Sweep several learners on the same samples.
-
-Run many trials of a learner on a problem.
-"""
-
-import inspect
 import os
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from vcfast import exceptions
 from vcfast._utils import checks, files
-from vcfast._utils.types import Settings
+from vcfast._utils.blas import one_blas_thread
 from vcfast.bounds import assumptions
-from vcfast.bounds.bound import ARGUMENTS
 from vcfast.curve import Curve
 from vcfast.curve.comparison import Comparison
 from vcfast.curve.gaps import with_vc_dim
-from vcfast.curve.record import STANDARD, Record, trial_bytes
-from vcfast.exceptions import Heard
+from vcfast.curve.record import Record
 from vcfast.learners import Learner, as_learner
-from vcfast.metrics import CATALOGUE, Metric
+from vcfast.metrics import Metric
+from vcfast.metrics.catalogue import as_metrics
 from vcfast.problems import Problem
-from vcfast.sweeps import workers
-from vcfast.sweeps.batch import Observe, Observed
-from vcfast.sweeps.checkpoint import require_same_learner, resumed, stored_settings
-from vcfast.sweeps.defaults import default_sizes
+from vcfast.sweeps import checkpoints, workers
+from vcfast.sweeps.batch import Observe
+from vcfast.sweeps.defaults import DEFAULT_TRIALS, default_sizes
 from vcfast.sweeps.facts import checked_by_results
 from vcfast.sweeps.job import Job, Results
+from vcfast.sweeps.options import SweepOptions
 
 
 def sweep(
@@ -100,160 +90,20 @@ def sweep(
     >>> curve.errors.mean(axis=0).round(2)
     array([0.1 , 0.01])
     """
-    folder = None if checkpoint is None else Path(checkpoint)
-    stored = None if folder is None else stored_settings(folder)
-    job, record = prepare(
-        problem, learner, sizes, trials, seed, nested, vc_dim, metrics, stored, observe=observe
+    options = SweepOptions(
+        sizes=sizes,
+        trials=trials,
+        seed=seed,
+        nested=nested,
+        vc_dim=vc_dim,
+        metrics=metrics,
+        observe=observe,
+        n_jobs=n_jobs,
+        progress=progress,
+        executor=executor,
+        checkpoint=checkpoint,
     )
-    return run(job, record, n_jobs, progress, executor, folder)
-
-
-def run(
-    job: Job,
-    record: Record,
-    n_jobs: int | None,
-    progress: bool | str,
-    executor: Any,
-    folder: Path | None,
-    depth: int = 1,
-) -> Curve:
-    """Fill a prepared record. Its warnings point at the user's line, above `depth` of our calls."""
-    cores = workers.worker_count(n_jobs)
-    for caution in job.cautions():
-        warnings.warn(caution, stacklevel=2 + depth)
-
-    heard: Counter[Heard] = Counter()
-    with ExitStack() as stack:
-        stack.enter_context(workers.one_blas_thread())
-        pool = stack.enter_context(closing(workers.open_pool(job, executor, cores)))
-        journal = None
-        done: list[range] = []
-        if folder is not None:
-            journal, done = stack.enter_context(resumed(folder, pool, record))
-        todo = workers.missing([range(record.trials)], done)
-        bar = _progress_bar(progress, record.trials, sum(map(len, todo)))
-        advance = stack.enter_context(bar)
-
-        def deliver(block: range, results: Results) -> None:
-            if journal is not None:
-                journal.append(block, results.columns)
-            record.put(block.start, results.columns)
-            heard.update(results.heard)
-            advance(len(block))
-
-        workers.run_trials(pool, todo, deliver)
-
-    exceptions.repeat(heard)
-    record = checked_by_results(record)
-    for shortfall in _shortfalls(record):
-        warnings.warn(shortfall, stacklevel=2 + depth)
-    return Curve(record, job.replay)
-
-
-def prepare(
-    problem: Problem,
-    learner: Any,
-    sizes: ArrayLike | None,
-    trials: int,
-    seed: int,
-    nested: bool,
-    vc_dim: SupportsIndex | None,
-    metrics: Iterable[Metric | str] | Metric | str = (),
-    stored: Settings | None = None,
-    may_be_exact: bool = True,
-    observe: Observe = (),
-) -> tuple[Job, Record]:
-    """Check all that can be checked before a sweep runs, and make room for its results."""
-    require_problem(problem)
-    learner = as_learner(learner)
-    if sizes is None:
-        sizes = default_sizes(problem, [learner], vc_dim)
-    sizes, trials = checks.sizes(sizes), checks.whole("trials", trials)
-    seed, chosen = checks.whole("seed", seed, 0, 2**128), resolve_metrics(metrics)
-    observed = Observed(observe)
-    names = [metric.name for metric in chosen]
-    for name in observed.names:
-        if name in (*STANDARD, *ARGUMENTS, "class_size", *names):
-            raise ValueError(f"observe: the name {name!r} is taken")
-        names.append(name)
-    each = trial_bytes(sizes, names)
-    checks.reserve(f"the result of {trials:,} trials", trials * each)
-    job = Job(problem, learner, sizes, seed, bool(nested), chosen, stored, may_be_exact, observed)
-    return job, with_vc_dim(job.blank_record(trials), vc_dim)
-
-
-def require_problem(problem: object) -> None:
-    """Refuse anything else in a problem's place."""
-    if not isinstance(problem, Problem):
-        raise ValueError(
-            f"problem must be one such as UnitSquare() or Table(X, y), not {problem!r:.80}"
-        )
-
-
-def resolve_metrics(metrics: Iterable[Metric | str] | Metric | str) -> list[Metric]:
-    """List the metrics that are asked for beside the error."""
-    items = checks.one_or_many(metrics)
-    chosen: dict[str, Metric] = {}
-    for item in items:
-        if not isinstance(item, Metric):
-            what = "metrics, unless it is a Metric(name, function, …),"
-            name = checks.choice(what, item, ("error", *CATALOGUE))
-            if name == "error":
-                continue
-            item = CATALOGUE[name]
-        # Columns and constants share the names by which bounds ask for them.
-        if item.name in (*STANDARD, *ARGUMENTS, *chosen):
-            raise ValueError(f"metrics: the name {item.name!r} is taken")
-        chosen[item.name] = item
-    return list(chosen.values())
-
-
-def merged_metrics(*lists: Iterable[Metric | str]) -> list[Metric | str]:
-    """Join lists of metrics, with each name once."""
-    named: dict[str, Metric | str] = {}
-    for metric in chain(*lists):
-        named.setdefault(metric.name if isinstance(metric, Metric) else metric, metric)
-    return list(named.values())
-
-
-def _shortfalls(record: Record) -> Iterator[str]:
-    """Say which fits stopped short or lack a value, and which declared facts are false."""
-    fits = f"{record.errors.size:,} {record.settings['learner']} fits"
-    if unfinished := np.count_nonzero(record.columns["unfinished"]):
-        yield (
-            f"{unfinished:,} of {fits} reached their cap before they converged; they are kept, "
-            "and counted as unfinished"
-        )
-    for name in record.extra:
-        if undefined := np.count_nonzero(np.isnan(record.columns[name])):
-            yield f"{name} is undefined for {undefined:,} of {fits}; its summary leaves them out"
-    for name in record.observed:
-        if undefined := np.count_nonzero(np.isnan(record.columns[name])):
-            yield (
-                f"{name} is undefined for {undefined:,} of {fits}, which have no boundary; a bound "
-                "that takes it is 1 there"
-            )
-    if false := assumptions.resting_on(record.theory.contradicted):
-        yield f"the run contradicts what was declared ({', '.join(false)}); no bound relies on it"
-
-
-@contextmanager
-def _progress_bar(label: bool | str, trials: int, left: int) -> Iterator[Callable[[int], None]]:
-    if not label:
-        yield lambda count: None
-        return
-    pass
-
-    with progress_bar("sweep" if label is True else str(label), trials, trials - left) as advance:
-        yield advance
-
-
-class Entry(NamedTuple):
-    """What may differ between sweeps on the same samples."""
-
-    learner: Learner
-    trials: int
-    metrics: Sequence[Metric | str]
+    return Sweep(problem, learner, options).run()
 
 
 def compare(
@@ -291,16 +141,84 @@ def compare(
          n  difference   low  high
     0  100        0.03  0.03  0.03
     """
-    call = inspect.signature(sweep).bind(problem, None, sizes, trials, **options)
-    call.apply_defaults()
-    given = call.arguments
+    shared = SweepOptions(sizes=sizes, trials=trials, **options)
     built = named_learners(learners)
-    require_problem(problem)
+    _require_problem(problem)
     if sizes is None:
-        given["sizes"] = default_sizes(problem, built.values(), given["vc_dim"])
-    metrics = resolve_metrics(given["metrics"])
-    entries = {name: Entry(learner, trials, metrics) for name, learner in built.items()}
-    return sweep_each(problem, entries, given)
+        shared = replace(shared, sizes=default_sizes(problem, built.values(), shared.vc_dim))
+    shared = replace(shared, metrics=as_metrics(shared.metrics))
+    return sweep_each(problem, built, dict.fromkeys(built, shared))
+
+
+class Sweep:
+    """A sweep that has passed every check which needs no trial, and is ready to run."""
+
+    def __init__(
+        self, problem: Problem, learner: Any, options: SweepOptions, may_be_exact: bool = True
+    ) -> None:
+        _require_problem(problem)
+        learner = as_learner(learner)
+        if options.sizes is None:
+            options = replace(options, sizes=default_sizes(problem, [learner], options.vc_dim))
+        trials = DEFAULT_TRIALS if options.trials is None else options.trials
+        trials = checks.whole("trials", trials)
+        self.options, self.cores = options, workers.worker_count(options.n_jobs)
+        self.job = Job(problem, learner, options, may_be_exact)
+        #: Its columns are filled by `run`; its theory and settings are known already.
+        self.record = with_vc_dim(self.job.blank_record(trials), options.vc_dim)
+
+    def run(self) -> Curve:
+        """Run the trials that no checkpoint holds."""
+        job, record, options = self.job, self.record, self.options
+        for caution in job.cautions():
+            exceptions.warn(caution)
+        captured: Counter[exceptions.CapturedWarning] = Counter()
+        with ExitStack() as stack:
+            stack.enter_context(one_blas_thread())
+            pool = workers.Workers(job, options.executor, self.cores)
+            journal, done = None, list[range]()
+            if options.checkpoint is not None:
+                resumed = checkpoints.resumed(Path(options.checkpoint), pool, record)
+                journal, done = stack.enter_context(resumed)
+            todo = workers.missing([range(record.trials)], done)
+            left = sum(map(len, todo))
+            advance = stack.enter_context(_progress_bar(options.progress, record.trials, left))
+
+            def deliver(block: range, results: Results) -> None:
+                if journal is not None:
+                    journal.append(block, results.columns)
+                record.put(block.start, results.columns)
+                captured.update(results.captured)
+                advance(len(block))
+
+            pool.run(todo, deliver)
+        exceptions.reissue(captured)
+        record = checked_by_results(record)
+        for shortfall in _shortfalls(record):
+            exceptions.warn(shortfall)
+        return Curve(record, job.replay)
+
+
+def sweep_each(
+    problem: Problem, learners: Mapping[str, Learner], options: Mapping[str, SweepOptions]
+) -> Comparison:
+    """Check each learner's sweep, and then run them all. A checkpoint has a folder for each."""
+
+    def prepared(name: str, may_be_exact: bool) -> Sweep:
+        own = options[name]
+        folder = None if own.checkpoint is None else Path(own.checkpoint, files.file_name(name))
+        own = replace(own, checkpoint=folder, progress=own.progress and name)
+        with _about(name):
+            return Sweep(problem, learners[name], own, may_be_exact)
+
+    sweeps = {name: prepared(name, True) for name in learners}
+    if not all(one.job.exact for one in sweeps.values()):
+        sweeps |= {name: prepared(name, False) for name, one in sweeps.items() if one.job.exact}
+    for name, one in sweeps.items():  # before any of them adds to the checkpoint
+        if one.options.checkpoint is not None:
+            with _about(name):
+                checkpoints.require_resumable(Path(one.options.checkpoint), one.job)
+    return Comparison({name: one.run() for name, one in sweeps.items()})
 
 
 def named_learners(learners: Mapping[str, Any]) -> dict[str, Learner]:
@@ -318,36 +236,6 @@ def named_learners(learners: Mapping[str, Any]) -> dict[str, Learner]:
     return built
 
 
-def sweep_each(
-    problem: Problem, entries: Mapping[str, Entry], given: Mapping[str, Any]
-) -> Comparison:
-    """Check all the sweeps, and then run them. `given` has the other arguments of `sweep`."""
-    root = None if given["checkpoint"] is None else Path(given["checkpoint"])
-    folders = {name: root and root / files.file_name(name) for name in entries}
-    shared = {option: given[option] for option in ("seed", "nested", "vc_dim", "observe")}
-    shared["sizes"] = checks.sizes(given["sizes"])
-
-    def prepared(name: str, may_be_exact: bool) -> tuple[Job, Record]:
-        folder, own = folders[name], entries[name]._asdict()
-        stored = None if folder is None else stored_settings(folder)
-        with _about(name):
-            job, record = prepare(
-                problem, **own, **shared, stored=stored, may_be_exact=may_be_exact
-            )
-            if folder and stored:  # before another learner's sweep adds to the checkpoint
-                require_same_learner(folder, stored, job.settings)
-        return job, record
-
-    jobs = {name: prepared(name, True) for name in entries}
-    if not all(job.exact for job, _ in jobs.values()):
-        jobs |= {name: prepared(name, False) for name, (job, _) in jobs.items() if job.exact}
-    curves, cores, executor = {}, given["n_jobs"], given["executor"]
-    for name, (job, record) in jobs.items():
-        label = given["progress"] and name
-        curves[name] = run(job, record, cores, label, executor, folders[name], depth=2)
-    return Comparison(curves)
-
-
 @contextmanager
 def _about(name: str) -> Iterator[None]:
     """Say which learner a refusal is about."""
@@ -357,17 +245,51 @@ def _about(name: str) -> Iterator[None]:
         raise ValueError(f"with the learner {name!r}: {error}") from error
 
 
+def _require_problem(problem: object) -> None:
+    if not isinstance(problem, Problem):
+        raise ValueError(
+            f"problem must be one such as UnitSquare() or Table(X, y), not {problem!r:.80}"
+        )
+
+
+def _shortfalls(record: Record) -> Iterator[str]:
+    """Say which fits stopped short or lack a value, and which declared facts are false."""
+    fits = f"{record.errors.size:,} {record.settings['learner']} fits"
+    if unfinished := np.count_nonzero(record.columns["unfinished"]):
+        yield (
+            f"{unfinished:,} of {fits} reached their cap before they converged; they are kept, "
+            "and counted as unfinished"
+        )
+    for name in record.extra:
+        if undefined := np.count_nonzero(np.isnan(record.columns[name])):
+            yield f"{name} is undefined for {undefined:,} of {fits}; its summary leaves them out"
+    for name in record.observed:
+        if undefined := np.count_nonzero(np.isnan(record.columns[name])):
+            yield (
+                f"{name} is undefined for {undefined:,} of {fits}, which have no boundary; a bound "
+                "that takes it is 1 there"
+            )
+    if false := assumptions.resting_on(record.theory.contradicted):
+        yield f"the run contradicts what was declared ({', '.join(false)}); no bound relies on it"
+
+
 @contextmanager
-def progress_bar(label: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
-    """Show a bar while work goes on, and yield the function that moves it."""
-    console = Console(stderr=True)
+def _progress_bar(label: bool | str, trials: int, left: int) -> Iterator[Callable[[int], None]]:
+    """Show a bar on standard error if there is a label, and yield the function that moves it."""
+    if not label:
+        yield lambda count: None
+        return
+    from rich import console, progress
+
+    stderr = console.Console(stderr=True)
     columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
     )
     # A terminal wipes the bar afterwards; a log keeps its last state as a line.
-    with Progress(*columns, console=console, transient=console.is_terminal) as bar:
-        task = bar.add_task(label, total=total, completed=done)
+    with progress.Progress(*columns, console=stderr, transient=stderr.is_terminal) as bar:
+        name = "sweep" if label is True else str(label)
+        task = bar.add_task(name, total=trials, completed=trials - left)
         yield lambda count: bar.advance(task, count)

@@ -15,7 +15,7 @@ from vcfast.curve.record import Record
 from vcfast.experiments import claims
 from vcfast.experiments.claims import Beside, Interval
 from vcfast.experiments.square import figures
-from vcfast.report.curve_set import Run
+from vcfast.report.curve_set import CurveSet
 from vcfast.report.page import UNDECIDED, Finding, Picture, all_of, verdict
 
 VC_DIM = 3
@@ -25,7 +25,7 @@ _RADIUS_SQUARED = 0.5
 _ONE_SIZE = "A slope takes two sizes, and errors at each of them."
 
 
-def judge(run: Run, notes: dict[str, Any]) -> list[Finding]:
+def judge(run: CurveSet, notes: dict[str, Any]) -> list[Finding]:
     """Judge them all."""
     labels = {name: _LEARNERS[curve.settings["learner"]] for name, curve in run.curves.items()}
     sizes = run.curves[run.names[0]].sizes
@@ -44,7 +44,7 @@ def _is_loose(beside: Beside) -> str:
     return all_of(ratio.at_least(claims.LOOSE) for ratio in beside.median_ratios())
 
 
-def _upper_is_pessimistic(beside: Beside, run: Run) -> Finding:
+def _upper_is_pessimistic(beside: Beside, run: CurveSet) -> Finding:
     sizes = run.curves[run.names[0]].sizes
     values = bounds.blumer_upper(sizes, vc_dim=VC_DIM, delta=run.delta)
     return Finding(
@@ -54,7 +54,7 @@ def _upper_is_pessimistic(beside: Beside, run: Run) -> Finding:
         f"near 1; they run from {words.number(values[0], 2)} at n = {sizes[0]:,} to "
         f"{words.number(values[-1], 2)} at n = {sizes[-1]:,}.",
         beside.picture("square-upper-bound"),
-        ["blumer_upper"],
+        [bounds.blumer_upper],
     )
 
 
@@ -64,11 +64,11 @@ def _age_is_loose(beside: Beside) -> Finding:
         _is_loose(beside),
         f"{beside.evidence()} Twice or more counts as loose.",
         beside.picture("square-estimate"),
-        ["age"],
+        [bounds.age],
     )
 
 
-def _svm_is_smoother(run: Run, labels: dict[str, str]) -> Finding:
+def _svm_is_smoother(run: CurveSet, labels: dict[str, str]) -> Finding:
     claim = "The SVM converges more smoothly than the perceptron."
     first = run.curves[run.names[0]]
     sizes, trials = first.sizes, first.trials
@@ -112,7 +112,7 @@ def slope(curve: Record) -> Interval:
     return Interval.of_mean(weights @ np.log(means) + curve.errors @ (weights / means))
 
 
-def _errors_fall_as_one_over_n(run: Run, labels: dict[str, str]) -> Finding:
+def _errors_fall_as_one_over_n(run: CurveSet, labels: dict[str, str]) -> Finding:
     claim = "The measured errors fall as 1/n."
     sizes = run.curves[run.names[0]].sizes
     means = {labels[name]: run.summaries[name]["mean"].to_numpy() for name in run.names}
@@ -132,7 +132,7 @@ def _errors_fall_as_one_over_n(run: Run, labels: dict[str, str]) -> Finding:
 def _age_falls_as_one_over_n(sizes: Indices) -> Finding:
     claim = "The Gu–Takahashi estimate falls as 1/n too."
     if len(sizes) < 2:
-        return Finding(claim, UNDECIDED, _ONE_SIZE, bounds=["age"])
+        return Finding(claim, UNDECIDED, _ONE_SIZE, bounds=[bounds.age])
     values = bounds.age(sizes, vc_dim=VC_DIM)
     found, name = float(_slope_weights(sizes) @ np.log(values)), "Gu–Takahashi estimate"
     return Finding(
@@ -141,7 +141,7 @@ def _age_falls_as_one_over_n(sizes: Indices) -> Finding:
         f"Its slope on logarithmic axes is {words.signed(found)}, where that of 1/n is −1. So to "
         f"halve it takes {words.number(2 ** (-1 / found), 2)} times the examples, and not 2.",
         _slopes_picture("square-estimate-slope", f"The {name} beside 1/n", sizes, {name: values}),
-        ["age"],
+        [bounds.age],
     )
 
 

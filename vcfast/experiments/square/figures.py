@@ -10,10 +10,9 @@ import numpy as np
 from vcfast import bounds
 from vcfast._utils import words
 from vcfast._utils.types import Floats, Indices
-from vcfast.bounds import descriptions
 from vcfast.plotting import boundary, style
 from vcfast.problems import UnitSquare
-from vcfast.report.curve_set import Run
+from vcfast.report.curve_set import CurveSet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 PAPER_TRIALS = 25
 
 
-def draw_curve(ax: Axes, run: Run, name: str) -> None:
+def draw_curve(ax: Axes, run: CurveSet, name: str) -> None:
     """Draw the paper's figure of one learner, and what its number of trials would give."""
     first, n = run.curves[name].errors[:PAPER_TRIALS], run.curves[name].sizes
     run.draw(name, ["blumer_lower", "age"], ax)
@@ -44,7 +43,7 @@ def draw_sample_sizes(ax: Axes) -> None:
         (bounds.blumer_lower, style.BLUE, "--", "necessary"),
     ):
         needed = bound.sample_size(0.05, vc_dim=h, delta=0.01)
-        label = f"{descriptions.heading(bound.name)} ({role})"
+        label = f"{bound.heading} ({role})"
         ax.plot(h, needed, dashes, color=colour, label=label)
     style.finish(ax, "VC dimension", "training examples", log="xy")
 

@@ -1,18 +1,27 @@
-"""The three claims of Holden and Niranjan, each with the figure that shows it."""
+"""The claims of Holden and Niranjan, their main doubt, and a check of the run's own centres."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
+from vcfast import bounds
 from vcfast._utils import words
 from vcfast._utils.types import Floats
+from vcfast.curve.record import Record
+from vcfast.data import load_vowels
 from vcfast.experiments import claims
 from vcfast.experiments.claims import Interval
 from vcfast.experiments.vowels import figures, networks
-from vcfast.experiments.vowels.options import SAMPLINGS
+from vcfast.experiments.vowels.networks import SAMPLINGS
 from vcfast.experiments.vowels.repeats import Repeats
-from vcfast.report.page import UNDECIDED, Finding, Picture, all_of, verdict
+from vcfast.learners.svm import is_separable
+from vcfast.plotting.curves import draw_means
+from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import MEASURED, UNDECIDED, Finding, Listing, Picture, all_of, verdict
+from vcfast.samples import Examples
 
+AUTHORS = "Holden and Niranjan"
 _DOTS = "A dot is one repeat of the study on one network; one whose repeats disagree gets more"
 _UNDER = ("with balanced samples", "with replacement")
 
@@ -63,7 +72,7 @@ def overestimates(repeats: Repeats, suffix: str = "") -> Finding:
             f"{_DOTS}. Each is a median over the sizes.",
             partial(figures.draw_ratios, rows=list(each), series=series),
         ),
-        ["bayes_mean"],
+        [bounds.bayes_mean],
     )
 
 
@@ -119,7 +128,7 @@ def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
             f"{_DOTS}. Hollow dots are the authors' own exception.",
             partial(figures.draw_exceptions, shares=shares),
         ),
-        ["bayes_mean_half"],
+        [bounds.bayes_mean_half],
     )
 
 
@@ -164,3 +173,102 @@ def samplings_agree(repeats: Repeats) -> Finding:
 
 def _agree(verdicts: list[str]) -> bool:
     return len(set(verdicts)) == 1
+
+
+#: The VC dimension of the planes in the vowels' four inputs.
+PLANES = networks.INPUTS + 1
+
+
+def _bayes_ratios(run: CurveSet, vc_dim: int | None = None) -> Floats:
+    """Divide the Bayes bound by each curve's mean error, at its own VC dimension or this one."""
+    parts = [
+        claims.ratios(
+            bounds.bayes_mean(curve.sizes, vc_dim=vc_dim or curve.theory.vc_dim),
+            run.summaries[name]["mean"],
+        )
+        for name, curve in run.curves.items()
+    ]
+    return np.concatenate(parts)
+
+
+def separability(run: CurveSet) -> Finding:
+    """Put the targets' VC dimension in the place of the networks'."""
+    X, y = load_vowels()
+    has_plane = is_separable(Examples.stacked(X[None], y.astype(np.uint8)[None]))
+    own, least = _bayes_ratios(run), _bayes_ratios(run, PLANES)
+    groups = networks.by_network(run.names)
+    series = {
+        label: [
+            np.median(_bayes_ratios(run.only(names), h), keepdims=True) for names in groups.values()
+        ]
+        for label, h in (("the network's VC dimension", None), (f"a plane's: {PLANES}", PLANES))
+    }
+    return Finding(
+        "How much of the gap comes from using the network's VC dimension?",
+        MEASURED,
+        "This is the authors' own main doubt, for which they urge caution about their first claim. "
+        "The bound needs the VC dimension of the class of targets, and they put the network's in "
+        f"its place. {'One' if has_plane else 'No'} plane separates all {len(y):,} vowels, and "
+        f"planes have a VC dimension of {PLANES}. With that, the median ratio to the mean error "
+        f"in the first repeat goes from {words.times(np.median(own))} to "
+        f"{words.times(np.median(least))}, and the mean is above the bound at "
+        f"{(least < 1).mean():.0%} of the sizes.",
+        Picture(
+            "vowels-separability",
+            "The Bayes bound's ratio to the mean error, for two VC dimensions",
+            "A dot is a median over the sizes. The bound is no theorem about least squares with "
+            "either dimension.",
+            partial(figures.draw_ratios, rows=list(groups), series=series, mark=1),
+        ),
+        source=f"{AUTHORS}, section 5.2",
+    )
+
+
+def _change(fixed: Record, fresh: Record) -> Interval:
+    """Give the change in mean error over all sizes, as a share. The trials are paired."""
+    before, after = fixed.errors.mean(axis=1), fresh.errors.mean(axis=1)
+    return Interval.of_mean((after - before) / max(before.mean(), 1e-300))
+
+
+def _share_of_exceptions(run: CurveSet) -> float:
+    """Give the share of all sizes at which the worst of 40 trials is above the halved bound."""
+    curves = run.curves.values()
+    return float(np.mean([claims.exceptions(claims.worst_trials(c), c).mean() for c in curves]))
+
+
+def centres_are_typical(run: CurveSet, pairs: Mapping[str, str]) -> Finding:
+    """Judge this one draw of the centres. Over all draws, the two kinds have the same mean."""
+    changes = [_change(run.curves[fixed], run.curves[fresh]) for fixed, fresh in pairs.items()]
+    means = [change.value for change in changes]
+    share = _share_of_exceptions(run.only(pairs.values()))
+    fixed, fresh = list(pairs.items())[int(np.argmax(np.abs(means)))]
+    summaries = {"fixed centres": run.summaries[fixed], "fresh centres": run.summaries[fresh]}
+    return Finding(
+        "This run's centres are typical: fresh centres for each trial give much the same curves.",
+        all_of(change.close_to(0) for change in changes),
+        f"On the same samples, fresh centres change the mean error by between {min(means):+.0%} "
+        f"and {max(means):+.0%}; within 25% counts as much the same. With them the worst trial is "
+        f"above the halved Bayes bound at {words.percent(share)} of the sizes.",
+        Picture(
+            "vowels-centres",
+            run.titles[fixed],
+            "The mean error of the network that changes most, with its 95% interval.",
+            partial(draw_means, summaries=summaries),
+        ),
+    )
+
+
+def centres_listing(run: CurveSet, pairs: Mapping[str, str]) -> Listing:
+    """List each pair's mean and spread."""
+    rows = []
+    for pair in pairs.items():
+        averages = [
+            run.summaries[name][column].mean() for column in ("mean", "sd") for name in pair
+        ]
+        _, mean, high = _change(*(run.curves[name] for name in pair))
+        change = f"{mean:+.1%} ± {high - mean:.1%}" if np.isfinite(high) else f"{mean:+.1%}"
+        rows.append([run.titles[pair[0]], *map(words.number, averages), change])
+    header = ("curve", "mean, fixed", "mean, fresh", "sd, fixed", "sd, fresh", "change in the mean")
+    return Listing(
+        "Fixed and fresh centres", "Each figure is an average over the sizes.", header, rows
+    )

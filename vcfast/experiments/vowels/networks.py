@@ -4,9 +4,14 @@ import itertools
 from collections.abc import Iterable
 
 from vcfast.bases import Polynomial
-from vcfast.experiments import learners
-from vcfast.experiments.vowels.options import LEARNERS, LINEAR, NETWORKS, POPULATION, SAMPLINGS
+from vcfast.experiments.learners import read_basis
 
+NETWORKS = ("poly2", "poly4", "poly5", "imq15", "imq70", "imq126")
+LINEAR = "poly1"  #: a network beside the paper's own
+SAMPLINGS = {"balanced": "balanced", "replacement": "with replacement"}
+#: Beside the paper's own: independent draws, with the true error over all the rows.
+POPULATION = "population"
+LEARNERS = ("least-squares", "svm", "gibbs", "bayes")
 INPUTS = 4
 PAPERS_LEARNER = "least-squares"
 #: The network that the authors name as an exception to their second claim, in their figure 11.
@@ -33,12 +38,12 @@ TWINS = {curve_name(*curve): curve_name(*curve, fresh=True) for curve in _CURVES
 
 def weights(network: str) -> int:
     """Count a network's weights."""
-    return learners.basis(network).n_features(INPUTS) + 1
+    return read_basis(network).n_features(INPUTS) + 1
 
 
 def is_radial(network: str) -> bool:
     """Whether it has centres."""
-    return not isinstance(learners.basis(network), Polynomial)
+    return not isinstance(read_basis(network), Polynomial)
 
 
 def title(network: str) -> str:

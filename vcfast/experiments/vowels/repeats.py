@@ -4,7 +4,6 @@ All of a curve's trials share its centres, so no number of them shows the centre
 one worst of 40 show its own. A verdict therefore rests on independent repeats of both.
 """
 
-import argparse
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,12 +16,14 @@ import vcfast
 from vcfast._utils.types import Floats
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
-from vcfast.experiments.plans import Planned
+from vcfast.experiments.study import CurveSpec, Notes
 from vcfast.experiments.vowels.networks import by_network
-from vcfast.experiments.vowels.options import MORE_REPEATS, REPEATS
-from vcfast.report.curve_set import Run
+from vcfast.report.curve_set import CurveSet
+from vcfast.sweeps import SweepOptions
 from vcfast.sweeps.workers import worker_count
 
+#: How often the study is run for its verdicts, and how often on a network where those disagree.
+REPEATS, MORE_REPEATS = 6, 24
 #: The seeds that may be tried, of which a learner that must separate the rows passes some over.
 _MOST_SEEDS = 20_000
 
@@ -30,32 +31,31 @@ _MOST_SEEDS = 20_000
 class Network(NamedTuple):
     """One learner's curves on one network."""
 
-    curves: Sequence[Planned]
+    curves: Sequence[CurveSpec]
     #: Whether the centres of a seed allow the learner to train.
     allows: Callable[[int], bool]
     is_slow: bool
 
 
 def measure(
-    args: argparse.Namespace,
+    options: SweepOptions,
+    repeats: int | None,
     networks: Sequence[Network],
     curves: Mapping[str, Record],
-    executor: Any,
-) -> dict[str, Any]:
+) -> Notes:
     """Give, for each curve, the means and the worst trials of the repeats after its own."""
     if any(curve.trials < claims.PAPER_TRIALS for curve in curves.values()):
-        if args.repeats:
+        if repeats:
             warnings.warn(f"--repeats needs {claims.PAPER_TRIALS} trials or more", stacklevel=1)
         return {}
-    options = {"nested": not args.fresh_samples, "n_jobs": args.jobs, "executor": executor}
     found: dict[str, list[Floats]] = {}
     for network in networks:
-        own = {planned.name: curves[planned.name] for planned in network.curves}
+        own = {spec.name: curves[spec.name] for spec in network.curves}
         found |= {name: [_kept(curve.errors)] for name, curve in own.items()}
-        seeds = filter(network.allows, _other_seeds(args.seed))
-        count = args.repeats or (1 if network.is_slow else REPEATS)
+        seeds = filter(network.allows, _other_seeds(options.seed))
+        count = repeats or (1 if network.is_slow else REPEATS)
         _add(found, network, own, islice(seeds, count - 1), options)
-        if not args.repeats and any(_disagree(found[name], own[name]) for name in own):
+        if not repeats and any(_disagree(found[name], own[name]) for name in own):
             _add(found, network, own, islice(seeds, MORE_REPEATS - count), options)
     return {"repeats": {name: np.array(each[1:]).tolist() for name, each in found.items()}}
 
@@ -70,16 +70,22 @@ def _add(
     network: Network,
     own: Mapping[str, Record],
     seeds: Iterable[int],
-    options: Mapping[str, Any],
+    options: SweepOptions,
 ) -> None:
     """Run two sweeps at a time, since one of 40 trials keeps the cores waiting at either end."""
-    cores = worker_count(options["n_jobs"])
-    together = min(2, cores) if options["executor"] is None else 1
+    cores = worker_count(options.n_jobs)
+    together = min(2, cores) if options.executor is None else 1
 
-    def again(seed: int, planned: Planned) -> tuple[str, Floats]:
-        what = planned.problem, planned.learner, own[planned.name].sizes, claims.PAPER_TRIALS
-        curve = vcfast.sweep(*what, seed=seed, **{**options, "n_jobs": cores // together})
-        return planned.name, _kept(curve.errors)
+    def again(seed: int, spec: CurveSpec) -> tuple[str, Floats]:
+        what = spec.problem, spec.learner, own[spec.name].sizes, claims.PAPER_TRIALS
+        curve = vcfast.sweep(
+            *what,
+            seed=seed,
+            nested=options.nested,
+            n_jobs=cores // together,
+            executor=options.executor,
+        )
+        return spec.name, _kept(curve.errors)
 
     pool = ThreadPoolExecutor(together)
     try:
@@ -104,7 +110,7 @@ def _disagree(repeats: Sequence[Floats], curve: Record) -> bool:
 class Repeats:
     """Statistics of some curves together, with a value for each repeat that all of them have."""
 
-    def __init__(self, run: Run, notes: dict[str, Any]) -> None:
+    def __init__(self, run: CurveSet, notes: dict[str, Any]) -> None:
         self.run, self._notes = run, notes
         others = {name: notes.get("repeats", {}).get(name, []) for name in run.names}
         self.count = 1 + min(map(len, others.values()))

@@ -11,10 +11,10 @@ from scipy import sparse
 
 from vcfast._kernels import interrupts
 from vcfast._utils.types import Counts, Floats, Indices, Labels
-from vcfast.exceptions import FitError, Heard
+from vcfast.exceptions import CapturedWarning, FitError
+from vcfast.learners.estimator.formats import Form
 from vcfast.learners.estimator.inspection import names_a_label, scores_pairs
 from vcfast.learners.estimator.isolation import Isolation
-from vcfast.learners.estimator.labels import Form
 from vcfast.learners.estimator.template import Template
 from vcfast.samples import Examples, Fits, as_codes
 from vcfast.streams import Streams, Use
@@ -89,7 +89,9 @@ class EstimatorFits(Fits):
         return self.other_forms.get((trial, size), self.form)
 
     def _note(self, words: str, fits: int = 1) -> None:
-        self.isolation.heard[Heard(UserWarning, f"{self.template.name} {words}")] += fits
+        self.isolation.captured[CapturedWarning(UserWarning, f"{self.template.name} {words}")] += (
+            fits
+        )
 
     @contextmanager
     def _calling(self, trial: int, size: int) -> Iterator[None]:
@@ -111,9 +113,9 @@ class EstimatorFits(Fits):
             raise failure from error
         self.unfinished[trial, size] |= self.isolation.unconverged > before
 
-    def heard(self) -> Counter[Heard]:
+    def captured(self) -> Counter[CapturedWarning]:
         """Count the estimator's warnings, but for those that mark a fit as unfinished."""
-        return self.isolation.heard
+        return self.isolation.captured
 
     def model(self, trial: int, size: int) -> Any:
         """Give the fitted estimator; None if it refused a sample with one class."""
@@ -205,7 +207,7 @@ class EstimatorFits(Fits):
         return weights
 
     def _units(self, d: int) -> Iterator[Any]:
-        own = self.examples.own
+        own = self.examples.original
         if sparse.issparse(self.examples.source):
             yield sparse.eye(d + 1, d, -1, format="csr")
             return

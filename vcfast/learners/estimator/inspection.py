@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn import model_selection, preprocessing
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -112,8 +112,9 @@ def refuse_unsupported(estimator: Any) -> None:
     if has_tags and (kind := get_tags(estimator).estimator_type) in _OTHER_KINDS:
         raise ValueError(f"learner must be a classifier, not the {kind} {estimator!r}")
     name = type(estimator).__name__
-    for option, value, sees_table in _options(name, estimator, True):
-        if sees_table and option.endswith(_PAIRWISE) and str(value) == "precomputed":
+    for option in _parameters(estimator):
+        value = option.value
+        if option.sees_table and option.name.endswith(_PAIRWISE) and str(value) == "precomputed":
             raise ValueError(
                 f"learner: {option}='precomputed' is not supported, since a sweep draws rows and "
                 "not pairs of rows. Give it the function itself, and the rows as X"
@@ -127,16 +128,15 @@ def refuse_unsupported(estimator: Any) -> None:
         raise ValueError(f"learner: {name} takes a precomputed matrix, which is not supported")
 
 
-def caution(parts: Iterable[Any]) -> str | None:
-    """Warn of a part that does not learn from the sample."""
-    for part in parts:
-        if isinstance(part, FrozenEstimator):
-            return (
-                f"the FrozenEstimator around {type(part.estimator).__name__} is not fitted again, "
-                "so it learns nothing from more examples; if it has seen this table's rows, the "
-                "errors are too low"
-            )
-    return None
+def frozen_parts(parts: Iterable[Any]) -> list[str]:
+    """Return a warning for each part of an estimator that is never fitted again."""
+    return [
+        f"the FrozenEstimator around {type(part.estimator).__name__} is not fitted again, so it "
+        "learns nothing from more examples; if it has seen this table's rows, the errors are too "
+        "low"
+        for part in parts
+        if isinstance(part, FrozenEstimator)
+    ]
 
 
 def lacks(estimator: Any, methods: Iterable[str]) -> bool:
@@ -145,50 +145,66 @@ def lacks(estimator: Any, methods: Iterable[str]) -> bool:
         return False
     # A search can choose a model that has them, and a stack makes its default one when it fits.
     return not any(
-        (option.endswith("final_estimator") and value is None)
-        or (option.endswith(_GRIDS) and _changes_methods(value))
-        for option, value, _ in _options("", estimator, True)
+        (option.name.endswith("final_estimator") and option.value is None)
+        or (option.name.endswith(_GRIDS) and _changes_methods(option.value))
+        for option in _parameters(estimator)
     )
 
 
 def _changes_methods(grid: Any) -> bool:
     return any(
-        option.endswith(("loss", "probability", "voting")) or hasattr(value, "fit")
-        for option, value, _ in _options("", grid, True)
-        if "'s " not in option  # the grid's own names and values, not a candidate's parameters
+        option.name.endswith(("loss", "probability", "voting")) or hasattr(option.value, "fit")
+        for option in _parameters(grid)
+        if not option.owner  # the grid's own names and values, not a candidate's parameters
     )
 
 
 def scores_pairs(model: Any) -> bool:
     """Whether its decision function has a column for each pair of classes."""
     return any(
-        option.endswith("decision_function_shape") and str(value) == "ovo"
-        for option, value, _ in _options("", getattr(model, "best_estimator_", model), True)
+        option.name.endswith("decision_function_shape") and str(option.value) == "ovo"
+        for option in _parameters(getattr(model, "best_estimator_", model))
     )
 
 
 def names_a_label(estimator: Any) -> bool:
     """Whether an option seems to speak of the label 0 or 1, as a dict of class weights does."""
     return any(
-        (isinstance(value, dict) and (0 in value or 1 in value))
-        or (option.endswith(("label", "constant")) and value is not None)
-        for option, value, _ in _options("", estimator, True)
+        (isinstance(option.value, dict) and (0 in option.value or 1 in option.value))
+        or (option.name.endswith(("label", "constant")) and option.value is not None)
+        for option in _parameters(estimator)
     )
 
 
-def _options(name: str, value: Any, sees_table: bool) -> Iterator[tuple[str, Any, bool]]:
-    """List all options within a value, and whether their owner gets the table untransformed."""
-    yield name, value, sees_table
+class _Parameter(NamedTuple):
+    """A parameter at any depth of an estimator, or a value that a search tries for one."""
+
+    value: Any
+    name: str
+    #: The class whose parameter it is; empty for an entry of a grid or a step of a pipeline.
+    owner: str
+    #: Whether that class gets the table untransformed.
+    sees_table: bool
+
+    def __str__(self) -> str:
+        return f"{self.owner}'s {self.name}" if self.owner else self.name
+
+
+def _parameters(
+    value: Any, name: str = "", owner: str = "", sees_table: bool = True
+) -> Iterator[_Parameter]:
+    """Yield a value, and all the parameters within it."""
+    yield _Parameter(value, name, owner, sees_table)
     if isinstance(value, dict):  # a search's grid, in which a nested name may be a later step's
         for key, item in value.items():
-            yield from _options(str(key), item, sees_table and "__" not in str(key))
+            yield from _parameters(item, str(key), "", sees_table and "__" not in str(key))
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _options(name, item, sees_table)
+            yield from _parameters(item, name, owner, sees_table)
     elif hasattr(value, "get_params") and not isinstance(value, type):
         for key, item in value.get_params(deep=False).items():
             if key == "steps":
                 for i, (_, step) in enumerate(item):
-                    yield from _options(key, step, sees_table and i == 0)
+                    yield from _parameters(step, key, "", sees_table and i == 0)
             else:
-                yield from _options(f"{type(value).__name__}'s {key}", item, sees_table)
+                yield from _parameters(item, key, type(value).__name__, sees_table)

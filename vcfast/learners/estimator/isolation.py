@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from vcfast._kernels import interrupts
-from vcfast.exceptions import Heard
+from vcfast.exceptions import CapturedWarning
 
 #: Threads take turns, since a process has one set of warning filters, and one random generator
 #: each for NumPy, liblinear and libsvm.
@@ -38,8 +38,8 @@ class Isolation:
 
     def __init__(self, config: dict[str, Any]) -> None:
         self.config = config
-        self.heard: Counter[Heard] = Counter()
-        #: How many `ConvergenceWarning`s there were. They are not among the `heard`.
+        self.captured: Counter[CapturedWarning] = Counter()
+        #: How many `ConvergenceWarning`s there were. They are not among the `captured`.
         self.unconverged = 0
         self._thread: int | None = None
 
@@ -77,7 +77,7 @@ class Isolation:
             elif issubclass(category, ConvergenceWarning):
                 self.unconverged += 1
             else:
-                self.heard[Heard(category, str(message), file, line)] += 1
+                self.captured[CapturedWarning(category, str(message), file, line)] += 1
 
         with warnings.catch_warnings(action="always"):
             warnings.showwarning = hear  # type: ignore[assignment]

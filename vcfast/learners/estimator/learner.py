@@ -1,21 +1,20 @@
 """The learner that stands for a user's estimator."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import sklearn
 
-from vcfast._utils import hashing
 from vcfast._utils.types import Indices, Settings
-from vcfast.learners.base import PYTHON_NEEDS, Learner
-from vcfast.learners.estimator import inspection, labels
+from vcfast.learners.base import PYTHON_NEEDS, Draw, Learner, Memory, Needs
+from vcfast.learners.estimator import formats, inspection
 from vcfast.learners.estimator.fits import EstimatorFits
 from vcfast.learners.estimator.inspection import LinearForm, linear_form
 from vcfast.learners.estimator.template import Template
-from vcfast.samples import Examples, Fits
+from vcfast.samples import OUTPUTS, Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
 from vcfast.user_data import UserData
@@ -30,11 +29,10 @@ class Estimator(Learner):
     estimator: Any = field()
     #: scikit-learn's settings where the sweep was called; each thread and process has its own.
     config: dict[str, Any] = field(default_factory=sklearn.get_config)
-    #: Whether a trial seeds even a `random_state` that the user fixed, as the first release did.
+    #: Whether a trial seeds even a `random_state` that the user fixed. Old checkpoints ask that.
     replaces_seeds: bool = False
     #: The forms in which it may get this sweep's examples.
-    offer: labels.Offer | None = None
-    needs = replace(PYTHON_NEEDS, own_rows=True, two_classes=False)
+    offer: formats.Offer | None = None
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
@@ -45,13 +43,26 @@ class Estimator(Learner):
         except (TypeError, RuntimeError) as error:
             raise ValueError(f"learner cannot be cloned, as each fit needs: {error}") from error
 
-    def for_sweep(
-        self, draw: Callable[[int, int], Examples], sizes: Indices, stored: Settings | None
-    ) -> "Estimator":
-        """Take the examples by which to choose a form, and the seeding of the stored trials."""
-        by_release = stored is not None and stored.get("replaces_seeds", "contents" not in stored)
-        replaces_seeds = bool(by_release) and self._template.has_fixed_seeds
-        return replace(self, offer=labels.offer(draw, sizes), replaces_seeds=replaces_seeds)
+    @cached_property
+    def needs(self) -> Needs:
+        """It takes the user's own rows, and gives the outputs that it has methods for."""
+        lacking = {kind for kind in _METHODS if inspection.lacks(self.estimator, _METHODS[kind])}
+        return replace(
+            PYTHON_NEEDS,
+            raw_inputs=True,
+            two_classes=False,
+            transforms_inputs=any(len(getattr(p, "steps", ())) > 1 for p in self._template.parts),
+            outputs=tuple(output for output in OUTPUTS if output not in lacking),
+        )
+
+    def prepare(self, draw: Draw, sizes: Indices) -> "Estimator":
+        """Take the examples on which each worker finds the format that the estimator accepts."""
+        return replace(self, offer=formats.offer(draw, sizes))
+
+    @property
+    def has_fixed_seeds(self) -> bool:
+        """Whether the user has set any `random_state` within it."""
+        return self._template.has_fixed_seeds
 
     @cached_property
     def _template(self) -> Template:
@@ -70,57 +81,36 @@ class Estimator(Learner):
         return Theory(facts, vc_dim=form.vc_dim(n_features), is_halfspace=form.degree == 1)
 
     @property
-    def transforms_inputs(self) -> bool:
-        """A pipeline does, within a search too."""
-        return any(len(getattr(part, "steps", ())) > 1 for part in self._template.parts)
+    def user_functions(self) -> Sequence[object]:
+        """The estimator, and scikit-learn's settings."""
+        return self.estimator, self.config
 
-    def caution(self, examples: Callable[[], Examples], n: int) -> str | None:
-        """Warn of what keeps the curve from being the estimator's own."""
-        if self.replaces_seeds:
-            return (
-                "the checkpoint's trials replaced the estimator's own random_state, so the new "
-                "ones do too; a new folder keeps it"
-            )
-        return inspection.caution(self._template.parts)
+    @property
+    def cautions(self) -> Sequence[str]:
+        """A warning of any part that does not learn from the sample."""
+        return inspection.frozen_parts(self._template.parts)
 
-    def lacks(self, output: str) -> bool:
-        """Look for the methods that give it."""
-        methods = _METHODS.get(output)
-        return methods is not None and inspection.lacks(self.estimator, methods)
-
-    def cells(self, features: int, sizes: Indices) -> int:
-        """Allow for models that keep their examples."""
-        return int(sizes.sum()) * (self._stored(features) + 1)
-
-    def scratch_cells(self, features: int, n: int) -> int:
-        """Count the copies of a sample that a fit works on."""
-        return super().scratch_cells(self._stored(features), n)
-
-    def _stored(self, features: int) -> int:
-        return features if self._own is None else self._own.cells_for_each_row
+    def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
+        """Allow for models that keep their examples, and for a fit's copies of them."""
+        width = n_features if self._own is None else self._own.cells_for_each_row
+        return super().memory(width, sizes, 1)._replace(fits=int(sizes.sum()) * (width + 1))
 
     @property
     def _own(self) -> UserData | None:
-        return None if self.offer is None else self.offer.sample.own
+        return None if self.offer is None else self.offer.sample.original
 
     def settings(self) -> Settings:
-        """Name the estimator and its parameters, and hash what their text cannot show."""
+        """Name the estimator and its parameters, and hash the names and types of its inputs."""
         parameters = {
             f"learner.{name}": re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
             for name, value in self.estimator.get_params(deep=True).items()
         }
-        return {
-            "learner": type(self.estimator).__name__,
-            **parameters,
-            "contents": hashing.digest(self.estimator),
-            "code": hashing.digest([self.estimator, self.config], with_code=True),
-            "inputs": self._own and self._own.typed_digest,
-            "replaces_seeds": self.replaces_seeds,
-        }
+        inputs = self._own and self._own.typed_digest
+        return {"learner": type(self.estimator).__name__, **parameters, "inputs": inputs}
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's examples."""
-        assert self.offer is not None, "for_sweep comes first"
+        assert self.offer is not None, "prepare comes first"
         form = self.offer.choose(self._template, self.config)
         is_halfspace = self._linear is not None and self._linear.degree == 1
         is_halfspace &= train.n_classes == 2

@@ -2,15 +2,15 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
+from typing import Any
 
 from vcfast._utils import hashing
 from vcfast._utils.types import Columns
-from vcfast.curve.record import agree
 from vcfast.sweeps.job import Job, Results
-from vcfast.sweeps.workers.pools import Pool, Threads
+from vcfast.sweeps.workers.pools import Pool, Threads, open_pool
 from vcfast.sweeps.workers.tasks import Answer, Done, Ticket
 
 #: A block is at most this many times the trials timed so far, whose pace may be a fluke.
@@ -48,49 +48,46 @@ def missing(wanted: list[range], done: list[range]) -> list[range]:
     return [block for block in todo if block]
 
 
-def run_trials(pool: Pool, todo: list[range], deliver: Callable[[range, Results], None]) -> None:
-    """Run the trials in `todo`, and deliver each block's results in the calling thread.
+class Workers:
+    """Runs a job's trials on an executor, or else on so many local cores."""
 
-    If blocks fail, the earliest one's error is raised, however many workers there are.
-    """
-    done: list[range] = []
-    while True:
-        try:
-            with closing(_answers(pool, missing(todo, done))) as answers:
-                for trials, results in answers:
-                    deliver(trials, results)
-                    done.append(trials)
-            return
-        except BrokenExecutor:
-            if not pool.renew():
-                raise
+    def __init__(self, job: Job, executor: Any, cores: int) -> None:
+        self.job, self._executor, self._cores = job, executor, cores
 
+    def run(self, todo: list[range], deliver: Callable[[range, Results], None]) -> None:
+        """Run the trials in `todo`, and deliver each block's results in the calling thread.
 
-def run_again(pool: Pool, trial: int) -> Columns:
-    """Run one trial, to compare it with another run of it."""
-    got: list[Columns] = []
-    run_trials(pool, [range(trial, trial + 1)], lambda _, results: got.append(results.columns))
-    return got[0]
+        If blocks fail, the earliest one's error is raised, however many workers there are.
+        """
+        done: list[range] = []
+        with ExitStack() as pools:
+            pool = pools.enter_context(closing(open_pool(self.job, self._executor, self._cores)))
+            while True:
+                try:
+                    with closing(_answers(pool, missing(todo, done))) as answers:
+                        for trials, results in answers:
+                            deliver(trials, results)
+                            done.append(trials)
+                    return
+                except BrokenExecutor as error:
+                    if (successor := pool.successor(error)) is not pool:
+                        pool = pools.enter_context(closing(successor))
 
+    def columns_of(self, trials: Iterable[int]) -> dict[int, Columns]:
+        """Run some trials, and return each one's results."""
+        found: dict[int, Columns] = {}
 
-def _require_same_code(job: Job, trial: int, answer: Done) -> None:
-    """If a worker imported other code than this process holds, see whether that matters."""
-    if answer.code == job.imported_code() != hashing.UNKNOWN:
-        return
-    with closing(Threads(job, 1)) as here:
-        ours = run_again(here, trial)
-        # Code that has randomness of its own never repeats a trial, and so shows nothing.
-        if not agree(answer.results.columns, 0, ours) and agree(run_again(here, trial), 0, ours):
-            raise ValueError(
-                f"trial {trial} gives other results in a worker than here. Workers import your "
-                "modules from their files: reload one that you have edited, and make a global "
-                "that you have set a parameter instead; or pass n_jobs=1"
-            )
+        def keep(block: range, results: Results) -> None:
+            found[block.start] = {name: column[0] for name, column in results.columns.items()}
+
+        self.run([range(trial, trial + 1) for trial in trials], keep)
+        return found
 
 
 def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], None, None]:
     blocks, stop = _Blocks(todo, pool), threading.Event()
-    ticket, flying = Ticket(pool.job, stop, pool.name), pool.flying
+    code = "" if isinstance(pool, Threads) else hashing.imported_code_digest(pool.job.user_code)
+    ticket, flying = Ticket(pool.job, stop, pool.name, code), pool.flying
     carriers: dict[tuple[str, int], Future[Answer]] = {}
     failures: dict[int, BaseException] = {}
     flying.clear()
@@ -110,9 +107,6 @@ def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], 
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error
                 elif isinstance(answer := future.result(), Done):
-                    if answer.code not in pool.trusted:
-                        _require_same_code(pool.job, trials.start, answer)
-                        pool.trusted.add(answer.code)
                     blocks.finished += len(trials)
                     blocks.seconds += answer.seconds
                     yield trials, answer.results

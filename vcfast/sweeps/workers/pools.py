@@ -18,14 +18,15 @@ import uuid
 import warnings
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vcfast import exceptions
 from vcfast._utils import checks, machine
 from vcfast.sweeps.job import Job
 from vcfast.sweeps.workers import tasks
-from vcfast.sweeps.workers.tasks import Answer, Ticket, run_block
+from vcfast.sweeps.workers.tasks import Answer, OtherCode, Ticket, run_block
 
 #: Short enough that Ctrl-C still stops a run within a second.
 GRACE_SECONDS = 0.2
@@ -42,8 +43,6 @@ class Pool:
         self.job, self.executor, self._workers = job, executor, workers
         #: By this a worker knows a job that it has been sent.
         self.name = uuid.uuid4().hex
-        #: The workers' hashes of the user's modules that are known to act as this process's do.
-        self.trusted: set[str | None] = {None}
         #: The blocks that were handed out, and have not been answered.
         self.flying: dict[Future[Answer], range] = {}
 
@@ -65,9 +64,9 @@ class Pool:
         if running := [future for future in self.flying if not future.cancel()]:
             wait(running, GRACE_SECONDS)
 
-    def renew(self) -> bool:
-        """Replace broken workers, if the break may be no fault of this job; say whether it did."""
-        return False
+    def successor(self, error: BrokenExecutor) -> "Pool":
+        """Return the workers that go on after these broke, or raise the error if none can."""
+        raise error
 
     def close(self) -> None:
         """Let go of the workers. A user's executor stays open."""
@@ -163,7 +162,7 @@ class Processes(Pool):
 
         self._origin = workers, os.getcwd(), list(sys.path), dict(os.environ)
         kept = _take_idle(self._origin)
-        self._is_kept = kept is not None
+        self._is_kept, self._is_ended = kept is not None, False
         super().__init__(job, kept or _start(workers), workers)
 
     def _sent(self, with_job: bool) -> Path:
@@ -173,17 +172,21 @@ class Processes(Pool):
         """Give the blocks a moment to end. loky cannot end its workers past a cancelled one."""
         wait(self.flying, GRACE_SECONDS)
 
-    def renew(self) -> bool:
-        """Start afresh if the processes were kept: one may have died since, or hold old code."""
-        if not self._is_kept:
-            return False
+    def successor(self, error: BrokenExecutor) -> Pool:
+        """Restart kept processes, which may have died or hold old code. New ones may differ too."""
         _end(self.executor)
-        self.executor, self._is_kept = _start(self._workers), False
-        return True
+        if self._is_kept:
+            self.executor, self._is_kept = _start(self._workers), False
+            return self
+        self._is_ended = True
+        if not isinstance(error, OtherCode):
+            raise error
+        exceptions.warn(f"the sweep runs in this process, on one core, since {error}")
+        return Threads(self.job, 1)
 
     def close(self) -> None:
         """Keep the processes if they are at rest, and end them otherwise."""
-        at_rest = all(future.done() for future in self.flying)
+        at_rest = not self._is_ended and all(future.done() for future in self.flying)
         # A child of `multiprocessing` cannot exit before its own children have.
         if at_rest and multiprocessing.parent_process() is None:
             _idle.setdefault(os.getpid(), deque()).append(_Idle(self.executor, self._origin))

@@ -7,28 +7,23 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from threadpoolctl import ThreadpoolController
-
 from vcfast._kernels import interrupts
+from vcfast._utils import hashing
+from vcfast._utils.blas import one_blas_thread
 from vcfast.sweeps.job import Job, Results
-from vcfast.sweeps.workers import freshness
 
-#: The latest jobs that were sent to this process, by their tickets' names. Beside each is a hash of
-#: the user's modules as this process had them.
-_received: dict[str, tuple[Job, str | None]] = {}
+#: The latest jobs that were sent to this process, by their tickets' names.
+_received: dict[str, Job] = {}
 _KEPT_JOBS = 2
 #: The threads that are in a block, each with its signal to stop.
 _running: dict[int, threading.Event | None] = {}
 
 _lock = threading.Lock()
-_blas_limit = ExitStack()
-_blas_users = 0
 
 
 def _forget_threads() -> None:
@@ -46,6 +41,10 @@ def _this_process() -> tuple[str, int]:
     return socket.gethostname(), os.getpid()
 
 
+class OtherCode(BrokenExecutor):
+    """A worker imported other code than the process that sent it the job holds."""
+
+
 @dataclass(frozen=True)
 class Ticket:
     """A job's name. A thread finds the job on it; another process gets the name alone."""
@@ -53,10 +52,12 @@ class Ticket:
     job: Job | None
     stop: threading.Event | None
     name: str
+    #: The hash of the user's modules, as the sender holds them.
+    code: str
     sender: tuple[str, int] = field(default_factory=_this_process)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ticket, (None, None, self.name, self.sender)
+        return Ticket, (None, None, self.name, self.code, self.sender)
 
 
 class Done(NamedTuple):
@@ -64,8 +65,6 @@ class Done(NamedTuple):
 
     results: Results
     seconds: float
-    #: A hash of the user's modules, if another process than the sender's imported any.
-    code: str | None
 
 
 class Unprepared(NamedTuple):
@@ -79,34 +78,35 @@ Answer: TypeAlias = Done | Unprepared
 
 def run_block(ticket: Ticket, trials: range, sent: Job | Path | None) -> Answer:
     """Measure a block of trials, keeping the job if it, or its file, was sent along."""
-    job, code = (ticket.job, None) if ticket.job else _receive(ticket, sent)
+    job = ticket.job or _receive(ticket, sent)
     if job is None:
         return Unprepared(_this_process())
     try:
         with _obeying(ticket.stop), one_blas_thread():
             start = time.perf_counter()
-            return Done(job.run(trials), time.perf_counter() - start, code)
+            return Done(job.run(trials), time.perf_counter() - start)
     except SystemExit as error:
         raise ValueError(
             f"the problem, the learner or a metric called sys.exit({error.code!r})"
         ) from error
-    finally:
-        if ticket.job is None:
-            freshness.note_new_modules()
 
 
-def _receive(ticket: Ticket, sent: Job | Path | None) -> tuple[Job | None, str | None]:
+def _receive(ticket: Ticket, sent: Job | Path | None) -> Job | None:
     if (known := _received.get(ticket.name)) is not None or sent is None:
-        return known or (None, None)
-    if is_remote := ticket.sender != _this_process():
-        freshness.require_fresh_modules()
+        return known
     job = _read(sent) if isinstance(sent, Path) else sent
-    code = job.imported_code() if is_remote else None
+    is_remote = ticket.sender != _this_process()
+    if is_remote and hashing.imported_code_digest(job.user_code) != ticket.code:
+        raise OtherCode(
+            "a worker holds other code of yours than this process does. Workers import your "
+            "modules from their files: restart them or reload a module after an edit, and make a "
+            "global that changes a parameter instead"
+        )
     with _lock:
-        _received[ticket.name] = job, code
+        _received[ticket.name] = job
         for name in list(_received)[:-_KEPT_JOBS]:
             del _received[name]
-    return job, code
+    return job
 
 
 def _read(path: Path) -> Job:
@@ -141,25 +141,3 @@ def is_within_a_block() -> bool:
 def has_abandoned_block() -> bool:
     """Whether a thread is still in a fit whose sweep has ended."""
     return any(stop is not None and stop.is_set() for stop in list(_running.values()))
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS to one thread. The limit is process-wide, so the last to leave lifts it."""
-    global _blas_users
-    with _lock:
-        if _blas_users == 0:
-            _blas_limit.enter_context(_blas().limit(limits=1))
-        _blas_users += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _blas_users -= 1
-            if _blas_users == 0:
-                _blas_limit.close()

@@ -1,0 +1,104 @@
+"""The command line. It reads options and keeps run folders; the work is done elsewhere."""
+
+import argparse
+import atexit
+import errno
+import gc
+import io
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from typing import Any, NoReturn
+
+import vcfast
+from vcfast._utils.words import printable
+from vcfast.cli import commands
+
+__all__ = ["main"]
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # As from Python 3.14 on, -1:1:1 and -9,-8 are values, not unknown flags.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """List every command, but load the options of the chosen one alone."""
+    parser = _Parser(
+        prog="vcfast",
+        description="Measure learning curves, and set them beside the bounds of learning theory.",
+        epilog="With no command it runs papers. Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"vcfast {vcfast.__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in commands.COMMANDS.items():
+        command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == chosen:
+            commands.load(name).add_arguments(command)
+            command.set_defaults(default_of=command.get_default)
+    return parser
+
+
+def _run(words: list[str]) -> None:
+    given = words
+    if words[0] in commands.COMMANDS:
+        from vcfast.cli.options import with_commas
+
+        given = with_commas(words)
+    args = _parser(words[0]).parse_args(given)
+    args.words = words
+    commands.load(args.command).run(args)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status.
+
+    Parameters
+    ----------
+    argv : sequence of str, optional
+        The arguments; by default those of this process.
+
+    Returns
+    -------
+    int
+        0; 2 for bad input; 1 if the machine or a worker failed. Ctrl-C ends the process with 130.
+    """
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words.insert(0, "papers")
+    if argv is None:  # the libraries' objects need no last collection, which takes 0.2 s
+        atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # no name is worth losing the answer
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _run(words)
+    except KeyboardInterrupt as error:
+        _say("interrupted", error)
+        sys.stdout.flush()
+        os._exit(130)  # a normal exit would wait for any fit that cannot be interrupted
+    except BrokenPipeError:
+        return 1
+    except (ValueError, OSError, MemoryError, BrokenExecutor) as error:
+        _say(f"error: {error or type(error).__name__}", error)
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return 2 if isinstance(error, ValueError | OSError) and not full else 1
+    return 0
+
+
+def _say(message: str, error: BaseException) -> None:
+    lines = [f"vcfast: {message}", *getattr(error, "__notes__", ())]
+    print(printable("\n".join(lines)), file=sys.stderr, flush=True)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(printable(f"vcfast: warning: {message}"), file=sys.stderr)

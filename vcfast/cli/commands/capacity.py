@@ -1,0 +1,36 @@
+"""The command `vcfast capacity`."""
+
+import argparse
+
+from vcfast.cli import learners, options, runs
+from vcfast.experiments.capacity import Capacity
+from vcfast.experiments.halfspace import INPUTS
+from vcfast.experiments.learners import LEARNERS
+
+STUDY = Capacity
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    add = parser.add_argument
+    add(
+        "--inputs",
+        choices=INPUTS,
+        default="gaussian",
+        help="their distribution (default: gaussian)",
+    )
+    add("--dim", type=options.whole(), default=20, help="the number of inputs (default: 20)")
+    learners.add_learner_arguments(parser, LEARNERS)
+    options.add_sweep_arguments(
+        parser, "100; the estimate itself takes 40", "1 to 60 times the estimate"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    """Run the study."""
+    runs.run(args, _study)
+
+
+def _study(args: argparse.Namespace) -> Capacity:
+    learner = learners.chosen(args, "least-squares")
+    return Capacity(inputs=args.inputs, dimension=args.dim, learner=learner)

@@ -1,0 +1,24 @@
+"""The command `vcfast papers`."""
+
+import argparse
+
+from vcfast.cli import options, runs
+from vcfast.experiments.papers import Papers
+from vcfast.experiments.square import study as square
+from vcfast.experiments.vowels import study as vowels
+
+STUDY = Papers
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    trials = f"{square.TRIALS} on the square, {vowels.TRIALS} on the vowels"
+    sizes = "{} on the square, {} on the vowels".format(
+        *map(options.written, (square.SIZES, vowels.SIZES))
+    )
+    options.add_sweep_arguments(parser, trials, sizes)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Run both studies."""
+    runs.run(args, lambda _: Papers())

@@ -1,0 +1,52 @@
+"""The command `vcfast plan`."""
+
+import argparse
+
+from vcfast.cli import options, runs, table_options
+from vcfast.experiments.table import PlanStudy
+
+STUDY = PlanStudy
+_LEARNERS = "logistic,forest"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    add = parser.add_argument_group("the question").add_argument
+    add(
+        "--target",
+        type=options.reading(options.number),
+        metavar="VALUE",
+        help="the value of --metric that you want, such as 0.05 for error or 0.8 for auc",
+    )
+    add(
+        "--at",
+        type=options.reading(lambda text: [options.number(n) for n in text.split(",")]),
+        action="extend",
+        metavar="A,B",
+        help="training sizes to predict for (default: 2, 4 and 10 times the table)",
+    )
+    add(
+        "--assurance",
+        type=options.share,
+        metavar="SHARE",
+        help="the share of training samples that must meet the target (default: their mean must)",
+    )
+    table_options.add_table_arguments(parser, _LEARNERS)
+    metric = "the first is planned for (default: error, or auc where a class is rare)"
+    options.add_sweep_arguments(parser, table_options.TRIALS, table_options.SIZES, metric)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Run the study."""
+    runs.run(args, _study, table_options.FREE)
+
+
+def _study(args: argparse.Namespace) -> PlanStudy:
+    metric, target = args.metric[0] if args.metric else None, args.target
+    if args.target_error is not None:
+        if target is not None or metric not in (None, "error"):
+            raise ValueError(
+                "--target-error stands for --metric error --target: give one or the other"
+            )
+        metric, target = "error", args.target_error
+    return PlanStudy(**table_options.study_keywords(args, _LEARNERS, metric=metric), target=target)

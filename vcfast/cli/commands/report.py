@@ -1,0 +1,32 @@
+"""The command `vcfast report`."""
+
+import argparse
+from pathlib import Path
+
+from vcfast.cli import commands, options, runs
+from vcfast.cli.run_folder import RunFolder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the folder that the run wrote")
+    options.add_report_arguments(parser, None, None)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Read every curve before any file is replaced."""
+    folder = RunFolder(args.folder)
+    folder.read()
+    with folder.held():
+        manifest = folder.read()
+        command = commands.COMMANDS.get(manifest["command"]) and commands.load(manifest["command"])
+        if (study := getattr(command, "STUDY", None)) is None:
+            raise ValueError(f"{folder.path} is from a command that this vcfast lacks: upgrade it")
+        if set(manifest["titles"]) - set(manifest["finished"]):
+            raise ValueError(
+                f"the run in {folder.path} is not finished: repeat `{manifest['line']}` with "
+                "--resume and --out"
+            )
+        curves = {name: folder.load_curve(name) for name in manifest["titles"]}
+        delta = args.delta or manifest["options"]["delta"]
+        runs.publish(folder, study, manifest, curves, delta, args.format or manifest["format"])

@@ -1,0 +1,29 @@
+"""The command `vcfast square`."""
+
+import argparse
+
+from vcfast.cli import options, runs
+from vcfast.experiments.square.study import LEARNERS, SIZES, TRIALS, Square
+
+STUDY = Square
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add this command's options."""
+    options.add_list(parser, "--learner", LEARNERS, "default: both")
+    parser.add_argument(
+        "--init",
+        choices=("zero", "random"),
+        default="zero",
+        help="the perceptron's starting weights (default: zero)",
+    )
+    options.add_sweep_arguments(parser, TRIALS, options.written(SIZES))
+
+
+def run(args: argparse.Namespace) -> None:
+    """Run the study."""
+    runs.run(args, _study)
+
+
+def _study(args: argparse.Namespace) -> Square:
+    return Square(learners=args.learner or LEARNERS, init=args.init)

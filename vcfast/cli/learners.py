@@ -1,0 +1,78 @@
+"""The options that choose learners."""
+
+import argparse
+from collections.abc import Collection
+from typing import Any
+
+from vcfast.cli.options import add_list, imported, number, reading
+from vcfast.experiments.learners import NamedLearner, by_name, options_of
+
+#: The options that go to those of the chosen learners that take them, and which those are.
+_OPTIONS = {
+    "ridge": "least squares or logistic, and auto for logistic alone",
+    "C": "svm",
+    "basis": "vcfast's own learners",
+}
+
+
+def add_learner_arguments(
+    parser: argparse.ArgumentParser, names: Collection[str], default: str = "least-squares"
+) -> None:
+    """Add the options that choose learners."""
+    group = parser.add_argument_group("the learners")
+    add_list(group, "--learner", names, f"default: {default}", spaces=False)
+    group.add_argument(
+        "--basis",
+        metavar="NAME",
+        help="polyN for degree N, or imqN for N weights, such as poly2 or imq70",
+    )
+    add_learner_options(group)
+
+
+def add_learner_options(parser: Any) -> None:
+    """Add the options that set learners' penalties, or bring other learners."""
+    parser.add_argument(
+        "--ridge",
+        type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
+        help="the penalty of least-squares (default: 0), or of logistic, which also takes auto "
+        "(default: 1, but auto in plan and table)",
+    )
+    parser.add_argument(
+        "--C", type=reading(number), help="give svm a soft margin, with this weight on its errors"
+    )
+    parser.add_argument(
+        "--estimator",
+        action="append",
+        metavar="MODULE:NAME",
+        help="a scikit-learn classifier: a class, an instance, or a function that makes one, such "
+        "as sklearn.svm:SVC; repeat it for more",
+    )
+
+
+def chosen(args: argparse.Namespace, default: str) -> list[NamedLearner]:
+    """Build the learners that the options ask for."""
+    addresses = list(dict.fromkeys(args.estimator or ()))
+    names = args.learner or ([] if addresses else default.split(","))
+    options = {option: getattr(args, option, None) for option in (*_OPTIONS, "draws")}
+    taken = {name: options_of(name, **options) for name in names}
+    for option, takers in _OPTIONS.items():
+        if options[option] is not None and all(option not in o for o in taken.values()):
+            given = f"--learner {','.join(names)}" if names else "--estimator"
+            raise ValueError(f"--{option} is for {takers}, not for {given}")
+    learners = [by_name(name, **own) for name, own in taken.items()]
+    for address in addresses:
+        name, title, model = _estimator(address)
+        if name in names:
+            name, title = f"{name}-estimator", f"{title} (estimator)"
+        if any(name == other.name for other in learners):
+            name, title = f"{name}-{len(learners) + 1}", address
+        learners.append(NamedLearner(name, title, model))
+    return learners
+
+
+def _estimator(address: str) -> NamedLearner:
+    """Import a classifier, or what makes one."""
+    with imported("--estimator", address, "sklearn.svm:SVC") as found:
+        model = found() if isinstance(found, type) or not hasattr(found, "fit") else found
+    name = address.partition(":")[2]
+    return NamedLearner(name.lower(), name, model)

@@ -1,0 +1,185 @@
+"""A run's folder: which files in it are vcfast's, and the description of the run in run.json."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from vcfast._utils import files
+from vcfast.curve import storage
+from vcfast.curve.record import Record
+from vcfast.sweeps import checkpoints
+
+#: The content of run.json.
+Manifest: TypeAlias = dict[str, Any]
+
+FORMAT_VERSION = 1
+MANIFEST = "run.json"
+_FIELDS = {
+    "command": str,
+    "line": str,
+    "options": dict,
+    "titles": dict,
+    "notes": dict,
+    "versions": dict,
+    "trials": dict,
+    "format": str,
+    "finished": list,
+    "files": list,
+}
+_OWN_FILE = re.compile(
+    r"report\.html|answer\.json|(curves|gaps|metrics)\.csv|"
+    r"curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
+)
+
+
+class RunFolder:
+    """A folder that this process holds."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    def numbered(cls, command: str) -> "RunFolder":
+        """Make results/<command>, or the first of results/<command>-2, -3, ... that is new."""
+        Path("results").mkdir(exist_ok=True)
+        for i in itertools.count(1):
+            with suppress(FileExistsError):
+                (path := Path("results", command if i == 1 else f"{command}-{i}")).mkdir()
+                break
+        return cls(path)
+
+    def is_empty(self) -> bool:
+        """Whether it holds nothing but what a run that was killed at once may leave."""
+        return not self.path.exists() or all(
+            item.name == files.LOCK or item.match(files.PARTIAL) for item in self.path.iterdir()
+        )
+
+    def has_run(self) -> bool:
+        """Whether a run has begun here."""
+        return (self.path / MANIFEST).exists()
+
+    def read(self) -> Manifest:
+        """Read the run's description."""
+        if not self.has_run():
+            raise ValueError(f"{self.path} holds no vcfast run: it has no {MANIFEST}")
+        manifest = files.read_json(self.path / MANIFEST, FORMAT_VERSION, _FIELDS)
+        if not all(_OWN_FILE.fullmatch(f"curves/{name}.npz") for name in manifest["titles"]):
+            raise ValueError(
+                f"{self.path / MANIFEST} is damaged: a curve's name is not a file name"
+            )
+        with files.damage_reported(self.path / MANIFEST, "is damaged"):
+            return upgrade(manifest)
+
+    def describe(self, manifest: Manifest) -> None:
+        """Store the run's description."""
+        files.write_json(self.path / MANIFEST, FORMAT_VERSION, manifest)
+
+    @property
+    def staging(self) -> "RunFolder":
+        """The folder in which a run is measured that will replace this one."""
+        return RunFolder(self.path / ".overwrite")
+
+    @property
+    def checkpoints(self) -> Path:
+        """The folder with a checkpoint for each unfinished curve."""
+        return self.path / "checkpoints"
+
+    def load_curve(self, name: str) -> Record:
+        """Read a finished curve."""
+        return storage.read(self.path / "curves" / f"{name}.npz")
+
+    def save_curve(self, manifest: Manifest, name: str, record: Record) -> None:
+        """Store a finished curve, note that in the manifest, and delete its checkpoint."""
+        (self.path / "curves").mkdir(exist_ok=True)
+        storage.write(record, self.path / "curves" / f"{name}.npz")
+        manifest["finished"] = sorted({*manifest["finished"], name})
+        manifest["files"] = sorted({*manifest["files"], f"curves/{name}.npz"})
+        self.describe(manifest)
+        self.remove_checkpoints(name)
+
+    def save_report(self, manifest: Manifest, contents: Iterable[tuple[str, bytes]]) -> None:
+        """Write a report's files, in place of any earlier ones."""
+        written = [f"curves/{name}.npz" for name in manifest["titles"]]
+        for name, content in contents:
+            (self.path / name).parent.mkdir(exist_ok=True)
+            with files.replacing(self.path / name, durable=False) as file:
+                file.write(content)
+            written.append(name)
+        self._remove(set(manifest["files"]) - set(written))
+        self.remove_checkpoints()
+        self.describe(manifest | {"files": written})
+
+    def discard(self) -> None:
+        """Delete a run that has no report yet, and the folder too if nothing else is in it."""
+        self.remove_checkpoints()
+        if self.has_run():
+            self._remove(self.read()["files"])
+            (self.path / MANIFEST).unlink()
+        for folder in (self.path / "curves", self.path):
+            with suppress(OSError):
+                folder.rmdir()
+
+    def _remove(self, names: Iterable[str]) -> None:
+        """Delete files that vcfast wrote, with any that a killed run left half-written."""
+        for name in filter(_OWN_FILE.fullmatch, map(str, names)):
+            (self.path / name).unlink(missing_ok=True)
+        for place in (".", "curves", "figures"):
+            for partial in (self.path / place).glob(files.PARTIAL):
+                partial.unlink()
+
+    def remove_checkpoints(self, name: str = "*") -> None:
+        """Delete the checkpoints that match a name."""
+        for folder in filter(Path.is_dir, self.checkpoints.glob(name)):
+            checkpoints.remove(folder)
+        with suppress(OSError):
+            self.checkpoints.rmdir()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other runs out; if this one leaves nothing behind, leave no folder either."""
+        with files.locked(self.path):
+            try:
+                yield
+            finally:
+                if self.is_empty():
+                    with suppress(OSError):
+                        (self.path / files.LOCK).unlink()
+                        self.path.rmdir()
+
+
+def upgrade(manifest: Manifest) -> Manifest:
+    """Bring an older run's options and notes to today's form. Nothing else knows of such runs."""
+    options, notes = manifest["options"], manifest["notes"]
+    for name in ("learner", "estimator", "group"):  # a single value was stored without its list
+        if isinstance(options.get(name), str):
+            options[name] = [options[name]]
+    if options.get("keep_missing"):  # it overruled the other
+        options["drop_missing"] = False
+    if manifest["command"] == "table" and "question" not in notes:
+        notes["question"] = _question_of(dict(notes))
+    if (question := notes.get("question")) and not question.get("split"):
+        group, columns = question["source"].get("group"), question["source"].get("columns", [])
+        by = "groups" if group else "rows"
+        question["split"] = {"by": by, "column": group, "lines": [], "leak": None}
+        question["inputs"] = question.get("inputs") or columns
+    return manifest
+
+
+def _question_of(notes: dict[str, Any]) -> dict[str, Any]:
+    """Make a plan's question of the flat notes that `table` once stored."""
+    sides = [", ".join(notes.get(side) or ["the others"]) for side in ("negative", "positive")]
+    dropped = f"dropped {notes['dropped']:,} rows for a missing value"
+    return {
+        **dict.fromkeys(("assurance", "groups", "groups_with_events")),
+        "metric": "error",
+        "target": notes["target_error"],
+        "at": [],
+        "classes": dict(zip(notes.get("classes") or sides, notes["class_rows"], strict=True)),
+        "columns": len(notes["columns"]),
+        "assumed": [dropped] if notes["dropped"] else [],
+        "warnings": notes["warnings"],
+        "source": notes,
+    }

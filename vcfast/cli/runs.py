@@ -1,0 +1,288 @@
+"""Run a study in a folder, so that it can be stopped at any moment and resumed.
+
+Until a curve is stored whole, it has a checkpoint. A run that overwrites another is measured in a
+staging folder, so that the other stays as it is until there is something to put in its place.
+"""
+
+import argparse
+import platform
+import shlex
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from importlib import metadata
+from typing import Any
+
+from vcfast._utils.words import printable
+from vcfast.cli.run_folder import Manifest, RunFolder
+from vcfast.curve.record import Record
+from vcfast.exceptions import FitError
+from vcfast.experiments.study import CurveSpec, Setup, Study
+from vcfast.report import terminal
+from vcfast.sweeps import Sweep, SweepOptions, checkpoints
+from vcfast.sweeps.workers import worker_count
+
+#: Options that may differ when a run is resumed. A table is compared by its content.
+_FREE = {
+    "words", "default_of", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials",
+    "file", "encoding",
+}  # fmt: skip
+#: A run that is refused before it has stored more trials than this leaves no files behind.
+_FEW_TRIALS = 10
+
+
+def run(
+    args: argparse.Namespace,
+    make_study: Callable[[argparse.Namespace], Study],
+    free: Collection[str] = (),
+) -> None:
+    """Measure a command's study, then show and write its report.
+
+    `free` names the options that change only the report, so that a resumed run may give others.
+    """
+    folder = _choose_folder(args)
+    with folder.held(), _cluster(args.scheduler) as executor:
+        work = _workplace(folder, args)
+        before = work.read() if args.resume and not work.is_empty() else None
+        inherited = _inherit(args, before["options"] if before else {})
+        study, options = make_study(args), _sweep_options(args, work, executor)
+        setup = study.setup(options)
+        if setup.remarks:
+            print(terminal.render(setup.remarks), flush=True)
+        manifest = _manifest(args, setup, before, free)
+        if before:
+            _require_same_options(work, before, manifest, args.default_of)
+            if "sampling" in inherited and manifest["notes"]["question"]["split"]["leak"]:
+                raise ValueError(
+                    f"{work.path} holds trials of a split that leaks, so the run stays as it is: "
+                    "measure anew with another --out"
+                )
+        sweeps = [(spec, _prepare(spec, options, work, manifest)) for spec in setup.curves]
+        with _resumable(args, folder, work):
+            work.path.mkdir(exist_ok=True)
+            work.describe(manifest)
+            curves = {s.name: _measure(s, sweep, work, manifest, args) for s, sweep in sweeps}
+            manifest["notes"] = setup.final_notes(curves)
+            if work is not folder:
+                manifest = _replace_run(folder, manifest, curves)
+            publish(folder, type(study), manifest, curves, args.delta, args.format, args.jobs)
+
+
+def publish(
+    folder: RunFolder,
+    study: type[Study],
+    manifest: Manifest,
+    curves: Mapping[str, Record],
+    delta: float,
+    figure_format: str,
+    jobs: int = -1,
+) -> None:
+    """Show the report's summary, and write its files in place of any earlier ones."""
+    from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
+
+    report = study.make_report(curves, manifest["titles"], manifest["notes"], delta)
+    versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
+    report = replace(
+        report, about={"command": manifest["line"], **report.about, "versions": versions}
+    )
+    with suppress(BrokenPipeError):  # before the figures, which take a while
+        print(terminal.render(report.summary), flush=True)
+    contents = files.render(report, figure_format, worker_count(jobs))
+    folder.save_report(manifest | {"format": figure_format}, contents)
+    print(printable(f"\nReport: {folder.path / files.PAGE}"))
+
+
+def _choose_folder(args: argparse.Namespace) -> RunFolder:
+    if args.out is None:
+        if args.resume:
+            raise ValueError("--resume needs --out, the folder of the run")
+        return RunFolder.numbered(args.command)
+    if args.out.exists() and not args.out.is_dir():
+        raise ValueError(f"--out {args.out} is a file, not a folder")
+    return RunFolder(args.out)
+
+
+def _workplace(folder: RunFolder, args: argparse.Namespace) -> RunFolder:
+    """Choose where to measure: in the folder itself, unless it holds a run to be replaced."""
+    if args.resume:
+        return folder.staging if folder.staging.has_run() else folder
+    if not (args.overwrite or folder.is_empty()):
+        raise ValueError(
+            f"--out {folder.path} is not empty: add --overwrite to replace vcfast's files there"
+            + (", or --resume to go on with its run" if folder.has_run() else "")
+        )
+    folder.staging.discard()
+    if folder.has_run():
+        folder.read()  # to refuse a damaged one now, and not after the trials
+        return folder.staging
+    folder.remove_checkpoints()
+    return folder
+
+
+def _inherit(args: argparse.Namespace, stored: dict[str, Any]) -> list[str]:
+    """Go on with a run's way of drawing rows, where the options leave it to vcfast."""
+    open_now = [name for name in ("sampling", "test_size") if getattr(args, name, "") is None]
+    inherited = [name for name in open_now if isinstance(stored.get(name), str | int | float)]
+    vars(args).update({name: stored[name] for name in inherited})
+    return inherited
+
+
+def _sweep_options(args: argparse.Namespace, work: RunFolder, executor: Any) -> SweepOptions:
+    return SweepOptions(
+        sizes=args.sizes,
+        trials=args.trials,
+        seed=args.seed,
+        nested=not args.fresh_samples,
+        vc_dim=getattr(args, "vc_dim", None),
+        metrics=args.metric or (),
+        n_jobs=args.jobs,
+        progress=sys.stderr.isatty(),
+        executor=executor,
+        checkpoint=work.checkpoints,
+    )
+
+
+def _manifest(
+    args: argparse.Namespace, setup: Setup, before: Manifest | None, free: Collection[str]
+) -> Manifest:
+    options = {name: value for name, value in vars(args).items() if name not in {*_FREE, *free}}
+    begun = before["trials"] if before else {}
+    packages = ["vcfast", "numpy", "scipy", *(["scikit-learn"] if "sklearn" in sys.modules else [])]
+    return {
+        "command": args.command,
+        "line": shlex.join(["vcfast", *args.words]),
+        "options": options | {"data": setup.notes.get("sha256")},
+        "format": args.format,
+        "versions": {"Python": platform.python_version()}
+        | {package: metadata.version(package) for package in packages},
+        "titles": setup.titles,
+        "trials": {
+            s.name: args.trials or max(s.trials, begun.get(s.name, 0)) for s in setup.curves
+        },
+        "notes": setup.notes,
+        "finished": list(before["finished"]) if before else [],
+        "files": before["files"] if before else [],
+    }
+
+
+def _require_same_options(
+    work: RunFolder, before: Manifest, now: Manifest, default_of: Callable[[str], Any]
+) -> None:
+    """Refuse to resume a run with other options. One that it lacks was at its default."""
+
+    def flag(name: str) -> str:
+        return name if name == "data" else f"--{name.replace('_', '-')}"
+
+    # Another command differs in all its options, so name that difference alone.
+    checkpoints.require_same(work.path, *({"command": one["command"]} for one in (before, now)))
+    stored = {flag(name): before["options"].get(name, default_of(name)) for name in now["options"]}
+    given = {flag(name): value for name, value in now["options"].items()}
+    checkpoints.require_same(work.path, stored, given)
+    for name, trials in now["trials"].items():
+        if trials < before["trials"].get(name, 0):
+            raise ValueError(
+                f"--trials was {before['trials'][name]:,} for {name} in {work.path} and is now "
+                f"{trials:,}: a resumed run cannot have fewer"
+            )
+
+
+def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: Manifest) -> Sweep:
+    """Check a curve's sweep, and that any stored trials of it are those that it would give."""
+    name = spec.name
+    options = replace(options, trials=manifest["trials"][name])
+    options = replace(options, progress=options.progress or spec.is_slow)
+    if name in manifest["finished"]:
+        stored: checkpoints.Stored | None = checkpoints.Stored.of(work.load_curve(name))
+    else:
+        stored = checkpoints.read(work.checkpoints / name)
+    if stored is None:
+        return spec.prepare(options)
+    sweep = replace(spec, sizes=stored.settings["sizes"]).prepare(options)
+    try:
+        checkpoints.require_same_trials(work.path, stored, sweep.job)
+    except checkpoints.DifferentRun as error:
+        raise ValueError(
+            f"{work.path} holds a different run of {name}, from before a correction or a change of "
+            f"your code: {error.reason}. The two cannot be mixed, so the run stays as it is: "
+            "measure anew with another --out"
+        ) from None
+    return sweep
+
+
+def _measure(
+    spec: CurveSpec, sweep: Sweep, work: RunFolder, manifest: Manifest, args: argparse.Namespace
+) -> Record:
+    """Finish one curve, and store it. A finished one that must grow becomes a checkpoint."""
+    was_finished = spec.name in manifest["finished"]
+    if was_finished:
+        stored = work.load_curve(spec.name)
+        is_same_code = stored.settings.get("user_code") == sweep.job.settings.get("user_code")
+        if stored.trials == sweep.record.trials and is_same_code:
+            return stored
+        checkpoints.start_from(work.checkpoints / spec.name, stored)
+    try:
+        record = spec.measure(sweep, may_drop_sizes=not (args.sizes or was_finished)).record
+    except FitError as error:
+        if args.sizes or error.works_from:
+            error.add_note("If it needs more examples than that, start --sizes higher.")
+        raise
+    work.save_curve(manifest, spec.name, record)
+    return record
+
+
+def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Record]) -> Manifest:
+    """Store the staged curves in place of the folder's own. Return the folder's new manifest."""
+    manifest = manifest | {"finished": [], "files": folder.read()["files"]}
+    folder.remove_checkpoints()
+    folder.describe(manifest)
+    for name, record in curves.items():
+        folder.save_curve(manifest, name, record)
+    folder.staging.discard()
+    return manifest
+
+
+@contextmanager
+def _resumable(args: argparse.Namespace, folder: RunFolder, work: RunFolder) -> Iterator[None]:
+    """Say how to go on after an interruption, and clear away a run that was refused at once."""
+    try:
+        yield
+    except ValueError:
+        if not args.resume and work.has_run() and not work.read()["finished"]:
+            begun = work.checkpoints.glob("*")
+            if sum(map(checkpoints.count_trials, begun)) <= _FEW_TRIALS:
+                work.discard()
+        raise
+    except (KeyboardInterrupt, OSError, MemoryError, BrokenExecutor) as error:
+        error.add_note(f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}")
+        raise
+
+
+def _resume_line(args: argparse.Namespace, folder: RunFolder) -> str:
+    words = [word for word in args.words if word not in ("--overwrite", "--resume")]
+    out = ["--out", str(folder.path)] if args.out is None else []
+    as_module = sys.argv[0].endswith("__main__.py")
+    python = [sys.executable, "-P"] if sys.flags.safe_path else [sys.executable]
+    program = [*python, "-m", "vcfast.experiments"]
+    return shlex.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: install vcfast with its dask extra") from None
+    try:
+        client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise ValueError(f"--scheduler {address}: {error}") from None
+    with client:
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            raise BrokenExecutor(f"the cluster lost a block for good: {error}") from None

@@ -1,0 +1,9 @@
+from .capacity import Capacity as Capacity
+from .halfspace import Halfspaces as Halfspaces
+from .majority import Majority as Majority
+from .papers import Papers as Papers
+from .square.study import Square as Square
+from .study import Results as Results
+from .study import Study as Study
+from .table import TableStudy as TableStudy
+from .vowels.study import Vowels as Vowels

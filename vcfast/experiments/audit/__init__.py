@@ -1,1 +1,0 @@
-"""Try to refute a bound, on hard problems and learners that meet its assumptions."""

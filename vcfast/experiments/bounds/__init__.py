@@ -1,1 +1,0 @@
-"""A calculator: the error that each bound gives, or the examples that it asks for."""

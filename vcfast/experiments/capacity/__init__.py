@@ -1,1 +1,0 @@
-"""Estimate a learner's VC dimension from how well it fits random labels."""

@@ -1,1 +1,0 @@
-"""Learn halfspaces in any dimension: the Bayes learner, label noise, exact errors."""

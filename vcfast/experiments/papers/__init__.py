@@ -1,1 +1,0 @@
-"""Reproduce both studies: square and vowels."""

@@ -1,1 +1,0 @@
-"""Redraw a finished run from its stored curves, without fitting again."""

@@ -1,1 +1,0 @@
-"""Reproduce the study of Marques de Sá, Sereno and Alexandre on the unit square."""

@@ -1,0 +1,199 @@
+"""What a study is: the curves that it measures, and the report that it makes of them."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, SupportsIndex, TypeAlias
+
+from vcfast import exceptions
+from vcfast._utils import checks
+from vcfast._utils.values import Portable, Value
+from vcfast.curve import Curve
+from vcfast.curve.record import Record
+from vcfast.experiments.overview import opening
+from vcfast.metrics import Metric
+from vcfast.problems import Problem
+from vcfast.report import curves as curve_reports
+from vcfast.report import metrics, terminal
+from vcfast.report.chapters import Chapter
+from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import Block, Finding, Report
+from vcfast.sweeps import Sweep, SweepOptions, checkpoints
+
+#: What a report needs beside the curves. It is JSON, so that a stored run can be redrawn.
+Notes: TypeAlias = dict[str, Any]
+#: Takes the measured curves, measures more for the report, and returns further notes.
+FollowUp: TypeAlias = Callable[[Mapping[str, Record]], Notes]
+
+
+@dataclass(frozen=True)
+class CurveSpec:
+    """One curve of a study, with the sizes and trials that it has unless the user gives others."""
+
+    name: str  #: for files: letters, digits and hyphens
+    title: str
+    problem: Problem
+    learner: Any
+    sizes: Sequence[int]
+    trials: int
+    vc_dim: SupportsIndex | None = None
+    #: What it measures beside the error and the user's metrics.
+    metrics: Sequence[Metric | str] = ()
+    #: Whether even a log should show its progress.
+    is_slow: bool = False
+
+    def prepare(self, options: SweepOptions) -> Sweep:
+        """Check its sweep under the user's options. A checkpoint has a folder for each curve."""
+        own = replace(
+            options,
+            sizes=self.sizes if options.sizes is None else options.sizes,
+            trials=self.trials if options.trials is None else options.trials,
+            vc_dim=self.vc_dim if options.vc_dim is None else options.vc_dim,
+            metrics=[*checks.one_or_many(options.metrics), *self.metrics],
+            progress=options.progress and self.name,
+            checkpoint=None if options.checkpoint is None else Path(options.checkpoint, self.name),
+        )
+        return Sweep(self.problem, self.learner, own)
+
+    def measure(self, sweep: Sweep, may_drop_sizes: bool) -> Curve:
+        """Run its prepared sweep, perhaps from the first size at which an estimator works."""
+        failure = None
+        while True:
+            try:
+                curve = sweep.run()
+                break
+            except exceptions.FitError as error:
+                if not (may_drop_sizes and error.works_from):
+                    raise
+                failure, sizes = error, sweep.job.sizes[sweep.job.sizes >= error.works_from]
+            if sweep.options.checkpoint is not None:
+                checkpoints.remove(Path(sweep.options.checkpoint))
+            sweep = Sweep(self.problem, self.learner, replace(sweep.options, sizes=sizes))
+        if failure is not None:
+            exceptions.warn(f"the sizes start at {curve.sizes[0]:,}, since {failure.reason}")
+        return curve
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a study sets out to measure."""
+
+    curves: Sequence[CurveSpec]
+    notes: Notes = field(default_factory=dict)
+    follow_ups: Sequence[FollowUp] = ()
+    #: What to tell the user before the trials run.
+    remarks: Sequence[Block] = ()
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """Each curve's title, by its name."""
+        return {spec.name: spec.title for spec in self.curves}
+
+    def final_notes(self, curves: Mapping[str, Record]) -> Notes:
+        """Run the follow-ups, and return all the notes."""
+        notes = dict(self.notes)
+        for follow_up in self.follow_ups:
+            notes |= follow_up(curves)
+        return notes
+
+
+class Results(Value, Portable):
+    """What a study's `run` returns. Printing it gives what the study's command prints.
+
+    Attributes
+    ----------
+    curves : dict of Curve
+    findings : list of Finding
+        Each has a `claim`, a `verdict` and its `evidence`.
+    """
+
+    def __init__(
+        self, curves: Mapping[str, Curve], report: Report, remarks: Sequence[Block]
+    ) -> None:
+        self.curves, self._report, self._remarks = dict(curves), report, remarks
+        self.findings: list[Finding] = report.findings
+
+    def contents(self) -> dict[str, Curve]:
+        """Return the curves, from which all else follows."""
+        return self.curves
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self.curves):,} curves, with {len(self.findings):,} findings>"
+
+    def __str__(self) -> str:
+        return terminal.render([*self._remarks, *self._report.summary])
+
+    def report(self, path: str | os.PathLike[str]) -> Path:
+        """Write the page.
+
+        Parameters
+        ----------
+        path : path
+            A file that ends in .html; or a folder, which also gets the figures and CSV files.
+
+        Returns
+        -------
+        Path
+            The page's.
+        """
+        from vcfast.report import files
+
+        return files.save(self._report, Path(path))
+
+
+class Study(ABC):
+    """An experiment with a report. A subclass is a dataclass, whose fields are its options."""
+
+    @abstractmethod
+    def setup(self, options: SweepOptions) -> Setup:
+        """Return the curves to measure, and the notes that their report will need."""
+
+    @staticmethod
+    @abstractmethod
+    def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
+        """Say what was found, from the curves and the notes alone: a stored run has no more."""
+
+    @classmethod
+    def make_report(
+        cls, curves: Mapping[str, Record], titles: Mapping[str, str], notes: Notes, delta: float
+    ) -> Report:
+        """Put its chapters beside those on the metrics and the bounds."""
+        run = CurveSet.of(curves, titles, delta)
+        chapters = cls.chapters(run, notes)
+        for chapter in metrics.chapters(run, paired=notes.get("paired", False)):
+            chapters.insert(0 if chapter.findings else len(chapters), chapter)  # a comparison leads
+        return curve_reports.of_chapters(run, chapters, opening(run, chapters))
+
+    def run(self, *, delta: float = 0.05, **options: Any) -> Results:
+        """Measure the study's curves, and judge its claims.
+
+        Parameters
+        ----------
+        delta : float
+            The quantiles are at 1 - delta.
+        **options
+            Those of `sweep`, such as `trials`, `sizes`, `seed` and `n_jobs`. A `checkpoint` gets a
+            folder for each curve.
+
+        Returns
+        -------
+        Results
+            Print it; it also has `curves`, `findings` and `report`.
+        """
+        shared, delta = SweepOptions(**options), checks.real("delta", delta, 0, 1, closed=False)
+        setup = self.setup(shared)
+        sweeps = [(spec, spec.prepare(shared)) for spec in setup.curves]
+        curves = {spec.name: spec.measure(sweep, shared.sizes is None) for spec, sweep in sweeps}
+        records = {name: curve.record for name, curve in curves.items()}
+        report = self.make_report(records, setup.titles, setup.final_notes(records), delta)
+        return Results(curves, report, setup.remarks)
+
+
+def chosen(name: str, given: Any, known: Sequence[str]) -> list[str]:
+    """Check an option that lists some of the known names. One name may stand for a list."""
+    items = [checks.choice(name, item, known) for item in checks.one_or_many(given)]
+    if not items:
+        raise ValueError(f"{name} must name at least one of {checks.quoted(known)}")
+    return list(dict.fromkeys(items))

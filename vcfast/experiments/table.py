@@ -1,0 +1,174 @@
+"""A user's table: its curves beside the bounds, or the plan that they give."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from vcfast import exceptions
+from vcfast._utils import checks, words
+from vcfast._utils.words import percent
+from vcfast.bounds import CATALOGUE, assumptions, calculator
+from vcfast.curve import Curve
+from vcfast.curve.comparison import Comparison
+from vcfast.curve.record import Record
+from vcfast.experiments.learners import as_named
+from vcfast.experiments.study import CurveSpec, Notes, Setup, Study
+from vcfast.learners import as_learner
+from vcfast.planning import Answer
+from vcfast.planning.design import Request, design, sweep_options
+from vcfast.planning.forecast import Forecast
+from vcfast.planning.page import data_listing
+from vcfast.planning.question import Question
+from vcfast.planning.text import AnswerText, reading
+from vcfast.reading.remarks import Spelling, keyword
+from vcfast.report.chapters import Chapter
+from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import MEASURED, Finding, Listing, Report, Text
+from vcfast.sweeps import SweepOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableStudy(Study):
+    """A table's learning curves beside the bounds, with the examples that each asks for.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+    label : str or int
+        The column to predict.
+    learners : list, optional
+        Names such as "logistic", vcfast learners or scikit-learn classifiers.
+    target : float, optional
+        The mean error that you want.
+    keep_missing : bool
+        Give an estimator NaN, and not the median.
+    options : dict
+        The keywords of `plan` that say how to read and split the table, such as `group`.
+    """
+
+    table: Any = field(kw_only=False)
+    label: Any
+    learners: Any = "least-squares"
+    target: float | None = None
+    keep_missing: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+    #: Writes the options that a message advises: as keywords, or as a command's flags.
+    spell: Spelling = field(default=keyword, repr=False)
+
+    def setup(self, options: SweepOptions) -> Setup:
+        """Give each learner a curve of its error, on the same samples."""
+        setup = self._design(options, {"metric": "error"}, always_numbers=False)
+        for message in setup.notes["question"]["warnings"]:
+            exceptions.warn(message)
+        curves = [replace(one, name=f"table-{one.name}", metrics=()) for one in setup.curves]
+        return replace(setup, curves=curves, notes=setup.notes | {"paired": True})
+
+    def _design(
+        self, options: SweepOptions, asked: Mapping[str, Any], always_numbers: bool
+    ) -> Setup:
+        """Read and split the table as `plan` does, and give each learner its sizes and trials."""
+        named = {one.name: one for one in as_named(self.learners)}
+        request = Request(label=self.label, target=self.target, **{**self.options, **asked})
+        table, sizes, question = design(self.table, request, self.spell)
+        learners = {name: as_learner(one.learner) for name, one in named.items()}
+        is_imputed = always_numbers or self.keep_missing or table.has_missing()
+        filled = table.imputed() if is_imputed else table
+        takes_missing = self.keep_missing and request.scale != "standard"
+        shared = SweepOptions(
+            sizes=sizes if options.sizes is None else options.sizes, metrics=question.metric
+        )
+        curves = []
+        for name, own in sweep_options(filled, learners, shared, question).items():
+            title, needs = named[name].title, learners[name].needs
+            if table.n_classes > 2 and needs.two_classes:
+                raise ValueError(
+                    f"{title} takes two classes, and the label has {table.n_classes:,}: use "
+                    f"{self.spell('--learner', 'logistic')} or forest, or say which labels are "
+                    f"class 1 with {self.spell('--positive', 'LABEL')}"
+                )
+            problem = table if needs.raw_inputs and takes_missing else filled
+            assert own.trials is not None
+            spec = CurveSpec(name, title, problem, named[name].learner, sizes, own.trials)
+            metrics = checks.one_or_many(own.metrics)
+            curves.append(replace(spec, metrics=metrics, is_slow=needs.raw_inputs))
+        notes = {"sha256": question.source.get("sha256"), "question": asdict(question)}
+        return Setup(curves, notes, remarks=[reading(question), Text("")])
+
+    @staticmethod
+    def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
+        """Give each learner a chapter. The first tells of the split, and the last of the data."""
+        question = replace(Question(**notes["question"]), at=[])
+        found = [_chapter(run, name, question) for name in run.curves]
+        split = " ".join(f"{words.capitalized(line)}." for line in question.split["lines"])
+        data = data_listing(question)
+        data = replace(data, rows=[*data.rows, *(["warning", text] for text in question.warnings)])
+        found[0] = replace(found[0], introduction=f"{split} {found[0].introduction}".strip())
+        found[-1] = replace(found[-1], listings=[*found[-1].listings, data])
+        return found
+
+
+class PlanStudy(TableStudy):
+    """What `plan` measures and answers, as a study, so that its command can store and resume it."""
+
+    def setup(self, options: SweepOptions) -> Setup:
+        """Give each learner a curve of the metric that is planned for."""
+        return self._design(options, {}, always_numbers=True)
+
+    @classmethod
+    def make_report(
+        cls, curves: Mapping[str, Record], titles: Mapping[str, str], notes: Notes, delta: float
+    ) -> Report:
+        """Answer the question in the notes."""
+        comparison = Comparison({name: Curve(record) for name, record in curves.items()})
+        return Answer(Question(**notes["question"]), comparison).as_report(delta)
+
+
+def _chapter(run: CurveSet, name: str, question: Question) -> Chapter:
+    curve, source, target = run.curves[name], question.source, question.target
+    forecast = Forecast(name.removeprefix("table-"), curve, question)
+    asked, status, listings = "What error does it reach?", MEASURED, []
+    if target is not None and forecast.needed:
+        asked = f"How many examples bring the error down to {percent(target)}?"
+        status = forecast.needed.status
+        listings = [_demands(run, name, target, forecast)] if curve.theory.vc_dim else []
+    introduction = (
+        f"Predicting {source['label']} from {question.columns:,} columns of {question.rows:,} rows."
+    )
+    if run.has_bounds and not curve.theory.vc_dim:
+        introduction += " The VC dimension is unknown, so the bounds that need it are left out."
+    table = source.get("file", "the table")
+    return Chapter(
+        table if len(run.curves) == 1 else f"{run.titles[name]} on {table}",
+        introduction,
+        [Finding(asked, status, AnswerText(question, [forecast]).in_short(), run.picture(name))],
+        [],
+        listings,
+    )
+
+
+def _demands(run: CurveSet, name: str, target: float, forecast: Forecast) -> Listing:
+    curve, last, needed = run.curves[name], run.gaps[name].last, forecast.needed
+    assert needed is not None
+    rate = run.summaries[name]["train_error"].iloc[-1]
+    measured = needed.status if needed.n is None else f"{needed.n:,}"
+    rows = [["This measurement", "mean", measured, "" if needed.n is None else needed.status]]
+    upper = [CATALOGUE[bound] for bound, row in last.items() if row["side"] == "upper"]
+    for bound, n in calculator.examples(
+        upper,
+        target,
+        vc_dim=curve.theory.vc_dim,
+        delta=run.delta,
+        train_error=rate,
+        compression_size=None,
+        max_compression_size=curve.theory.max_compression_size,
+    ):
+        of = "mean" if bound.statistic == "mean" else words.percentile(run.delta)
+        caveat = assumptions.printed(last[bound.name]["caveat"])
+        rows.append([bound.heading, of, calculator.count(n), caveat])
+    return Listing(
+        f"Examples needed for an error of {percent(target)}: measured, and what the bounds ask for",
+        f"For VC dimension {curve.theory.vc_dim:,}, and a training error that stays at "
+        f"{percent(rate)}.",
+        ("source", "for the", "examples", "caveat"),
+        rows,
+    )

@@ -1,1 +1,0 @@
-"""Set the learning curve of your own table beside the bounds."""
