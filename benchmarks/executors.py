@@ -4,15 +4,15 @@ import argparse
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from unittest import mock
 
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 
 import vcfast
-from vcfast._utils import checks
-from vcfast.sweeps import workers
+from vcfast.sweeps import SweepOptions
 from vcfast.sweeps.job import Job
+from vcfast.sweeps.workers import Workers, dispatch
 
 from .workloads import VOWEL_SIZES
 
@@ -27,10 +27,9 @@ def timed(run, *arguments, **options):
 
 def block_seconds(executor, blocks):
     """Hand out blocks that hold next to no work, and give the time that each takes a worker."""
-    job = Job(vcfast.UnitSquare(), vcfast.SVM(), checks.sizes([2]), 0, True)
-    with closing(workers.open_pool(job, executor, WORKERS)) as pool:
-        pool.block_seconds = 1e-9
-        seconds, _ = timed(workers.run_trials, pool, [range(blocks)], lambda *_: None)
+    job = Job(vcfast.UnitSquare(), vcfast.SVM(), SweepOptions(sizes=[2]))
+    with mock.patch.object(dispatch, "_MOST_GROWTH", 0):  # each block is then one trial
+        seconds, _ = timed(Workers(job, executor, WORKERS).run, [range(blocks)], lambda *_: None)
     return WORKERS * seconds / blocks
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
+from vcfast.bounds import CATALOGUE
 from vcfast.curve.record import Record, blank_columns
 from vcfast.report.curve_set import CurveSet
 from vcfast.samples import SamplingDesign
@@ -38,6 +39,10 @@ def made_up(
     columns["mistakes"][:] = mistakes
     design = table_rows and SamplingDesign(0.25, table_rows)
     return Record(sizes, columns, Theory(facts, vc_dim=vc_dim), settings, table_rows, design=design)
+
+
+def heading(bound):
+    return CATALOGUE[bound].heading
 
 
 def swing_for(margin):

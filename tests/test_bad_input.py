@@ -84,7 +84,9 @@ BAD_CALLS = {
     "executor must be": lambda: sweep(UnitSquare(), SVM(), [5], executor="dask"),
     "leaves only 3 rows": lambda: sweep(Table(X, y), SVM(), [4]),
     "the result of .* GiB": lambda: sweep(UnitSquare(), SVM(), [5], 10**13),
-    "one trial of .* GiB": lambda: sweep(vcfast.Gaussian(99), SVM(basis=Polynomial(9)), [5]),
+    "degree-9 features of .* GiB": lambda: sweep(
+        vcfast.Gaussian(99), SVM(basis=Polynomial(9)), [5]
+    ),
     "features overflow": lambda: sweep(
         Table(np.array(X) * 1e100, y, scale="none"), SVM(basis=Polynomial(4)), [2]
     ),

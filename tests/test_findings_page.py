@@ -1,11 +1,10 @@
 """The tables of docs/findings.md are checked and rewritten. Its long runs are not made here."""
 
 import importlib
-from pathlib import Path
 
 import pytest
+from oracles import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGE = """```sh
 vcfast square --trials 20 --sizes 10,20
 ```

@@ -40,7 +40,7 @@ def score_columns(classes: int) -> int:
     return 1 if classes == 2 else classes
 
 
-def chances(log_odds: Floats, axis: int) -> Floats:
+def probabilities_of(log_odds: Floats, axis: int) -> Floats:
     """Turn log-odds into probabilities. The axis has one entry for class 1, or one for each."""
     if log_odds.shape[axis] == 1:
         return np.asarray(special.expit(log_odds))
@@ -193,7 +193,7 @@ class Fits:
 
     def probabilities_from(self, scores: Floats) -> Floats | None:
         """Give the probabilities that go with the scores of `score_together`, if it has any."""
-        return chances(scores, axis=2) if self.gives_log_odds else None
+        return probabilities_of(scores, axis=2) if self.gives_log_odds else None
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
         """Give each row's probability of class 1 by one fit; None if it has none."""

@@ -86,7 +86,8 @@ SWEEPS = {
     "own problem": (Redrawn(), SVM(), {}),
 }
 
-_FILE = "vowels.csv --label side --sizes 12,16,24,40,60 --trials 6"
+_BRIEF = "--label side --sizes 12,16,24,40,60 --trials 6"
+_ESTIMATOR = "--estimator sklearn.naive_bayes:GaussianNB"
 #: The folder of each stored run, and its command.
 RUNS = {
     "papers": "papers --sizes 140 --trials 6",
@@ -95,9 +96,9 @@ RUNS = {
     "halfspace": "halfspace --dim 2,3 --learner svm,logistic --noise 0,0.1 --sizes 6,30 --trials 6",
     "capacity": "capacity --dim 3 --sizes 9,30 --trials 6",
     "majority": "majority --task majority,threshold --sizes 40,60,80,100 --trials 6",
-    "table": f"table {_FILE} --drop speaker --estimator sklearn.naive_bayes:GaussianNB",
-    "plan": f"plan {_FILE} --drop speaker --learner logistic --scale standard --target 0.1",
-    "grouped": f"plan {_FILE} --group speaker --estimator sklearn.naive_bayes:GaussianNB",
+    "table": f"table vowels.csv {_BRIEF} {_ESTIMATOR}",
+    "plan": f"plan vowels.csv {_BRIEF} --learner logistic --scale standard --target 0.1",
+    "grouped": f"plan grouped.csv {_BRIEF} --group speaker {_ESTIMATOR}",
 }
 
 
@@ -109,13 +110,14 @@ def sweep(name, trials=TRIALS, **more):
 
 def _store_runs():
     """Run each command to its end, and again until the disk fills up within its last curve."""
+    from vcfast.experiments import main
     from vcfast.sweeps.checkpoints import Journal
 
-    from vcfast.experiments import main
-
     chosen = np.random.default_rng(0).permutation(len(y))[:94]
-    rows = [f"{X[i, 1]:g},{X[i, 2]:g},{i % 20},{'BF'[y[i]]}" for i in chosen]
-    Path("vowels.csv").write_text("\n".join(["f1,f2,speaker,side", *rows, ""]))
+    rows = ["f1,f2,side", *(f"{X[i, 1]:g},{X[i, 2]:g},{'BF'[y[i]]}" for i in chosen)]
+    Path("vowels.csv").write_text("\n".join(rows))
+    speakers = ["speaker", *(chosen % 20)]
+    Path("grouped.csv").write_text("\n".join(map("{},{}".format, rows, speakers)))
     append = Journal.append
     for name, line in RUNS.items():
         assert main([*shlex.split(line), "--out", name]) == 0

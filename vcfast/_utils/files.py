@@ -8,7 +8,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -104,4 +104,8 @@ def locked(folder: Path) -> Iterator[None]:
     except filelock.Timeout:
         raise ValueError(f"{folder} is in use by another run") from None
     with lock:
-        yield
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows deletes it only as it lets go
+                (folder / LOCK).unlink()

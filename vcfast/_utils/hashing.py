@@ -147,6 +147,8 @@ class _Walk:
             return [dict(vars(thing))]
         if self.with_code and isinstance(thing, Value):
             return [type(thing), thing.contents()]
+        if self.with_code and isinstance(thing, np.random.Generator):  # each draw changes it
+            return [type(thing)]
         if isinstance(thing, cached_property):
             return [thing.func]
         if isinstance(thing, Portable):  # whose pickle is one string of bytes

@@ -201,7 +201,7 @@ class _Search:
                 "what it is conjectured of, as in assumptions=['noise_free', 'consistent']"
             )
         self.bound, self.delta, self.n_jobs = bound, delta, workers.worker_count(n_jobs)
-        self.own = [one for one in Observed(observe).own if one.name in bound.arguments]
+        self.own = [one for one in Observed(observe).user if one.name in bound.arguments]
         known = {*STANDARD, *BUILT_IN, *ARGUMENTS, "class_size", *(one.name for one in self.own)}
         if unknown := [name for name in bound.arguments if name not in known]:
             raise ValueError(

@@ -63,7 +63,7 @@ def _call(formula: Formula, arguments: Mapping[str, Any]) -> Floats:
         with np.errstate(all="call", call=lambda event, _: events.add(event)):
             values = np.asarray(formula(**arguments), dtype=float)
         # An underflow is harmless, unless the 0 that it left is divided by or has its log taken.
-        if "overflow" in events or ("underflow" in events and not np.isfinite(values).all()):
+        if "overflow" in events or {"underflow", _POLE} <= events:
             raise OverflowError
         _require_no_overflow(values)
         return values

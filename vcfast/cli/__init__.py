@@ -14,7 +14,6 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, NoReturn
 
 import vcfast
-from vcfast._utils.words import printable
 from vcfast.cli import commands
 
 __all__ = ["main"]
@@ -95,10 +94,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _say(message: str, error: BaseException) -> None:
+def _say(message: str, error: BaseException | None = None) -> None:
+    from vcfast._utils.words import printable  # it loads NumPy, which --help does without
+
     lines = [f"vcfast: {message}", *getattr(error, "__notes__", ())]
     print(printable("\n".join(lines)), file=sys.stderr, flush=True)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(printable(f"vcfast: warning: {message}"), file=sys.stderr)
+    _say(f"warning: {message}")

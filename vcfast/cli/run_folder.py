@@ -140,14 +140,12 @@ class RunFolder:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out; if this one leaves nothing behind, leave no folder either."""
-        with files.locked(self.path):
-            try:
+        try:
+            with files.locked(self.path):
                 yield
-            finally:
-                if self.is_empty():
-                    with suppress(OSError):
-                        (self.path / files.LOCK).unlink()
-                        self.path.rmdir()
+        finally:
+            with suppress(OSError):
+                self.path.rmdir()
 
 
 def upgrade(manifest: Manifest) -> Manifest:

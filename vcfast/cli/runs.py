@@ -8,6 +8,7 @@ import argparse
 import platform
 import shlex
 import sys
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
@@ -29,8 +30,8 @@ _FREE = {
     "words", "default_of", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials",
     "file", "encoding",
 }  # fmt: skip
-#: A run that is refused before it has stored more trials than this leaves no files behind.
-_FEW_TRIALS = 10
+#: A run that is refused sooner than this has nothing worth keeping, and leaves no files behind.
+_WORTH_KEEPING_SECONDS = 20
 
 
 def run(
@@ -60,6 +61,8 @@ def run(
                     "measure anew with another --out"
                 )
         sweeps = [(spec, _prepare(spec, options, work, manifest)) for spec in setup.curves]
+        if before:
+            _require_no_fewer_trials(work, before, manifest)
         with _resumable(args, folder, work):
             work.path.mkdir(exist_ok=True)
             work.describe(manifest)
@@ -180,6 +183,9 @@ def _require_same_options(
     stored = {flag(name): before["options"].get(name, default_of(name)) for name in now["options"]}
     given = {flag(name): value for name, value in now["options"].items()}
     checkpoints.require_same(work.path, stored, given)
+
+
+def _require_no_fewer_trials(work: RunFolder, before: Manifest, now: Manifest) -> None:
     for name, trials in now["trials"].items():
         if trials < before["trials"].get(name, 0):
             raise ValueError(
@@ -199,7 +205,10 @@ def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: 
         stored = checkpoints.read(work.checkpoints / name)
     if stored is None:
         return spec.prepare(options)
-    sweep = replace(spec, sizes=stored.settings["sizes"]).prepare(options)
+    try:
+        sweep = replace(spec, sizes=stored.settings["sizes"]).prepare(options)
+    except ValueError:  # as where today's split leaves fewer rows; the comparison says why
+        sweep = spec.prepare(options)
     try:
         checkpoints.require_same_trials(work.path, stored, sweep.job)
     except checkpoints.DifferentRun as error:
@@ -246,13 +255,12 @@ def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Rec
 @contextmanager
 def _resumable(args: argparse.Namespace, folder: RunFolder, work: RunFolder) -> Iterator[None]:
     """Say how to go on after an interruption, and clear away a run that was refused at once."""
+    started = time.monotonic()
     try:
         yield
     except ValueError:
-        if not args.resume and work.has_run() and not work.read()["finished"]:
-            begun = work.checkpoints.glob("*")
-            if sum(map(checkpoints.count_trials, begun)) <= _FEW_TRIALS:
-                work.discard()
+        if not args.resume and time.monotonic() - started < _WORTH_KEEPING_SECONDS:
+            work.discard()
         raise
     except (KeyboardInterrupt, OSError, MemoryError, BrokenExecutor) as error:
         error.add_note(f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}")

@@ -123,7 +123,7 @@ class TableLaw:
         self._band = np.array(measured.band)[:, : last + 1]
         guess = baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
-        self._noise = measured.luck_in_angles()[last] / Z * measured.stretch()[last]
+        self._noise = measured.half_range_in_angles()[last] / Z * measured.stretch()[last]
         # SamplingDesign can hide a lead over guessing, and so can uneven classes.
         self._hoped_for = self._loss - self._noise * (1 - record.design.evenness / 2)
         self._power = fit_law(sizes / self.largest, measured.mean[None, used])

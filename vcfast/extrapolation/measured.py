@@ -36,7 +36,7 @@ class Rate(NamedTuple):
     """How a loss between 0 and 1 behaves on real tables. See benchmarks/extrapolation.py."""
 
     #: A table's luck is at least this share of a binomial rate's variance.
-    luck: float
+    variance: float
     #: Whether each class counts alike, so that the rarest one decides that luck.
     even: bool
     #: How much a limited learner's overfit and its curve's slope each say of what it has to gain.
@@ -50,10 +50,10 @@ class Rate(NamedTuple):
 
 #: The metrics that can be extended.
 RATES = {
-    "error": Rate(luck=1.0, even=False, overfit=0.37, slope=0.02, fading=0.78),
-    "balanced_error": Rate(luck=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
-    "auc": Rate(luck=0.8, even=True, overfit=0.48, slope=0.2, fading=0.53),
-    "brier": Rate(luck=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75, span_of_many=2),
+    "error": Rate(variance=1.0, even=False, overfit=0.37, slope=0.02, fading=0.78),
+    "balanced_error": Rate(variance=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
+    "auc": Rate(variance=0.8, even=True, overfit=0.48, slope=0.2, fading=0.53),
+    "brier": Rate(variance=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75, span_of_many=2),
 }
 
 
@@ -154,7 +154,7 @@ class Measured:
     def band(self) -> Band:
         """The mean loss at each size, with its 95% range."""
         if self.scale.rate and self.record.design:
-            centre, half = angle(self.mean), self.luck_in_angles()
+            centre, half = angle(self.mean), self.half_range_in_angles()
             # Clopper and Pearson's interval is the wider one where errors are few.
             errors, rest = self.mean * self._rows_worth, (1 - self.mean) * self._rows_worth
             low = np.nan_to_num(special.betaincinv(errors, rest + 1, 0.025), nan=0) * (errors > 0)
@@ -204,9 +204,9 @@ class Measured:
         luck, rate = self.record.design, self.scale.rate
         assert luck and rate
         is_even = rate.even or self.record.settings.get("sampling") == "balanced"
-        return self._tested_rows * (luck.evenness if is_even else 1) / rate.luck
+        return self._tested_rows * (luck.evenness if is_even else 1) / rate.variance
 
-    def luck_in_angles(self) -> Floats:
+    def half_range_in_angles(self) -> Floats:
         """Give half the 95% range of a table's rate at each size, on the scale of `angle`.
 
         Test sets vary among trials as tables vary in the world, whether the cause is rare events,

@@ -13,7 +13,7 @@ from vcfast._kernels.span import Span
 from vcfast._utils.types import Counts, Flags, Floats, Indices
 from vcfast._utils.values import Value
 from vcfast.bases import Basis
-from vcfast.samples import Examples, Fits, chances
+from vcfast.samples import Examples, Fits, probabilities_of
 from vcfast.theory import Fact, Theory
 
 
@@ -55,7 +55,7 @@ class LinearFits(Value, Fits):
         if not self.gives_log_odds:
             return None
         scores = self.scores(trial, size, features)
-        return chances(scores.reshape(len(scores), -1), axis=1).reshape(scores.shape)
+        return probabilities_of(scores.reshape(len(scores), -1), axis=1).reshape(scores.shape)
 
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
         """Score in the kernel, unless they vote, or a subclass may score otherwise."""

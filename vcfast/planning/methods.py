@@ -95,7 +95,9 @@ def _split(said: AnswerText) -> str:
     if settings.get("untested_rows"):
         text += " Groups far larger than the others were used only for training."
     if split["leak"]:
-        text += " A check found that related rows lie on both sides, so the results may be hopeful."
+        text += (
+            " A check found that related rows lie on both sides, so the results may be optimistic."
+        )
     return text
 
 

@@ -103,7 +103,7 @@ def _page(said: AnswerText) -> Iterator[Block]:
         "plan",
         f"The {said.metric.title} by the size of the training sample",
         "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
-        "which allow for the luck of this pilot; only a larger one narrows them.",
+        "which allow for the sampling error of this pilot; only a larger one narrows them.",
         partial(draw, said),
     )
     label = f" to predict {question.source['label']}" if question.source else ""
@@ -168,7 +168,7 @@ def _back_test(said: AnswerText) -> Listing:
     )
     note = (
         "The same method predicts the largest measured size from the small ones. This tests the "
-        "curve's shape on the same rows; it cannot test their luck."
+        "curve's shape on the same rows; it cannot test their sampling error."
     )
     return Listing("Back-test", note, header, rows)
 

@@ -239,12 +239,13 @@ def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
         )
     if split.looks_ahead:
         yield (
-            "the rows are in time order, so the ranges are for the next period, a third as long as "
-            f"the table, and allow for its luck too. {spell('--independent')} leaves that out"
+            "the rows are in time order, so the ranges are for the next period, a third as long "
+            f"as the table, and allow for its sampling error too. {spell('--independent')} leaves "
+            "that out"
         )
-    if table.copies:
-        repeats = f"{table.copies:,} of {len(y):,} rows repeat an earlier one"
-        yield f"{repeats}; such copies stay on one side of each split"
+    if table.duplicates:
+        repeats = f"{table.duplicates:,} of {len(y):,} rows repeat an earlier one"
+        yield f"{repeats}; such duplicates stay on one side of each split"
     if split.by == "groups" and (untested := np.count_nonzero(~table.tested)):
         yield (
             f"{untested:,} rows are in groups far larger than the others, and are only trained on: "
@@ -290,7 +291,7 @@ def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
     contrast = _contrast(leak, metric, new, "this split gives")
     return (
         f"this split leaks, since {alike} are alike{contrast}. If the model is to be used {new}, "
-        f"this answer is too hopeful: give {option}"
+        f"this answer is too optimistic: give {option}"
     )
 
 

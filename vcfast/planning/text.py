@@ -159,7 +159,7 @@ class AnswerText:
         needed, limit = forecast.needed, horizon(forecast.record)
         assert needed is not None
         if needed.status == "unreachable":
-            return f"unreachable within {limit:,} rows, even at the hopeful end of the range."
+            return f"unreachable within {limit:,} rows, even at the optimistic end of the range."
         if needed.n is None:
             why = f"Its best estimate stays short of the target up to {limit:,} rows"
             if forecast.no_extension:

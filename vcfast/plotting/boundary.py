@@ -77,7 +77,9 @@ def scene_of(problem: Problem, fits: Fits, t: int, s: int, replay: Replay) -> Sc
     """Gather what the problem and the fit know of the plane."""
     X = replay.X
     if not (isinstance(X, np.ndarray) and X.dtype.kind == "f" and np.isfinite(X).all()):
-        raise ValueError("plot needs two inputs that are numbers, and these rows hold text or gaps")
+        raise ValueError(
+            "plot needs two inputs that are numbers, and these rows hold text or missing values"
+        )
     if X.shape[1:] != (2,):
         raise ValueError(f"plot needs two inputs, and this problem has {X[0].size:,}")
     target = _target(problem, replay)

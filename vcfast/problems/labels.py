@@ -69,7 +69,7 @@ def why_not_classes(labels: Sequence[Any], counts: Counts, declared: bool) -> st
     return None
 
 
-def question_order(X: Any, y: Any) -> None:
+def warn_of_index_order(X: Any, y: Any) -> None:
     """Warn if the indexes say that the labels belong to other rows than those beside them."""
     if not ((is_pandas(X) or is_pandas(X, "Series")) and is_pandas(y, "Series")):
         return

@@ -156,7 +156,7 @@ def _read(name: Any, cells: Any) -> _Column | None:
         amounts = values.astype(float)
         if isinstance(name, str) and pd.api.types.infer_dtype(cells) == "string":
             warnings.warn(
-                f"column {name!r} is text that reads as numbers, and is used as amounts; if they "
+                f"column {name!r} is text that reads as numbers, and is used as numeric; if they "
                 "are codes, give it the dtype 'category'",
                 stacklevel=1,
             )

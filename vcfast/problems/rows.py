@@ -15,7 +15,7 @@ from vcfast._utils.modules import is_sparse
 from vcfast._utils.types import Floats, Indices, Labels, Settings
 from vcfast.learners import Learner
 from vcfast.problems.base import Problem
-from vcfast.problems.labels import class_codes, question_order
+from vcfast.problems.labels import class_codes, warn_of_index_order
 from vcfast.problems.preprocessing import Numbers, as_numbers, z_scores
 from vcfast.samples import Examples
 from vcfast.streams import Streams, Use
@@ -38,7 +38,7 @@ class Rows(Problem):
         self.d = math.prod(others)
         self.labels, self.positive, own_labels = self._class_codes(y, rows, positive)
         self.n_classes = max(2, int(self.labels.max()) + 1)
-        question_order(X, y)
+        warn_of_index_order(X, y)
         self._data = UserData(X, own_labels, self.labels)
         #: Whether the user wrote the labels as -1 and +1, which become the codes 0 and 1.
         self.has_signed_labels = self._data.classes.tolist() == [-1, 1]
@@ -126,7 +126,8 @@ class Rows(Problem):
         self._data_settings  # noqa: B018  # they describe the user's own values, so cache them now
         if not learner.needs.raw_inputs:
             return self._clipped(learner)._as_numbers(learner.needs.scaling)
-        if self.scale == "standard" or self.impute:
+        # A subclass's own `draw` works on the matrix.
+        if self.scale == "standard" or self.impute or not checks.is_builtin(self.draw):
             if is_sparse(self._data.X):
                 raise ValueError(
                     "scale='standard' and impute would make the sparse X dense: leave them out, "

@@ -216,8 +216,9 @@ class TimeSplit:
         first = min(rows // 2, (5 * last + 8) // 9)
         if not np.any(2 * cuts >= first) and np.any(self.begins < np.arange(rows)):
             raise ValueError(
-                "time: hardly any late row is new, since its group or a copy of it came before. "
-                "Split by time alone or by groups alone; if you gave no groups, remove the copies"
+                "time: hardly any late row is new, since its group or a duplicate of it came "
+                "before. Split by time alone or by groups alone; if you gave no groups, remove "
+                "the duplicates"
             )
         within = cuts[(first <= cuts) & (cuts <= last)]
         return within if within.size else cuts[[np.argmin(abs(cuts - (first + last) / 2))]]

@@ -112,7 +112,7 @@ class Table(Rows):
         self.test_size = _test_rows(default_size if size is None else size, len(labels))
         copies = find_duplicates(self._data.X, labels, groups)
         #: How many rows are copies of an earlier one.
-        self.copies = 0 if copies is None else len(labels) - int(copies.max()) - 1
+        self.duplicates = 0 if copies is None else len(labels) - int(copies.max()) - 1
         self._copies = copies
         self._units = units = joined(groups, copies)
         self._split: Split
@@ -163,7 +163,7 @@ class Table(Rows):
         periods = self._split.periods if isinstance(self._split, TimeSplit) else 0
         # The luck of a period to come adds to the table's, which is then worth fewer rows.
         worth = 1 / (1 + 1 / self.future_share) if self.future_share else 1
-        distinct = max(1, round(worth * rows * (1 - self.copies / len(self.labels))))
+        distinct = max(1, round(worth * rows * (1 - self.duplicates / len(self.labels))))
         units = max(1, min(units, worth * rows))
         return SamplingDesign(
             self._split.held_out, units, tuple(counts.tolist()), distinct, periods
@@ -194,7 +194,7 @@ class Table(Rows):
         """Say what sets this table apart, without any of its rows."""
         unusual = {
             "order": self.time is not None and hashing.digest(self.time),
-            "copies": self.copies,
+            "copies": self.duplicates,
             "untested_rows": self.time is None and int(np.sum(~self.tested)),
             "clipped_cells": self.clipped,
         }

@@ -34,7 +34,9 @@ def chapters(run: CurveSet, paired: bool) -> list[Chapter]:
     if compared:
         introduction = "All learners had the same training and test examples."
         if run.curves[run.names[0]].design:
-            introduction += " Each difference's 95% interval allows for the luck of this table."
+            introduction += (
+                " Each difference's 95% interval allows for the sampling error of this table."
+            )
     title = "The learners compared" if compared else "Metrics"
     shown = list(pictures.values())
     return [Chapter(title, introduction, findings, shown, [listing(run)])]
@@ -77,7 +79,9 @@ def _written(value: float) -> str:
 def _picture(run: CurveSet, metric: str) -> Picture:
     summaries = {title: _typical(run, name, metric) for name, title in run.titles.items()}
     kind, traits = "Mean", run.metrics[metric]
-    caption = "A band is a mean's 95% interval over the trials, without any table's luck."
+    caption = (
+        "A band is a mean's 95% interval over the trials, without a table's own sampling error."
+    )
     if traits.optimum is not None:
         kind = "Median"
         caption = (

@@ -149,15 +149,15 @@ class Observed:
 
     def __init__(self, observe: Observe = ()) -> None:
         items = checks.one_or_many(observe)
-        self.own = [item for item in items if isinstance(item, Quantity)]
-        asked = {name for item in items if item not in self.own for name in _built_in(item)}
+        self.user = [item for item in items if isinstance(item, Quantity)]
+        asked = {name for item in items if item not in self.user for name in _built_in(item)}
         self.built_in = [name for name in quantities.BUILT_IN if name in asked]
-        self.names = (*self.built_in, *(quantity.name for quantity in self.own))
+        self.names = (*self.built_in, *(quantity.name for quantity in self.user))
 
     def measure(self, batch: Batch, learner: str) -> Columns:
         """Give each one's column."""
         columns = self._in_kernels(batch, learner) if self.built_in else {}
-        for quantity in self.own:
+        for quantity in self.user:
             columns[quantity.name] = _each(batch, f"quantity {quantity.name}", quantity.function)
         return columns
 

@@ -31,7 +31,7 @@ _SPAN = struct.Struct("<QQ")  # a record's first trial and its number of trials
 _CHECKSUM = struct.Struct("<I")
 #: What it means when a setting that is a hash differs.
 _HASHED = {
-    "data": "the data has changed",
+    "data": "the data has changed, or its columns or groups have",
     "inputs": "the table's column names, types or labels have changed",
     "weights": "the rows' weights have changed",
     "concepts": "the concepts have changed",
@@ -40,7 +40,7 @@ _HASHED = {
 }
 #: What it means when a setting differs that vcfast itself derives from the same data.
 _CORRECTIONS = {
-    "copies": "copies of a row now stay on one side of each split",
+    "copies": "duplicate rows (copies) now stay on one side of each split",
     "untested_rows": "a group far larger than the others is now only trained on",
     "clipped_cells": "extreme cells are now clipped",
     "rescaled": "least squares no longer drops a feature for its scale",
@@ -149,15 +149,6 @@ def start_from(folder: Path, finished: Record) -> None:
                 journal.append(range(finished.trials), finished.columns)
 
 
-def count_trials(folder: Path) -> int:
-    """Count the trials that a checkpoint holds."""
-    if (stored := read(folder)) is None:
-        return 0
-    with (folder / JOURNAL).open("a+b") as file:
-        journal = Journal(file, np.array(stored.settings["sizes"]), stored.columns)
-        return sum(len(block) for block, _ in journal.records())
-
-
 def remove(folder: Path) -> None:
     """Delete a checkpoint. The journal goes first, since it means nothing without the settings."""
     for name in (JOURNAL, SETTINGS, files.LOCK):
@@ -169,15 +160,16 @@ def remove(folder: Path) -> None:
 
 
 def read(folder: Path) -> Stored | None:
-    """Read a checkpoint's description; None if it has not begun."""
-    path = folder / SETTINGS
+    """Read a checkpoint's description; None if it holds no trials."""
+    path, journal = folder / SETTINGS, folder / JOURNAL
     if not path.exists():
-        if (folder / JOURNAL).exists():
+        if journal.exists():
             raise ValueError(f"{folder} has a {JOURNAL} but no {SETTINGS} to say what it holds")
         return None
     about = files.read_json(path, FORMAT_VERSION, {"settings": dict})
     with files.damage_reported(path, "is damaged"):
-        return Stored(about["settings"], [column["name"] for column in about.get("columns", [])])
+        stored = Stored(about["settings"], [column["name"] for column in about.get("columns", [])])
+    return stored if journal.exists() and journal.stat().st_size else None
 
 
 def _write(folder: Path, stored: Stored) -> None:

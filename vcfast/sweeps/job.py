@@ -101,7 +101,7 @@ def _user_code(
         **{
             f"metric {m.name}": [m.function, m.needs] for m in metrics if m != CATALOGUE.get(m.name)
         },
-        **{f"quantity {quantity.name}": [quantity.function] for quantity in observed.own},
+        **{f"quantity {quantity.name}": [quantity.function] for quantity in observed.user},
     }
     return {part: code for part, code in parts.items() if code}
 
@@ -182,7 +182,7 @@ class Job:
     @property
     def holds_gil(self) -> bool:
         """Whether Python does the work, so that only processes can share it."""
-        return bool(self.needs.gil or self.problem.user_functions or self.observed.own)
+        return bool(self.needs.gil or self.problem.user_functions or self.observed.user)
 
     def cautions(self) -> list[str]:
         """Return the warnings that are known before the trials run."""

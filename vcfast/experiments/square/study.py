@@ -109,7 +109,7 @@ class Square(Study):
             f"{_AUTHORS}, “Neural Network Learning: Testing Bounds on Sample Complexity”. Points "
             "are uniform on the square, class 1 lies above the diagonal, and a line's true error "
             f"is an area. Lines have the VC dimension h = {claims.VC_DIM}. The claims are in our "
-            "words. A verdict allows for the luck of the trials, at 95% "
+            "words. A verdict allows for the sampling error of the trials, at 95% "
             f"confidence.{_departures(run)}",
             [
                 replace(finding, source=f"{_AUTHORS}, sections 3 and 4", is_of_paper=True)

@@ -114,7 +114,7 @@ def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
         span = words.span(map(words.percent, (excepted.min(), excepted.max())))
         said.append(
             f"The authors name {networks.title(networks.EXCEPTED)} as an exception, so it is left "
-            f"out of the verdict. There the share is {span}, by the luck of the centres and the "
+            f"out of the verdict. There the share is {span}, depending on the centres and the "
             "trials."
         )
     return Finding(

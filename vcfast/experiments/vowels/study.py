@@ -68,7 +68,7 @@ class Vowels(Study):
         """Sweep each learner on each network under each sampling, and then repeat it all."""
         nets = chosen("networks", self.networks, (LINEAR, *NETWORKS))
         names = chosen("learners", self.learners, LEARNERS)
-        count = self.repeats and checks.whole("repeats", self.repeats, 1, 1000)
+        count = None if self.repeats is None else checks.whole("repeats", self.repeats, 1, 1000)
         if self.fresh_centres and not (
             any(map(networks.is_radial, nets)) and PAPERS_LEARNER in names
         ):
@@ -132,10 +132,10 @@ class Vowels(Study):
             f"{claims.AUTHORS}, “On the Practical Applicability of VC Dimension Bounds” (1994). "
             "Networks of polynomials, or of radial functions (inverse multiquadrics), tell front "
             "vowels from back vowels by four frequencies. The paper trains them by least "
-            "squares. Its claims are in our words. A verdict allows for the luck of the trials "
-            "and of the radial networks' centres, at 95% confidence, by repeating the whole "
-            "study with new ones. The curves and tables on this page are those of the first "
-            "repeat.",
+            "squares. Its claims are in our words. A verdict allows for the sampling error of "
+            "the trials and of the radial networks' centres, at 95% confidence, by repeating the "
+            "whole study with new ones. The curves and tables on this page are those of the "
+            "first repeat.",
             [*findings, *_beyond_the_paper(others, notes)],
             pictures,
             [claims.centres_listing(run, pairs)] if pairs else [],

@@ -54,7 +54,7 @@ class EstimatorFits(Fits):
         with self.isolation.entered():
             for t, s in np.ndindex(self.unfinished.shape):
                 self.models[t, s] = self._fit(train, t, s)
-        for doubt in self.form.doubts(train, self.template.parts[0]):
+        for doubt in self.form.cautions(train, self.template.parts[0]):
             self._note(doubt, self.unfinished.size)
 
     def _fit(self, train: Examples, trial: int, size: int) -> Any:
@@ -70,7 +70,7 @@ class EstimatorFits(Fits):
         except FitError as error:
             has_gaps = 1 < len(present) < train.n_classes and form is self.form
             if has_gaps and not names_a_label(self.template.parts[0]):
-                self.other_forms[trial, size] = form.without_gaps(present)
+                self.other_forms[trial, size] = form.renumbered(present)
                 model = self._fit(train, trial, size)
                 self._note(
                     "failed on a sample that lacks a class, so it got the others as 0, 1, ..."

@@ -46,7 +46,7 @@ class Form:
         """Say how these examples differ from the user's own, to explain a failure."""
         remarks = []
         if examples.original is not None and examples.columns is not None:
-            remarks.append("It got prepared numbers, with indicators in place of categories.")
+            remarks.append("It got prepared numbers, with categories one-hot encoded.")
         if examples.original is not None and not self.own_labels:
             remarks.append(
                 "It got the labels 1 for the positive class and 0 for the other."
@@ -55,7 +55,7 @@ class Form:
             )
         return "".join(f"\n{remark}" for remark in remarks)
 
-    def doubts(self, examples: Examples, estimator: Any) -> Iterator[str]:
+    def cautions(self, examples: Examples, estimator: Any) -> Iterator[str]:
         """Say where this form, unlike the user's own, may change what the estimator means."""
         if (own := examples.original) is None:
             return
@@ -70,7 +70,7 @@ class Form:
                 "those 0 and 1"
             )
 
-    def without_gaps(self, present: Labels) -> "Form":
+    def renumbered(self, present: Labels) -> "Form":
         """Call just these classes 0, 1, 2, ..., as XGBoost asks."""
         classes = np.full(len(self.classes), -1)
         classes[present] = np.arange(len(present))
