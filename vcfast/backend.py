@@ -1,7 +1,7 @@
-"""Checked array functions over the kernels.
+"""Functions on plain arrays that check their arguments and call the compiled kernels.
 
-Weights are bias first, and say class 1 where ``w[0] + x @ w[1:] >= 0``. Labels are 0/1, booleans
-or -1/+1. No function changes its input.
+Weights are bias first, and predict class 1 where ``w[0] + x @ w[1:] >= 0``. Labels are 0/1,
+booleans or -1/+1. No function changes its input.
 """
 
 import threading
@@ -91,7 +91,7 @@ class LogisticFit(Value):
     ----------
     weights : ndarray of shape (inputs + 1,) or (classes, inputs + 1)
     ridge : float
-        The one that was given or chosen.
+        The ridge penalty that was given or chosen.
     converged : bool
     """
 
@@ -267,7 +267,7 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
 
 
 def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Floats:
-    """Measure the part of the unit square on which two linear classifiers differ.
+    """Return the area of the unit square on which two linear classifiers differ.
 
     Parameters
     ----------
@@ -289,7 +289,7 @@ def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Fl
 
 
 def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
-    """Measure the part of the unit cube on which two linear classifiers differ.
+    """Return the volume of the unit cube on which two linear classifiers differ.
 
     Parameters
     ----------
@@ -331,7 +331,7 @@ def _one_trial(
 
 
 def _any_classes(y: ArrayLike, rows: int) -> Labels:
-    """Code labels as a table does. A single one must say by itself which class it is."""
+    """Return class codes as `Table` does. If y has one label, it must be 0/1, boolean or ±1."""
     cells = np.asarray(y, dtype=object)
     if cells.ndim == 1 and len(set(cells.tolist())) == 1:
         return checks.binary_labels(y, rows)
@@ -339,7 +339,7 @@ def _any_classes(y: ArrayLike, rows: int) -> Labels:
 
 
 def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
-    """Run a solver, if there is memory for it."""
+    """Return ``solve()``, after checking that there is memory for the learner's solver."""
     n, d = train.matrix.shape
     cells = learner.memory(d, np.array([n]), train.outputs).scratch
     checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
@@ -347,7 +347,7 @@ def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
 
 
 def _interruptibly(work: Callable[[], _T], cells: int) -> _T:
-    """Wait for large `work` from outside its thread, so that Ctrl-C need not wait for LAPACK."""
+    """Return ``work()``. Large work gets its own thread, so Ctrl-C need not wait for LAPACK."""
     if cells <= 10**6:
         return work()
     stop = threading.Event()

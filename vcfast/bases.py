@@ -28,11 +28,11 @@ class Basis(ABC):
 
     @abstractmethod
     def n_features(self, inputs: int) -> int:
-        """Count the features."""
+        """Return the number of features for this number of inputs."""
 
     @abstractmethod
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
-        """Expand points of shape (trials, n, inputs)."""
+        """Return the features of points of shape (trials, n, inputs)."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Polynomial(Basis):
         object.__setattr__(self, "degree", degree)
 
     def n_features(self, inputs: int) -> int:
-        """Count the features."""
+        """Return the number of monomials, without the constant."""
         return math.comb(inputs + self.degree, inputs) - 1
 
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
-        """Expand points of shape (trials, n, inputs)."""
+        """Return the monomials of points of shape (trials, n, inputs)."""
         flat = polynomial_features(points.reshape(-1, points.shape[2]), self.degree)
         return flat.reshape(*points.shape[:2], -1)
 
@@ -85,11 +85,11 @@ class InverseMultiquadric(Basis):
         object.__setattr__(self, "m", checks.whole("m, the number of centres,", self.m))
 
     def n_features(self, inputs: int) -> int:
-        """Count the features."""
+        """Return the number of centres."""
         return self.m
 
     def expand(self, points: Floats, draw_centres: DrawCentres) -> Floats:
-        """Expand points of shape (trials, n, inputs)."""
+        """Return the radial functions of points of shape (trials, n, inputs)."""
         centres = draw_centres(self.m)
         out = np.empty((*points.shape[:2], self.m))
         sets = len(centres)  # one for all the trials, or one each

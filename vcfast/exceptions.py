@@ -1,4 +1,4 @@
-"""What a user's code raises or warns of on a worker, in a form that reaches the user."""
+"""Exceptions and warnings from a user's code, carried from a worker back to the user."""
 
 import inspect
 import sys
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-#: A message that quotes its data can differ in every fit.
+#: The most distinct warnings to reissue: a message that quotes its data can differ in every fit.
 _MOST_WARNINGS = 20
 
 
@@ -18,7 +18,7 @@ class FitError(ValueError):
 
     trial: int
     n: int
-    #: The next size at which it does work in that trial, if there is one.
+    #: The next size at which the estimator does work in that trial, if there is one.
     works_from: int | None = None
 
     @property
@@ -34,7 +34,7 @@ class FitError(ValueError):
 
 @contextmanager
 def located(who: str, trial: int, n: int) -> Iterator[None]:
-    """Call a user's plain function and check its result, so that a failure says where it was."""
+    """Reraise any exception as a ValueError that names the function, the trial and the size."""
     try:
         yield
     except Exception as error:
@@ -43,12 +43,12 @@ def located(who: str, trial: int, n: int) -> Iterator[None]:
 
 
 def name_of(function: object) -> str:
-    """Name a user's function, or whatever else they call."""
+    """Return a callable's name, or its class's name if it has none."""
     return str(getattr(function, "__name__", type(function).__name__))
 
 
 class CapturedWarning(NamedTuple):
-    """A warning, and the line that gave it, unless it is our own."""
+    """A warning, with the file and line that issued it unless vcfast did."""
 
     category: type[Warning]
     text: str
@@ -57,7 +57,7 @@ class CapturedWarning(NamedTuple):
 
 
 def reissue(captured: Counter[CapturedWarning]) -> None:
-    """Give each warning once, with its count, and from its own module for the user's filters."""
+    """Issue each warning once, with its count, from its original module so that filters apply."""
     alike: dict[tuple[type[Warning], str], list[CapturedWarning]] = {}
     for warning in captured:
         alike.setdefault((warning.category, warning.text), []).append(warning)
@@ -86,7 +86,7 @@ def warn(message: str | Warning) -> None:
 
 
 def _module_of(file: str) -> str:
-    """Name the loaded module that has this file, by which users filter warnings."""
+    """Return the name of the module loaded from a file, by which users filter warnings."""
     for name, module in sys.modules.copy().items():
         # Asking a lazy module for an attribute would load it.
         if inspect.getattr_static(module, "__file__", None) == file:

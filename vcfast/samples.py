@@ -1,4 +1,4 @@
-"""What problems and learners hand to each other, always for a batch of trials."""
+"""The examples and fits that problems and learners exchange, always for a batch of trials."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from vcfast._utils.values import Value
 from vcfast.exceptions import CapturedWarning
 from vcfast.user_data import UserData, as_floats, take
 
-#: What a fit can say of a row.
+#: The kinds of output that a fit can give for a row.
 OUTPUTS = ("labels", "scores", "probabilities")
-#: The variance of the future's result, as a share of that of one test set in time order.
+#: The variance of a future period's result, as a share of that of one test set in time order.
 _NEW_PERIOD = 0.2
 
 
@@ -25,7 +25,7 @@ def _first_rows(count: int) -> Indices:
 
 
 def as_codes(codes: Any, classes: int) -> Labels:
-    """Give class codes the smallest type that holds them."""
+    """Return class codes in the smallest integer type that holds them."""
     return np.asarray(codes, dtype=np.min_scalar_type(classes - 1), order="C")
 
 
@@ -36,12 +36,12 @@ def _are_codes(labels: np.ndarray, classes: int) -> bool:
 
 
 def score_columns(classes: int) -> int:
-    """Count the scores that a row gets: one for two classes, and else one for each."""
+    """Return the number of scores for a row: one for two classes, or else one for each class."""
     return 1 if classes == 2 else classes
 
 
 def probabilities_of(log_odds: Floats, axis: int) -> Floats:
-    """Turn log-odds into probabilities. The axis has one entry for class 1, or one for each."""
+    """Return probabilities from log-odds. `axis` has one entry for class 1, or one per class."""
     if log_odds.shape[axis] == 1:
         return np.asarray(special.expit(log_odds))
     return np.asarray(special.softmax(log_odds, axis=axis))
@@ -49,26 +49,26 @@ def probabilities_of(log_odds: Floats, axis: int) -> Floats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples(Value):
-    """Rows of one matrix for each trial, so that a table is never copied."""
+    """Labelled examples for each trial, as row indices into one matrix that is never copied."""
 
     matrix: Floats
     rows: Indices  #: (trials, n); a short test set ends in -1s
     labels: Labels  #: (trials, n) class codes
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
-    #: For an estimator, the user's own rows and labels. They stand in for the matrix.
+    #: For an estimator, the user's original rows and labels. They stand in for the matrix.
     original: UserData | None = None
     n_classes: int = 2  #: of the problem, whether or not these rows hold them all
 
     @classmethod
     def stacked(cls, points: Floats, labels: Labels) -> "Examples":
-        """Wrap points of shape (trials, n, inputs)."""
+        """Return examples made of points of shape (trials, n, inputs)."""
         count = labels.size
         rows = _first_rows(2**18)[:count] if count <= 2**18 else np.arange(count, dtype=np.intp)
         return cls(points.reshape(count, -1), rows.reshape(labels.shape), labels)
 
     @property
     def source(self) -> Any:
-        """What `rows` point into: the user's own X where it stands in, and else the matrix."""
+        """The table that `rows` index: the user's original X if present, or else the matrix."""
         return self.matrix if self.original is None else self.original.X
 
     @property
@@ -82,7 +82,7 @@ class Examples(Value):
         return np.asarray(np.count_nonzero(self.rows >= 0, axis=1))
 
     def as_numbers(self) -> "Examples | None":
-        """Give full samples as rows of a matrix; None if the user's own rows are no numbers."""
+        """Return unpadded examples over a float matrix; None if the user's X is not numeric."""
         if self.original is None:
             return self
         if not self.original.is_plain:
@@ -91,7 +91,7 @@ class Examples(Value):
         return Examples.stacked(points.reshape(*self.rows.shape, -1), self.labels)
 
     def of_trial(self, trial: int, n: int | None = None) -> tuple[Any, Labels]:
-        """Copy out one trial's first n examples."""
+        """Return a copy of the rows and labels of one trial's first n examples."""
         rows = self.rows[trial, :n]
         rows = rows[rows >= 0]
         return take(self.source, rows), self.labels[trial, : len(rows)].copy()
@@ -107,10 +107,10 @@ class Sample(Value):
 
 
 class SamplingDesign(NamedTuple):
-    """What decides how far a table's results can stray from those of its population."""
+    """The facts of a table's split that set the sampling error of its results."""
 
-    held_out: float  #: the share of its rows that a test set takes, in the class where that is most
-    units: float  #: how many independent rows, or groups of an equal size, it is worth
+    held_out: float  #: the share of rows that a test set takes, in the class where that is most
+    units: float  #: the effective number of independent rows, or of groups of an equal size
     class_rows: tuple[int, ...] = ()  #: empty where they are not known
     rows: int = 0  #: the different rows that are ever tested; 0 stands for all the table's
     periods: int = 0  #: in time order, the test sets that share no row
@@ -126,23 +126,26 @@ class SamplingDesign(NamedTuple):
 
         A mean over a share f of a table's rows varies between trials (1 - f) / f times as much as
         the whole table's mean does between tables (Nadeau and Bengio, "Inference for the
-        generalization error"). In time order, the future is a period with its own luck as well.
+        generalization error"). In time order, a future period adds its own random variation.
         """
         return self.odds + _NEW_PERIOD * (self.periods > 0)
 
     def freedom(self, of_units: float) -> float:
-        """Give the degrees of freedom of the trials' variance, which few periods limit."""
+        """Return the degrees of freedom of the trials' variance: `of_units`, or fewer periods."""
         return min(of_units, max(self.periods, 2)) if self.periods else of_units
 
     @property
     def evenness(self) -> float:
-        """What a row is worth if each class counts alike: about four times a rare event's share."""
+        """The effective sample size per row, if all classes have equal weight.
+
+        It is 1 for balanced classes, and about four times the share of a rare class of two.
+        """
         counts = np.array(self.class_rows or [1])
         return float(len(counts) ** 2 / np.sum(counts.sum() / counts))
 
 
 class Fits:
-    """A classifier for each trial and size, which methods take as two indices.
+    """A classifier for each trial and size. Methods select one by the indices `trial` and `size`.
 
     A subclass sets `unfinished`, and defines `scores`, or else `predict`. With more than two
     classes, scores and probabilities have a column for each.
@@ -154,17 +157,17 @@ class Fits:
     compression: Counts | None = None
     #: (trials, sizes, 2, features): the low and the high corners, where each fit is a box.
     boxes: Floats | None = None
-    #: Whether the scores are the log-odds of its probabilities.
+    #: Whether the scores are the log-odds of the probabilities.
     gives_log_odds: bool = False
     #: Scores that differ by less than this share of their spread are equal but for rounding.
     resolution: float = 0.0
 
     def model(self, trial: int, size: int) -> Any:
-        """Give the fitted object, where the learner makes one."""
+        """Return the fitted object; None if the learner makes none."""
         return None
 
     def captured(self) -> Counter[CapturedWarning]:
-        """Count the warnings that were held back, for the sweep to give once each."""
+        """Return the counts of the warnings that were held back, for the sweep to issue."""
         return Counter()
 
     @property
@@ -176,7 +179,7 @@ class Fits:
         return None
 
     def scores(self, trial: int, size: int, features: Floats) -> Floats | None:
-        """Score rows by one fit, higher towards class 1; None if it only labels them."""
+        """Return one fit's scores of rows, higher towards class 1; None if it only labels them."""
         weights = self.weights
         if weights is None:
             return None
@@ -184,23 +187,27 @@ class Fits:
         return np.asarray(fit[0] + features @ fit[1:])
 
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
-        """Give scores of shape (trials, sizes, columns, rows), if all else follows from them."""
+        """Return many fits' scores at once, of shape (trials, sizes, columns, rows).
+
+        Labels and probabilities must follow from these scores. None means that each fit must be
+        called separately.
+        """
         return None
 
     def labels_from(self, scores: Floats) -> Flags | Indices:
-        """Label rows, in one column, by scores of shape (trials, sizes, columns, rows)."""
+        """Return labels, in one column, from scores of shape (trials, sizes, columns, rows)."""
         return scores >= 0 if scores.shape[2] == 1 else scores.argmax(axis=2, keepdims=True)
 
     def probabilities_from(self, scores: Floats) -> Floats | None:
-        """Give the probabilities that go with the scores of `score_together`, if it has any."""
+        """Return probabilities from the scores of `score_together`; None if there are none."""
         return probabilities_of(scores, axis=2) if self.gives_log_odds else None
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
-        """Give each row's probability of class 1 by one fit; None if it has none."""
+        """Return one fit's probability of class 1 for each row; None if it has none."""
         return None
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one fit. A score of 0 goes to class 1; of many, the first highest wins."""
+        """Return one fit's labels. A score of 0 is class 1; of many, the first highest wins."""
         scores = self.scores(trial, size, features)
         if scores is None:
             raise ValueError(f"{type(self).__name__} must define scores or predict")
@@ -211,42 +218,44 @@ class Fits:
         return as_codes(self.labels_from(columns[None, None]).ravel(), len(columns))
 
     @cached_property
-    def _said(self) -> dict[tuple[int, int, int, int], tuple[Examples, Labels]]:
+    def _predictions(self) -> dict[tuple[int, int, int, int], tuple[Examples, Labels]]:
         return {}
 
     def labels_of(self, examples: Examples, trial: int, size: int, count: int) -> Labels:
-        """Label a trial's first `count` examples: once, however many metrics ask."""
+        """Return one fit's predictions for its trial's first `count` examples, and cache them."""
         key = id(examples), trial, size, count
-        if key not in self._said:  # it holds on to the examples, so that their id stays theirs
+        if (
+            key not in self._predictions
+        ):  # it holds on to the examples, so that their id stays theirs
             features, labels = examples.of_trial(trial, count)
-            said = np.asarray(self.predict(trial, size, features))
-            if said.shape != labels.shape or not _are_codes(said, examples.n_classes):
+            predicted = np.asarray(self.predict(trial, size, features))
+            if predicted.shape != labels.shape or not _are_codes(predicted, examples.n_classes):
                 codes = "0 or 1" if examples.n_classes == 2 else f"0 to {examples.n_classes - 1}"
                 raise ValueError(f"{type(self).__name__}.predict must give {codes} for each row")
-            self._said[key] = examples, said
-        return self._said[key][1]
+            self._predictions[key] = examples, predicted
+        return self._predictions[key][1]
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
-        """Count each fit's errors on the first `limits[trial, size]` of its trial's examples."""
+        """Return each fit's error count on its trial's first `limits[trial, size]` examples."""
         return self.sum_errors(examples, limits, None).astype(np.int64)
 
     def weigh_errors(self, examples: Examples, mass: Floats) -> Floats:
-        """Sum `mass[i]` over the examples i of its trial on which each fit errs."""
+        """Return, for each fit, the sum of `mass[i]` over the examples i that it gets wrong."""
         return self.sum_errors(examples, self.limits_for_all(examples), mass)
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
-        """Add up the errors within the limits, each as its `mass`, or as 1 without one."""
+        """Return each fit's errors within `limits`, each weighted by its `mass` if given."""
         total = np.empty(limits.shape)
         for (trial, size), count in np.ndenumerate(limits):
-            said = self.labels_of(examples, trial, size, int(count))
-            wrong = said != examples.labels[trial, :count]
+            predicted = self.labels_of(examples, trial, size, int(count))
+            wrong = predicted != examples.labels[trial, :count]
             total[trial, size] = np.count_nonzero(wrong) if mass is None else mass[wrong].sum()
         return total
 
     def limits_for_all(self, examples: Examples) -> Indices:
-        """Give the `limits` by which each fit meets all of its trial's examples."""
+        """Return the `limits` that test each fit on all of its trial's examples."""
         return np.broadcast_to(examples.counts[:, None], self.unfinished.shape)
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
-        """Count each fit's errors on the examples that it was trained on."""
+        """Return each fit's number of training errors."""
         return self.count_errors(train, np.broadcast_to(sizes, self.unfinished.shape))

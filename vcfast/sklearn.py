@@ -34,7 +34,7 @@ __all__ = [
 
 
 @contextmanager
-def _whole_or_not_at_all(estimator: BaseEstimator) -> Iterator[None]:
+def _restored_on_failure(estimator: BaseEstimator) -> Iterator[None]:
     """Leave an estimator as it was, if its fit fails or is interrupted."""
     before = dict(vars(estimator))
     try:
@@ -56,25 +56,25 @@ class PolynomialFeatures(TransformerMixin, BaseEstimator):
         self.degree = degree
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Note the number of inputs."""
+        """Record the number of inputs."""
         checks.whole("degree", self.degree, 1, backend.MAX_DEGREE)
-        with _whole_or_not_at_all(self):
+        with _restored_on_failure(self):
             validate_data(self, X)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Expand each row."""
+        """Return the monomials of each row."""
         check_is_fitted(self)
         return backend.polynomial_features(validate_data(self, X, reset=False), self.degree)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Any:
-        """Name the monomials."""
+        """Return the names of the monomials."""
         check_is_fitted(self)
-        twin = preprocessing.PolynomialFeatures(self.degree, include_bias=False)
-        twin.fit(np.zeros((1, self.n_features_in_)))
+        reference = preprocessing.PolynomialFeatures(self.degree, include_bias=False)
+        reference.fit(np.zeros((1, self.n_features_in_)))
         if hasattr(self, "feature_names_in_"):
-            twin.feature_names_in_ = self.feature_names_in_
-        return twin.get_feature_names_out(input_features)
+            reference.feature_names_in_ = self.feature_names_in_
+        return reference.get_feature_names_out(input_features)
 
 
 class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -96,7 +96,7 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Draw the centres."""
-        with _whole_or_not_at_all(self):
+        with _restored_on_failure(self):
             inputs = validate_data(self, X, dtype=np.float64)
             self._n_features_out = checks.whole("n_centres", self.n_centres)
             shape = (self._n_features_out, inputs.shape[1])
@@ -106,7 +106,7 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """Expand each row."""
+        """Return the radial functions of each row."""
         check_is_fitted(self)
         return backend.imq_features(validate_data(self, X, reset=False), self.centres_)
 
@@ -121,7 +121,7 @@ class _Halfspace(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on two classes; the one that sorts last is class 1."""
-        with _whole_or_not_at_all(self):
+        with _restored_on_failure(self):
             inputs, labels = validate_data(self, X, y, dtype=np.float64)
             check_classification_targets(labels)
             self.classes_, codes = np.unique(labels, return_inverse=True)
@@ -135,13 +135,13 @@ class _Halfspace(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Score each row, higher towards class 1."""
+        """Return each row's score, which is higher towards class 1."""
         check_is_fitted(self)
         inputs = validate_data(self, X, accept_sparse="csr", reset=False)
         return np.asarray(inputs @ self.coef_[0] + self.intercept_[0])
 
     def predict(self, X: ArrayLike) -> Any:
-        """Label each row. A score of 0 goes to class 1, as everywhere in vcfast."""
+        """Return each row's label. A score of 0 goes to class 1, as everywhere in vcfast."""
         positive = self.decision_function(X) >= -self._slack
         return self.classes_.take(positive.astype(np.intp), mode="clip")
 
@@ -178,7 +178,7 @@ class PerceptronClassifier(_Halfspace):
 
 
 class HardMarginSVC(_Halfspace):
-    """The exact hard-margin SVM. `fit` raises `NotSeparableError` where there is none.
+    """The exact hard-margin SVM. `fit` raises `NotSeparableError` for inseparable classes.
 
     Attributes
     ----------

@@ -23,7 +23,7 @@ class Use(IntEnum):
     COIN_FLIPS = 7
 
 
-#: What a trial keeps over its fresh samples.
+#: The streams that stay the same when a trial draws a fresh training sample.
 _KEPT = frozenset({Use.TEST, Use.TEST_NOISE, Use.TARGET, Use.CENTRES})
 
 
@@ -37,17 +37,17 @@ class Streams:
 
     @staticmethod
     def key_for(seed: int) -> tuple[int, int]:
-        """Spread a seed over the generator's 128-bit key."""
+        """Return the generator's 128-bit key for a seed, as two 64-bit halves."""
         low, high = np.random.SeedSequence(seed).generate_state(2, np.uint64).tolist()
         return low, high
 
     def address(self, use: Use) -> NDArray[np.uint64]:
-        """Say where a kernel finds the batch's first stream."""
+        """Return the key, trial, use and draw by which a kernel finds the batch's first stream."""
         draw = 0 if use in _KEPT else self.draw
         return np.array([*self.key, self.trials.start, use, draw], dtype=np.uint64)
 
     def generator(self, use: Use, trial: int) -> np.random.Generator:
-        """Give a user's function its own generator for one of the trials."""
+        """Return a NumPy generator for one trial, to pass to a user's function."""
         place = trial, int(use), 0 if use in _KEPT else self.draw
         seed = self.key[0] << 64 | self.key[1]
         return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=place))

@@ -1,4 +1,4 @@
-"""What is known of a problem and a learner, in the words that bounds understand."""
+"""What is known of a problem and a learner: the facts and constants that bounds rely on."""
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, replace
@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from vcfast._utils import checks
 
-#: Bounds get a class's size as a float.
+#: The largest `class_size`, since bounds get it as a float.
 LARGEST_CLASS = 10**300
 
 
@@ -25,7 +25,7 @@ class Fact(StrEnum):
     BOX_TARGET = auto()  #: that function is a box with sides along the axes
     TARGET_IN_CLASS = auto()  #: its target is in this learner's class
     TABLE = auto()  #: the errors are measured on a table's held-out rows
-    MANY_CLASSES = auto()  #: there are more than two, so that no bound speaks of the error
+    MANY_CLASSES = auto()  #: there are more than two classes, so no bound applies to the error
 
     # Of a learner.
     IN_CLASS = auto()  #: each fit is a member of the class whose VC dimension is used
@@ -55,12 +55,12 @@ _FACTS = {fact.value: fact for fact in Fact}
 
 
 def known_facts(words: Iterable[str]) -> frozenset[Fact]:
-    """Keep the words that are facts. No bound can ask for any other."""
+    """Return the facts that these strings name, and ignore the other strings."""
     return frozenset(_FACTS[word] for word in words if word in _FACTS)
 
 
 def declared_facts(words: Iterable[str] | str, meanings: Mapping[str, Fact]) -> frozenset[Fact]:
-    """Read the facts that a user states of their own functions."""
+    """Return the facts that a user declares by name. Raise for a name not in `meanings`."""
     listed = checks.one_or_many(words)
     return frozenset(meanings[checks.choice("facts", word, meanings)] for word in listed)
 
@@ -73,7 +73,7 @@ class Theory:
     ----------
     facts : set of Fact
     vc_dim : int, optional
-        Of the class from which it picks its fits.
+        The VC dimension of the class from which the learner picks its fits.
     max_compression_size : int, optional
         The most examples that it takes to fix a fit.
     class_size : int, optional
@@ -82,7 +82,7 @@ class Theory:
         Whether each fit is one halfspace, or one box, of the inputs themselves, so that a problem
         with geometry can give its error exactly.
     is_linear : bool
-        Whether its class is all the halfspaces of its features.
+        Whether that class is all the halfspaces of the learner's features.
     declared : set of Fact
         Those of the facts that rest on a user's word alone.
     contradicted : set of Fact
@@ -119,19 +119,19 @@ class Theory:
         }
 
     def plus(self, *facts: Fact) -> "Theory":
-        """Add facts that are known, and so no longer just declared."""
+        """Return the theory with these facts added as known, and not merely declared."""
         return replace(self, facts={*self.facts, *facts}, declared=self.declared - set(facts))
 
     def declaring(self, *facts: Fact) -> "Theory":
-        """Add facts on a user's word."""
+        """Return the theory with these facts added on a user's word."""
         new = set(facts) - self.facts
         return replace(self, facts=self.facts | new, declared=self.declared | new)
 
     def contradicting(self, *facts: Fact) -> "Theory":
-        """Strike out those of these facts that were declared."""
+        """Return the theory with those of these facts that were declared marked as false."""
         false = self.declared & set(facts)
         return replace(self.minus(*false), contradicted=self.contradicted | false)
 
     def minus(self, *facts: Fact) -> "Theory":
-        """Take facts away."""
+        """Return the theory without these facts."""
         return replace(self, facts=self.facts - set(facts))

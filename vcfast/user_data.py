@@ -1,4 +1,4 @@
-"""A user's X and y as they were given: of any kind, and never bent to fit our types."""
+"""A user's X and y, kept in their original types: arrays, frames, sparse matrices or lists."""
 
 import copy
 import hashlib
@@ -20,7 +20,7 @@ _CHUNK_CELLS = 2**20
 
 
 def private_copy(X: Any) -> Any:
-    """Copy a table, so that a later edit cannot change a sweep. Its kind stays as it is."""
+    """Return a copy of X, so that a later edit cannot change a sweep. A frame stays a frame."""
     if np.ma.is_masked(X):
         raise ValueError("X has masked values: fill or drop them")
     if is_sparse(X):
@@ -51,7 +51,7 @@ def _kind(dtype: Any) -> str:
 
 
 def shape_of(X: Any) -> tuple[int, ...]:
-    """Give a table's shape. A list's first row speaks for the others."""
+    """Return a table's shape. A list's width is that of its first row."""
     if not isinstance(X, list):
         return tuple(X.shape)
     has_rows = X and (isinstance(X[0], list | tuple | np.ndarray) or is_pandas(X[0], "Series"))
@@ -59,7 +59,7 @@ def shape_of(X: Any) -> tuple[int, ...]:
 
 
 def take(X: Any, rows: Indices) -> Any:
-    """Copy out rows by their positions, as scikit-learn does."""
+    """Return rows by their positions, as scikit-learn selects them."""
     if isinstance(X, np.ndarray) or hasattr(X, "iloc"):
         return X.take(rows, axis=0)
     if isinstance(X, list):
@@ -86,7 +86,7 @@ class UserData(Value):
         return np.unique(self.codes, return_index=True)[1]
 
     def labels(self, rows: Indices, codes: Labels) -> Any:
-        """Give rows the user's labels for these codes, which a problem may have drawn anew."""
+        """Return the user's labels for these rows' codes, which a problem may have drawn anew."""
         return take(self.y, np.where(codes == self.codes[rows], rows, self._first_rows[codes]))
 
     @property
@@ -105,7 +105,7 @@ class UserData(Value):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is finite numbers, with no column that is typed as anything else."""
+        """Whether X is all finite numbers, with no column that is typed as anything else."""
         dtypes = self.X.dtypes if is_pandas(self.X) else ()
         numeric = all(_kind(dtype) in "biuf" for dtype in dtypes) and not category_columns(self.X)
         return numeric and self.converts
@@ -124,7 +124,7 @@ class UserData(Value):
             yield chunk
 
     def digest(self, groups: Indices | None) -> str:
-        """Hash the values, the classes and the groups. Stored runs hold this, so it must stay."""
+        """Return a hash of the values, classes and groups. Runs store it, so it must not change."""
         digest = hashlib.sha256(repr(shape_of(self.X)).encode())
         if self.converts:
             for chunk in self._float_chunks():
@@ -137,7 +137,7 @@ class UserData(Value):
 
     @cached_property
     def typed_digest(self) -> str:
-        """Hash what an estimator can see beyond that: names, types and the labels' spelling."""
+        """A hash of what an estimator sees beyond `digest`: names, types and the labels."""
         X = self.X
         if is_pandas(X):
             X = (X.iloc[:0], X.index) if self.is_plain else X
@@ -146,12 +146,12 @@ class UserData(Value):
         return hashing.digest([X, self.classes.tolist()])
 
     def is_like(self, points: Any) -> bool:
-        """Whether new inputs are a frame with the table's own columns."""
+        """Return whether `points` is a frame with the same column names as X."""
         names = column_names(self.X)
         return names is not None and column_names(points) == names
 
     def like_rows(self, points: Any) -> Any:
-        """Give new inputs the table's column names, and its types where no value changes by it."""
+        """Return `points` with X's column names, and X's types where that changes no value."""
         if column_names(self.X) is None or column_names(points) is not None:
             return points
         import pandas as pd
@@ -166,12 +166,12 @@ class UserData(Value):
 
 
 def column_names(X: Any) -> list[Any] | None:
-    """List a frame's column names; None for any other table."""
+    """Return a frame's column names; None for any other table."""
     return list(X.columns) if hasattr(X, "columns") else None
 
 
 def category_columns(X: Any) -> list[str]:
-    """Name a frame's columns that are typed as categories, in pandas' words or in polars'."""
+    """Return the names of the categorical columns of a pandas or polars frame."""
     names = column_names(X)
     typed = () if names is None else zip(names, getattr(X, "dtypes", ()), strict=False)
     kinds = ("CategoricalDtype", "Categorical", "Enum")
@@ -179,6 +179,6 @@ def category_columns(X: Any) -> list[str]:
 
 
 def as_floats(X: Any) -> Floats:
-    """Read each cell as a float."""
+    """Return a table as a contiguous array of floats."""
     cells = X.to_numpy(dtype=float) if is_pandas(X) else X
     return np.asarray(cells, dtype=float, order="C")

@@ -27,7 +27,7 @@ def _limit() -> Any:
 
 
 class _Keeper:
-    """Holds the limit on a thread of its own, for as long as any thread is inside `held`."""
+    """Holds the BLAS limit on a dedicated thread, for as long as any thread is inside `held`."""
 
     def __init__(self) -> None:
         self.reset()

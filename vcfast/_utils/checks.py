@@ -49,13 +49,13 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
 
 
 def quoted(names: Sequence[object], most: int = 20) -> str:
-    """List names, but not without end."""
+    """Return the first `most` names, quoted and joined, with a count of the rest."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(f"{name!r:.60}" for name in names[:most]) + more
 
 
 def one_or_many(given: Any) -> list[Any]:
-    """Return a list, where one item may stand for a list of it. Text is one item."""
+    """Return an iterable as a list, and wrap a single item in one. A string is a single item."""
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
@@ -79,7 +79,7 @@ def function(name: str, value: Any, *arguments: str) -> Callable[..., Any]:
 
 
 def reserve(what: str, size: int) -> None:
-    """Refuse to allocate `size` bytes that the machine does not have free."""
+    """Raise a ValueError if the machine does not have `size` bytes free. Nothing is allocated."""
     if size > 2**26:
         free = machine.free_memory()
         if size > free:
@@ -163,7 +163,7 @@ def binary_labels(values: ArrayLike, rows: int, name: str = "y") -> Labels:
 
 
 def sizes(values: ArrayLike) -> Indices:
-    """Return rising sample sizes."""
+    """Return strictly increasing sample sizes."""
     if (count := operator.length_hint(values)) > MOST_SIZES:
         raise ValueError(f"sizes may have at most {MOST_SIZES:,} entries, not {count:,}")
     array = np.atleast_1d(floats("sizes", values))

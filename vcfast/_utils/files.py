@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all, versioned descriptions, and a folder's lock."""
+"""Atomic writes, versioned JSON files, and a lock on a folder."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ PARTIAL = ".*.partial"
 
 
 def file_name(text: str) -> str:
-    """Turn a user's name into a safe one. Names that differ still do, whatever the file system."""
+    """Return a safe file name for some text. Different texts stay distinct on any file system."""
     plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-")
     if plain == text:
         return plain
@@ -44,7 +44,7 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
 
 
 def check_version(path: Path, version: object, known: int) -> None:
-    """Refuse a file from a later release."""
+    """Raise a ValueError if a file's format version is invalid, or newer than `known`."""
     if not isinstance(version, int) or version < 1:
         raise ValueError(f"{path} is damaged: its format version is {version!r}")
     if version > known:
@@ -55,13 +55,13 @@ def check_version(path: Path, version: object, known: int) -> None:
 
 
 def write_json(path: Path, version: int, content: dict[str, Any]) -> None:
-    """Store a small, versioned description."""
+    """Write a JSON file atomically, with its format version."""
     with replacing(path) as file:
         file.write(json.dumps({"format_version": version, **content}, indent=1).encode())
 
 
 def read_json(path: Path, known_version: int, fields: Mapping[str, type]) -> dict[str, Any]:
-    """Read a description back; it must hold these fields, with these types."""
+    """Return the contents of a versioned JSON file, which must have `fields` with their types."""
     with damage_reported(path, "is truncated, or was not written by vcfast"):
         content = dict(json.loads(path.read_bytes()))
         version = content["format_version"]
@@ -74,7 +74,7 @@ def read_json(path: Path, known_version: int, fields: Mapping[str, type]) -> dic
 
 @contextmanager
 def damage_reported(path: Path | str, verdict: str) -> Iterator[None]:
-    """Turn whatever reading a broken file raises into one message that names it."""
+    """Turn the exceptions from reading a broken file into a ValueError that names the file."""
     try:
         yield
     except (
@@ -95,7 +95,7 @@ def damage_reported(path: Path | str, verdict: str) -> Iterator[None]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Hold a folder for this run alone. The system lets go if the process dies."""
+    """Lock a folder against other runs. The system releases the lock if the process dies."""
     import filelock
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -107,5 +107,5 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            with suppress(OSError):  # Windows deletes it only as it lets go
+            with suppress(OSError):  # Windows deletes it only when the lock is released
                 (folder / LOCK).unlink()

@@ -1,8 +1,8 @@
 """Hash objects by their contents, in a way that is the same in every process.
 
-A `repr` hides the middle of a long array and all of a lambda. A pickle holds accidents, such as the
-order of a set, and only names a function. So does `joblib.hash`, which is why this walks objects
-itself. Checkpoints store these hashes: a change in the walk refuses their resumption.
+A `repr` hides the middle of a long array and all of a lambda. A pickle holds incidental state, such
+as the order of a set, and only names a function. So does `joblib.hash`, which is why this module
+walks objects itself. Checkpoints store these hashes, and cannot be resumed if the walk changes.
 """
 
 import copyreg
@@ -26,19 +26,19 @@ from vcfast._utils.modules import is_pandas, is_sparse
 from vcfast._utils.values import Portable, Value
 
 #: State that differs between equal objects: a SciPy distribution copies NumPy's global generator.
-_ACCIDENTS = ("_random_state", "_sklearn_version", "__slotnames__", "__firstlineno__", "_abc_impl")
+_INCIDENTAL = ("_random_state", "_sklearn_version", "__slotnames__", "__firstlineno__", "_abc_impl")
 #: Members of a class that do not change what it does.
 _INERT = ("__module__", "__doc__", "__annotations__", "__dataclass_fields__")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def digest(thing: object) -> str:
-    """Hash data, such as an array or a frame. A class counts by its name alone."""
+    """Return a hash of data, such as an array or a frame. A class counts by its name alone."""
     return _Walk(with_code=False).text([thing])
 
 
 def code_digest(thing: object) -> str:
-    """Hash an object with all the code that it would run.
+    """Return a hash of an object and all the code that it would run.
 
     That is its attributes; the bytecode, defaults and closures of the user's functions and classes;
     the globals and modules that those use; and the names and versions of libraries' classes.
@@ -48,7 +48,7 @@ def code_digest(thing: object) -> str:
 
 
 def imported_code_digest(thing: object) -> str:
-    """Hash the part of an object's code that another process would import from the user's files.
+    """Return a hash of the object's code that another process would import from the user's files.
 
     The rest, which a script or a notebook defines, is pickled whole and cannot differ there.
     """
@@ -61,8 +61,8 @@ def imported_code_digest(thing: object) -> str:
 def subclass_parts(instance: object) -> list[Any]:
     """Return what a user's subclass adds to vcfast's classes; nothing for one of those.
 
-    That is the subclass, and the attributes that its code names. Other attributes are vcfast's
-    own, and change from one release to the next.
+    That is the subclass, and the attributes that its code names. Other attributes belong to
+    vcfast, and change from one release to the next.
     """
     kind = type(instance)
     if checks.is_builtin(kind):
@@ -76,7 +76,7 @@ def subclass_parts(instance: object) -> list[Any]:
 
 
 def _import_name(part: object) -> str | None:
-    """Name a user's module, or a member of one. What a script or a function defines has no name."""
+    """Return the import name of a user's module or its member; None if it cannot be imported."""
     if not (isinstance(part, type | FunctionType | ModuleType) and _is_users(part)):
         return None
     module = inspect.getmodule(part)
@@ -109,7 +109,7 @@ class _Walk:
         if type(thing) in (set, frozenset):
             return ["set", *sorted(map(self.text, thing))]
         if type(thing) is dict:
-            kept = (item for item in thing.items() if not _is_accident(item[0]))
+            kept = (item for item in thing.items() if not _is_incidental(item[0]))
             return ["dict", *sorted(f"{self.text(key)}:{self.text(value)}" for key, value in kept)]
         if type(thing) in (list, tuple):
             return [type(thing).__name__, *map(self.text, thing)]
@@ -168,8 +168,8 @@ class _Walk:
             scope, (loaded, imported) = function.__globals__, _globals_and_imports(code)
             named = {word: scope[word] for word in loaded if word in scope}
             modules = {name: self._imported(name, scope.get("__package__")) for name in imported}
-            return [*_own_parts(function), named, modules]
-        return _own_parts(function)
+            return [*_function_parts(function), named, modules]
+        return _function_parts(function)
 
     def _class(self, cls: type) -> list[Any]:
         if not _is_users(cls):
@@ -199,8 +199,8 @@ class _Walk:
         return [package, thing.__qualname__, str(version)]
 
 
-def _is_accident(key: object) -> bool:
-    return isinstance(key, str) and key in _ACCIDENTS
+def _is_incidental(key: object) -> bool:
+    return isinstance(key, str) and key in _INCIDENTAL
 
 
 def _is_users(thing: Any) -> bool:
@@ -233,7 +233,7 @@ def _users_module(name: str) -> ModuleType | None:
                 del sys.modules[loaded]
 
 
-def _own_parts(function: FunctionType) -> list[Any]:
+def _function_parts(function: FunctionType) -> list[Any]:
     closure = []
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # a variable that has no value yet
@@ -255,7 +255,7 @@ def _words(code: CodeType) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _globals_and_imports(code: CodeType) -> tuple[list[str], list[str]]:
-    """Find the globals that some code loads, and the modules that it may import."""
+    """Return the globals that some code loads, and the modules that it may import."""
     loaded, imported, module = set(), set(), ""
     for part in _nested(code):
         steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from vcfast._kernels import lifeline
 
-_CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+#: The root of the control groups' folders.
+_CGROUPS = Path("/sys/fs/cgroup")
+#: The list of the control groups that this process is in.
+_MEMBERSHIP = Path("/proc/self/cgroup")
 #: By a control group's controller: its limit, its use, and the part of that which is only a cache.
 _MEMORY_FILES = {
     "": ("memory.max", "memory.current", "inactive_file"),
@@ -17,7 +20,7 @@ _MEMORY_FILES = {
 
 
 def free_memory() -> int:
-    """Count the bytes that can still be allocated."""
+    """Return the number of bytes that can still be allocated."""
     import psutil
 
     return min([psutil.virtual_memory().available, *_room_in_control_groups()])
@@ -29,9 +32,9 @@ def _room_in_control_groups() -> Iterator[int]:
         if controller not in _MEMORY_FILES:
             continue
         limit, used, cache = _MEMORY_FILES[controller]
-        own = Path(path.lstrip("/"))
-        # Each ancestor limits it too, and in a container the root is the container's own group.
-        for group in (own, *own.parents):
+        innermost = Path(path.lstrip("/"))
+        # Each ancestor sets a limit too, and in a container the root is the container's own group.
+        for group in (innermost, *innermost.parents):
             folder = _CGROUPS / controller / group
             with suppress(OSError, ValueError, KeyError):  # no such group here, or no limit on it
                 room = int((folder / limit).read_text()) - int((folder / used).read_text())
@@ -40,7 +43,7 @@ def _room_in_control_groups() -> Iterator[int]:
 
 
 def may_start_processes() -> bool:
-    """Whether this is neither a pool's worker, which cannot, nor joblib's, which has one core."""
+    """Return False in a pool's worker, which cannot start any, or joblib's, which has one core."""
     import multiprocessing
 
     from joblib.parallel import get_active_backend

@@ -1,13 +1,13 @@
-"""Tell pandas and sparse objects by type, without the second that importing those takes."""
+"""Recognize pandas and sparse objects without importing their libraries, which is slow."""
 
 import sys
 
 
 def is_sparse(thing: object) -> bool:
-    """Whether this is one of SciPy's sparse matrices."""
+    """Return whether an object is a SciPy sparse matrix or array."""
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(thing))
 
 
 def is_pandas(thing: object, kind: str = "DataFrame") -> bool:
-    """Whether this is of one of pandas' classes."""
+    """Return whether an object is an instance of the pandas class named `kind`."""
     return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))

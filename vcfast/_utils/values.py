@@ -9,11 +9,12 @@ import numpy as np
 
 from vcfast._utils.modules import is_pandas, is_sparse
 
+#: The most characters in which an array's values are printed.
 _LONGEST = 60
 
 
 def same(a: Any, b: Any) -> bool:
-    """Compare two things that may hold arrays or frames. NaN equals NaN."""
+    """Return whether two objects that may hold arrays or frames are equal. NaNs in arrays match."""
     if a is b:
         return True
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
@@ -32,7 +33,7 @@ def same(a: Any, b: Any) -> bool:
 
 
 def brief(value: Any) -> str:
-    """Write a value on part of a line: few digits, and only the shape of a long array."""
+    """Return a short repr: few digits, and only the shape of a long array."""
     if isinstance(value, float):
         return f"{value:.4g}"
     if not isinstance(value, np.ndarray) or value.ndim == 0:
@@ -70,7 +71,7 @@ class Value:
 
 
 class Portable:
-    """An object that pickles even if it holds a lambda, or a function that another defined."""
+    """An object that pickles even if it holds a lambda or a nested function."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         try:
@@ -85,6 +86,6 @@ class Portable:
         vars(self).update(pickle.loads(packed))
 
     def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self))
+        return clone

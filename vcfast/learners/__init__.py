@@ -1,4 +1,4 @@
-"""Learners: they turn examples into classifiers, and say what is proved of them."""
+"""Learners: they turn examples into classifiers, and state what is proved of them."""
 
 import inspect
 

@@ -14,7 +14,7 @@ from vcfast.theory import Theory
 
 #: ``draw(trial, n)`` returns a trial's first n training examples, as the learner will get them.
 Draw: TypeAlias = Callable[[int, int], Examples]
-#: Enough examples to show the scales of their features.
+#: The number of examples that `prepare` draws to check the scales of their features.
 GLIMPSE = 1000
 
 
@@ -25,7 +25,7 @@ class Needs:
     Parameters
     ----------
     numbers_only : bool
-        It takes only finite numbers, small enough to multiply and sum.
+        The learner takes only finite numbers, small enough to multiply and sum.
     scaling : bool
         A table with ``scale="auto"`` is z-scored for it.
     gil : bool
@@ -35,7 +35,7 @@ class Needs:
     raw_inputs : bool
         It takes a table's rows as the user gave them, and not as a matrix of numbers.
     two_classes : bool
-        It takes no more than two.
+        It takes no more than two classes.
     population : bool
         It knows a `Finite` problem's rows by their positions, and its class must hold their labels.
     one_at_a_time : bool
@@ -72,7 +72,7 @@ class Memory(NamedTuple):
     """The memory that a learner takes, in float64 values. It decides how trials are batched."""
 
     fits: int  #: for one trial's fits at all its sizes
-    scratch: int  #: while it trains, however many trials the batch has
+    scratch: int  #: during training, however many trials the batch has
 
 
 def linear_memory(n_features: int, sizes: Indices, outputs: int, scratch: int = 0) -> Memory:
@@ -112,42 +112,42 @@ class Learner(ABC):
 
     @property
     def needs(self) -> Needs:
-        """The inputs, the workers and the batches that it needs."""
+        """What the learner needs of a sweep's inputs, workers and batches."""
         return Needs()
 
     def settings(self) -> Settings:
-        """Return its name and options, which curves and checkpoints store."""
+        """Return the learner's name and options, which curves and checkpoints store."""
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         return {"learner": type(self).__name__, **options, "basis": repr(self.basis)}
 
     def prepare(self, draw: Draw, sizes: Indices) -> "Learner":
-        """Look at a sweep's examples before it runs, and return the learner that will run it.
+        """Inspect a sweep's examples before the trials, and return the learner to run them.
 
         It may raise a ValueError, to refuse examples on which its fits would be wrong.
         """
         return self
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Estimate its memory, where each row gets `outputs` scores."""
+        """Return an estimate of the learner's memory, where each row gets `outputs` scores."""
         return linear_memory(n_features, sizes, outputs)
 
     def realizes(self, examples: Examples) -> bool | None:
-        """Return whether a member of its class gives one trial's labels; None if it cannot tell.
+        """Return whether the learner's class can fit one trial's labels; None if unknown.
 
         A sweep finds that out by itself for a learner whose theory `is_linear`.
         """
         return None
 
     def n_features(self, inputs: int) -> int:
-        """Return the number of features that it trains on, after its basis."""
+        """Return the number of features that the learner trains on, after its basis."""
         return inputs if self.basis is None else self.basis.n_features(inputs)
 
     @property
     def user_functions(self) -> Sequence[object]:
-        """The user's functions or estimator that it wraps, which identify it in a checkpoint."""
+        """The user's functions or estimator, which identify the learner in a checkpoint."""
         return ()
 
     @property
     def cautions(self) -> Sequence[str]:
-        """The warnings that a sweep gives before its trials, once `prepare` has been called."""
+        """The warnings that a sweep issues before its trials, once `prepare` has been called."""
         return ()

@@ -30,17 +30,17 @@ class Gibbs(Learner):
     needs = Needs(outputs=NO_PROBABILITIES)
 
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
-        """Refuse features on which the hard margin, where each chain starts, would be wrong."""
+        """Return the learner, or refuse features on which the chain's SVM start would be wrong."""
         require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
         return self
 
     def theory(self, n_features: int) -> Theory:
-        """Its prior is over halfspaces of the inputs only where there is no basis."""
+        """Return the theory of a posterior draw. The normal prior holds only without a basis."""
         theory = linear_theory(self.basis, n_features).plus(Fact.CONSISTENT, Fact.POSTERIOR)
         return theory.plus(Fact.NORMAL_PRIOR) if self.basis is None else theory
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Draw for each prefix of each trial's features."""
+        """Draw weights from the posterior, for each prefix of each trial's features."""
         return draw_posterior(train, sizes, streams, 1)
 
 
@@ -63,14 +63,14 @@ class BayesOptimal(Gibbs):
         object.__setattr__(self, "draws", checks.whole("draws", self.draws, 1, 100_000))
 
     def theory(self, n_features: int) -> Theory:
-        """A vote is not a halfspace, and it takes three voters to improve on one."""
+        """Return the theory of a vote: not a halfspace, and it takes three to improve on one."""
         theory = super().theory(n_features)
         if self.draws > 1 or self.basis is not None:
             theory = replace(theory, is_halfspace=False).minus(Fact.IN_CLASS)
         return theory.plus(Fact.VOTE) if self.draws >= 3 else theory
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count the voters' weights and their scores."""
+        """Return the memory, with the voters' weights and their scores."""
         fits = self.draws * len(sizes) * (n_features + _SCORED_ROWS + 1)
         return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 

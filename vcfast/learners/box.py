@@ -41,7 +41,10 @@ class TightestBox(Learner):
     needs = Needs(scaling=False, all_sizes=False, outputs=NO_PROBABILITIES)
 
     def theory(self, n_features: int) -> Theory:
-        """One row fixes each face. It is the linear program that minimizes the sum of the sides."""
+        """Return the theory of a consistent compression scheme, in which one row fixes each face.
+
+        The fit is also a linear program, which minimizes the sum of the sides.
+        """
         faces = 2 * n_features
         compresses = Fact.COMPRESSES, Fact.STABLE, Fact.ORDER_FREE
         theory = Theory(
@@ -52,16 +55,16 @@ class TightestBox(Learner):
         return theory if self.basis else replace(theory, is_box=True).plus(Fact.HAS_BOXES)
 
     def realizes(self, examples: Examples) -> bool:
-        """If any box gives the labels, the tightest does."""
+        """Return whether some box gives the labels. If any does, the tightest does."""
         everything = np.array(examples.rows.shape[1:])
         return not BoxFits(examples, everything).count_mistakes(examples, everything).any()
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count the two corners of each box."""
+        """Return the memory, with two corners for each box."""
         return super().memory(n_features, sizes, outputs)._replace(fits=2 * n_features * len(sizes))
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Enclose each prefix of each trial's features."""
+        """Fit the tightest box to each prefix of each trial's features."""
         return BoxFits(train, sizes)
 
 
@@ -78,24 +81,24 @@ class BoxFits(Fits):
         boxes.enclose(train.matrix, train.rows, train.labels, sizes, self.boxes, support)
 
     def model(self, trial: int, size: int) -> Box:
-        """Give one box."""
+        """Return one fit's box."""
         return Box(*self.boxes[trial, size].copy())
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows by one box."""
+        """Return 1 for the rows inside one fit's box, and 0 for the others."""
         out = np.empty(len(features), dtype=np.uint8)
         boxes.label(features, self.boxes[trial, size], out)
         return out
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
-        """A trial's boxes only grow, so if its last has no mistakes then none has."""
+        """Return training error counts. Boxes only grow, so if the last has none, none has."""
         limits = np.zeros(self.unfinished.shape, dtype=np.intp)
         limits[:, -1] = sizes[-1]
         last = self.count_errors(train, limits)
         return super().count_mistakes(train, sizes) if last.any() else last
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
-        """Add up each fit's errors, in the kernel for boxes."""
+        """Return each fit's weighted error count, from the kernel for boxes."""
         out, matrix, rows = np.empty(limits.shape), examples.matrix, examples.rows
         boxes.count_errors(matrix, rows, examples.labels, limits, self.boxes, mass, out)
         return out

@@ -17,7 +17,7 @@ from vcfast.theory import Fact, Theory
 
 #: About this many rows show each feature's spread.
 _SAMPLED_ROWS = 500
-#: Features that go together leave singular values below their spreads, so look this much sooner.
+#: A safety factor on the cut-off: correlated features have singular values below their spreads.
 _HEADROOM = 100
 #: A fit on standardized features is taken if its mean squared residual is lower by this much.
 _BETTER = 1e-9
@@ -26,7 +26,7 @@ _ROUNDING = 1e-13
 #: On a table of categories, classes often tie. Each class's bias is lowered by this much more than
 #: the one before, so that the first wins and not rounding.
 _TIE = 1e-11
-#: Rows tie there too, as where the fit gives each of them its label.
+#: The fits' `resolution`. Rows' scores tie too, as when the fit gives each row exactly its label.
 _RESOLUTION = 2.0**-34
 
 
@@ -59,12 +59,12 @@ class LeastSquares(Learner):
         checks.choice("targets", self.targets, ("01", "signs"))
 
     def theory(self, n_features: int) -> Theory:
-        """Without a ridge, the curve has a peak."""
+        """Return the theory of a halfspace, whose learning curve peaks if there is no ridge."""
         theory = linear_theory(self.basis, n_features)
         return theory if self.ridge else theory.plus(Fact.PEAKS)
 
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
-        """Find out whether the pseudoinverse may drop a feature that is small beside another."""
+        """Return a learner that may rescale, if the pseudoinverse could drop a tiny feature."""
         n = int(sizes[-1])
         if self.ridge or not has_extreme_scales(draw(0, min(n, GLIMPSE)).matrix, n):
             return self
@@ -73,11 +73,11 @@ class LeastSquares(Learner):
         return ready
 
     def settings(self) -> Settings:
-        """Note where fits may be rescaled, since stored trials without that may be wrong."""
+        """Return the options, and whether fits may be rescaled, which can change the results."""
         return super().settings() | ({"rescaled": True} if self._may_rescale else {})
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count the triangular factors."""
+        """Return the memory, with the solver's triangular factors as scratch."""
         scratch = least_squares_cells(int(sizes[-1]), n_features + 1, self.ridge)
         return super().memory(n_features, sizes, outputs)._replace(scratch=scratch)
 
@@ -89,7 +89,7 @@ class LeastSquares(Learner):
 def fit_least_squares(
     train: Examples, sizes: Indices, ridge: float, targets: str = "01", may_rescale: bool = False
 ) -> LinearFits:
-    """Solve at every size. With `may_rescale`, mend the fits that lose a feature to its scale."""
+    """Return fits at every size. With `may_rescale`, redo any that lose a feature to its scale."""
     fits = replace(blank_fits_by_class(train, sizes), resolution=_RESOLUTION)
     offset = 0.5 if targets == "signs" else 0.0
 
@@ -136,7 +136,7 @@ def _mend_by_rescaling(train: Examples, sizes: Indices, offset: float, weights: 
 
 
 def least_squares_cells(n: int, width: int, ridge: float) -> int:
-    """Count the numbers that the solver holds while it works."""
+    """Return the number of float64 values that the solver holds while it works."""
     return 4 * width * (width if ridge else min(n, width))
 
 

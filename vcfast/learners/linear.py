@@ -1,6 +1,6 @@
-"""Fit a sample that has fewer rows than features in the span of its rows, where that is cheaper.
+"""What linear learners share: their fits, their theory, and a faster solve for wide samples.
 
-What linear learners share: their fits, and what holds of any halfspace.
+A sample that has fewer rows than features is fitted in the span of its rows, where that is cheaper.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,14 @@ from vcfast._utils.values import Value
 from vcfast.bases import Basis
 from vcfast.samples import Examples, Fits, probabilities_of
 from vcfast.theory import Fact, Theory
+
+#: A slice of a batch's trials, and a slice of its sizes.
+Part = tuple[slice, slice]
+
+#: With fewer features than this, finding the span costs more than it saves.
+_FEWEST_FEATURES = 100
+#: The same holds with more rows than this for each feature.
+_MOST_ROWS_FOR_EACH = 0.75
 
 
 @dataclass(eq=False, repr=False)
@@ -37,13 +45,13 @@ class LinearFits(Value, Fits):
 
     @property
     def weights(self) -> Floats | None:
-        """The weights, unless they vote."""
+        """The weights of each fit; None if a fit is a vote of several halfspaces."""
         if self.by_class:
             return self.voters
         return self.voters[:, :, 0] if self.voters.shape[2] == 1 else None
 
     def scores(self, trial: int, size: int, features: Floats) -> Floats:
-        """Score rows by the weights, or by a vote's share for class 1, less a half."""
+        """Return one fit's linear scores, or for a vote its share for class 1, less a half."""
         voters = self.voters[trial, size]
         scores: Floats = (voters[:, 0] + self.slack) + features @ voters[:, 1:].T
         if self.by_class:
@@ -51,14 +59,14 @@ class LinearFits(Value, Fits):
         return scores[:, 0] if len(voters) == 1 else np.mean(scores >= 0, axis=1) - 0.5
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
-        """Give the probabilities, where the scores are log-odds."""
+        """Return one fit's probabilities; None unless the scores are log-odds."""
         if not self.gives_log_odds:
             return None
         scores = self.scores(trial, size, features)
         return probabilities_of(scores.reshape(len(scores), -1), axis=1).reshape(scores.shape)
 
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats | None:
-        """Score in the kernel, unless they vote, or a subclass may score otherwise."""
+        """Return many fits' scores; None for votes, or a subclass, which may score otherwise."""
         if self.weights is None or type(self) is not LinearFits:
             return None
         weights, rows = self._with_slack(self.voters[trials, sizes]), examples.rows[trials]
@@ -67,7 +75,7 @@ class LinearFits(Value, Fits):
         return out.reshape(*weights.shape[:3], -1)
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
-        """Add up each fit's errors, in the kernel for halfspaces."""
+        """Return each fit's weighted error count, from the kernel for halfspaces."""
         out, votes = np.zeros(limits.shape), not self.by_class
         labels, voters = examples.labels.astype(np.uint16), self._with_slack(self.voters)
         matrix, rows = examples.matrix, examples.rows
@@ -81,7 +89,7 @@ class LinearFits(Value, Fits):
         return np.ascontiguousarray(voters)
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
-        """Count training errors, for the fits that can have any."""
+        """Return training error counts. Finished fits of a consistent learner have none."""
         if not self.consistent:
             return super().count_mistakes(train, sizes)
         if self.unfinished.any():
@@ -90,29 +98,22 @@ class LinearFits(Value, Fits):
 
 
 def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
-    """Make room for fits. The caller must fill in all the `voters`."""
+    """Return uninitialized fits. The caller must fill in all the `voters`."""
     shape = (len(train.rows), len(sizes))
     return LinearFits(np.empty((*shape, voters, train.matrix.shape[1] + 1)), np.zeros(shape, bool))
 
 
 def blank_fits_by_class(train: Examples, sizes: Indices) -> LinearFits:
-    """Make room for fits with a row of weights for each class, or one row for two classes."""
+    """Return uninitialized fits with a row of weights for each class, or one for two classes."""
     return replace(blank_fits(train, sizes, train.outputs), by_class=train.n_classes > 2)
 
 
 def linear_theory(basis: Basis | None, n_features: int) -> Theory:
-    """Say what holds of any rule that picks one halfspace of a basis's features."""
+    """Return the theory of any rule that picks one halfspace of a basis's features."""
     theory = Theory(
         {Fact.IN_CLASS}, vc_dim=n_features + 1, is_halfspace=basis is None, is_linear=True
     )
     return theory.plus(Fact.HAS_HALFSPACES) if basis is None or basis.keeps_halfspaces else theory
-
-
-#: Which of a batch's trials and sizes.
-Part = tuple[slice, slice]
-
-# With fewer features, or more rows for each, finding the span costs more than it saves.
-_FEWEST_FEATURES, _MOST_ROWS_FOR_EACH = 100, 0.75
 
 
 def solve_in_parts(
@@ -143,7 +144,7 @@ def solve_in_parts(
 
 
 def hessian_cells(features: int, n: int) -> int:
-    """Count the numbers in one Hessian and its factor."""
+    """Return the number of float64 values in one Hessian and its factor."""
     return 3 * ((n if n <= _most_rows(features) else features) + 8) ** 2
 
 

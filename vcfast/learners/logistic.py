@@ -48,11 +48,11 @@ class Logistic(Learner):
             object.__setattr__(self, "ridge", checks.real(name, self.ridge, 0, most))
 
     def theory(self, n_features: int) -> Theory:
-        """It picks one halfspace."""
+        """Return the theory of a learner that picks one halfspace."""
         return linear_theory(self.basis, n_features)
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count a Hessian, the scores and the residuals for each output."""
+        """Return the memory, with a Hessian, the scores and the residuals for each output."""
         n = int(sizes[-1])
         scratch = outputs * (hessian_cells(n_features, n) + 2 * n)
         return linear_memory(n_features, sizes, outputs, scratch)
@@ -63,7 +63,7 @@ class Logistic(Learner):
 
 
 def fit_logistic(train: Examples, sizes: Indices, ridge: float | str) -> tuple[LinearFits, Floats]:
-    """Train at every size, and give the ridge of each fit too."""
+    """Train at every size, and return the fits and the ridge of each."""
     fits = replace(blank_fits_by_class(train, sizes), gives_log_odds=True)
     ridges = _RIDGES if ridge == "auto" else np.array([ridge])
     labels, unfinished = train.labels.astype(np.uint16), fits.unfinished.view(np.uint8)

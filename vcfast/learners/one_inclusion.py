@@ -1,6 +1,6 @@
-"""The 1-inclusion graph predictor, for a class that is given as a list.
+"""The 1-inclusion graph predictor, for a concept class that is given as a list.
 
-Fits that are lists: a label for each row of a `Finite` problem.
+Each fit is a lookup table, with a label for each row of a `Finite` problem.
 """
 
 from dataclasses import dataclass, field
@@ -18,9 +18,12 @@ from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
 
+#: The operations that the search for the VC dimension may take, which is a few seconds.
+_BUDGET = 5e9
+
 
 class LookupFits(Fits):
-    """The labels `said[trial, size, row]` of the rows of one matrix."""
+    """Fits that store a predicted label for each row of one matrix, by (trial, size, row)."""
 
     def __init__(self, said: Labels, matrix: Floats) -> None:
         self.said, self.matrix = said, matrix
@@ -31,11 +34,11 @@ class LookupFits(Fits):
         return {tuple(point): row for row, point in reversed(list(enumerate(self.matrix.tolist())))}
 
     def model(self, trial: int, size: int) -> Indices:
-        """Give one fit's label for each row."""
+        """Return one fit's label for each row."""
         return np.array(self.said[trial, size], dtype=np.intp)
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Look points up. Of identical rows, the first answers."""
+        """Return the stored labels of rows of the matrix. Identical rows get the first's label."""
         rows = [self._positions.get(tuple(point), -1) for point in features.tolist()]
         if -1 in rows:
             raise ValueError(
@@ -44,19 +47,15 @@ class LookupFits(Fits):
         return np.asarray(self.said[trial, size, rows])
 
     def labels_of(self, examples: Examples, trial: int, size: int, count: int) -> Labels:
-        """Label a trial's first `count` examples, by their positions."""
+        """Return the stored labels of a trial's first `count` examples, by their positions."""
         return np.asarray(self.said[trial, size, examples.rows[trial, :count]])
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
-        """Add up each fit's errors, from the listed labels."""
-        said = np.take_along_axis(self.said, examples.rows[:, None], axis=2)
+        """Return each fit's weighted error count, from the stored labels."""
+        predicted = np.take_along_axis(self.said, examples.rows[:, None], axis=2)
         counted = np.arange(examples.rows.shape[1]) < limits[..., None]
-        wrong = (said != examples.labels[:, None]) & counted
+        wrong = (predicted != examples.labels[:, None]) & counted
         return np.asarray((wrong if mass is None else wrong * mass).sum(axis=2), dtype=float)
-
-
-#: The operations that the search for the VC dimension may take, which is a few seconds.
-_BUDGET = 5e9
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -107,18 +106,18 @@ class OneInclusion(Value, Learner):
         return "<OneInclusion of {:,} concepts on {:,} rows>".format(*self.concepts.shape)
 
     def theory(self, n_features: int) -> Theory:
-        """It is not in the class, so the bounds that count the class's members pass it by."""
+        """Return the leave-one-out theory. A fit need not be a member of the concept class."""
         facts = {Fact.CONSISTENT, Fact.LEAVE_ONE_OUT}
         return Theory(facts, vc_dim=self._dimension or None, class_size=len(self.concepts))
 
     def realizes(self, examples: Examples) -> bool:
-        """Look for the labels among the concepts."""
+        """Return whether some concept gives one trial's labels."""
         if (rows := len(examples.matrix)) != self.concepts.shape[1]:
             raise ValueError(
                 f"concepts must have a column for each of the problem's {rows:,} rows, not "
                 f"{self.concepts.shape[1]:,}"
             )
-        first = _first_twins(examples.matrix)
+        first = _first_duplicates(examples.matrix)
         if (differs := (self.concepts != self.concepts[:, first]).any(axis=0)).any():
             row = differs.argmax()
             raise ValueError(
@@ -128,38 +127,38 @@ class OneInclusion(Value, Learner):
         return bool((self.concepts[:, examples.rows[0]] == examples.labels[0]).all(axis=1).any())
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count each fit's labels of the problem's rows and of its training examples."""
+        """Return the memory, with each fit's labels of all rows and of its training examples."""
         fits = len(sizes) * int(self.concepts.shape[1] + sizes[-1])
         return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 
     def settings(self) -> Settings:
-        """Hash the class."""
+        """Return the learner's name and a hash of the concepts."""
         return {"learner": type(self).__name__, "concepts": hashing.digest(self.concepts)}
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Label every row, from each prefix of each trial."""
-        said = np.empty((len(train.rows), len(sizes), self.concepts.shape[1]), dtype=np.uint8)
-        concepts, first = _as_words(self.concepts), _first_twins(train.matrix)
+        """Predict a label for every row, from each prefix of each trial."""
+        predicted = np.empty((len(train.rows), len(sizes), self.concepts.shape[1]), dtype=np.uint8)
+        concepts, first = _as_words(self.concepts), _first_duplicates(train.matrix)
         rows = first[train.rows]
-        one_inclusion.predict(concepts, self._dimension, rows, train.labels, sizes, said)
-        return LookupFits(said[..., first], train.matrix)
+        one_inclusion.predict(concepts, self._dimension, rows, train.labels, sizes, predicted)
+        return LookupFits(predicted[..., first], train.matrix)
 
 
-def _first_twins(matrix: Floats) -> Indices:
-    """Give each row the position of the first that is the same point."""
+def _first_duplicates(matrix: Floats) -> Indices:
+    """Return, for each row, the position of the first identical row."""
     _, first, which = np.unique(matrix, axis=0, return_index=True, return_inverse=True)
     return np.asarray(first[which.ravel()])
 
 
 def _as_words(bits: Flags) -> NDArray[np.uint64]:
-    """Pack each row, 64 entries to a word."""
+    """Return each row of bits packed into 64-bit words."""
     padded = np.pad(bits, ((0, 0), (0, -bits.shape[1] % 64)))
     octets = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little"))
     return octets.view("<u8").astype(np.uint64, copy=False)
 
 
 def _vc_dim(concepts: Flags) -> int:
-    """Find the most points that distinct concepts label in every way."""
+    """Return the VC dimension of distinct concepts: the most points that they shatter."""
     ones, most = _as_words(concepts.T), len(concepts).bit_length() - 1
     checks.reserve("the search for the concepts' VC dimension", 16 * 2**most * ones.shape[1])
     cells = np.zeros((2 ** (most + 1), ones.shape[1]), dtype=np.uint64)

@@ -37,7 +37,7 @@ class Perceptron(Learner):
         object.__setattr__(self, "max_updates", checks.whole("max_updates", self.max_updates, 0))
 
     def theory(self, n_features: int) -> Theory:
-        """The rows that caused updates fix the result, but only in their order."""
+        """Return the theory of a compression scheme: the rows that caused updates, in order."""
         theory = linear_theory(self.basis, n_features)
         return theory.plus(Fact.CONSISTENT, Fact.COMPRESSES, Fact.STABLE)
 
@@ -52,7 +52,7 @@ class Perceptron(Learner):
 def fit_perceptrons(
     train: Examples, sizes: Indices, starts: Floats | float, max_updates: int
 ) -> LinearFits:
-    """Train from `starts` at every size. The compression sizes are the numbers of updates."""
+    """Return fits from `starts` at every size. The compression sizes count the updates."""
     fits = blank_fits(train, sizes)
     weights, updates = fits.voters[:, :, 0], np.empty(fits.unfinished.shape, dtype=np.int64)
     weights[:] = starts

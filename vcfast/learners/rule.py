@@ -71,7 +71,7 @@ class LearningRule(Value, Learner):
             max_compression_size=max_compression_size,
             class_size=class_size,
         ).declaring(*declared_facts(facts, _FACTS))
-        #: What a sweep's first trial showed.
+        #: Whether the rule returns weights, and whether it is repeatable. `prepare` finds out.
         self._gives_weights, self._repeats = False, True
 
     def contents(self) -> tuple[object, Theory]:
@@ -83,18 +83,18 @@ class LearningRule(Value, Learner):
 
     @property
     def user_functions(self) -> Sequence[object]:
-        """The rule."""
+        """The user's `fit` function."""
         return (self._function,)
 
     @property
     def needs(self) -> Needs:
-        """A function that predicts may lean on a model that the next fit trains anew."""
+        """One fit at a time unless the rule returns weights: the next fit may retrain a model."""
         return replace(
             PYTHON_NEEDS, one_at_a_time=not self._gives_weights, outputs=NO_PROBABILITIES
         )
 
     def prepare(self, draw: Draw, sizes: Indices) -> "LearningRule":
-        """Try the smallest and the largest size, to see what it gives."""
+        """Return a copy that knows whether the rule returns weights, and is repeatable."""
         streams, ends = Streams((0, 0), range(1)), sizes[[0, -1]].tolist()
         train = draw(0, ends[-1])
         ready = copy.copy(self)
@@ -110,7 +110,7 @@ class LearningRule(Value, Learner):
         return ready
 
     def theory(self, n_features: int) -> Theory:
-        """Weights are known to be a halfspace. All else is the user's word."""
+        """Return what the user declared, and that the fits are halfspaces if they are weights."""
         theory, linear = self._stated, linear_theory(None, n_features)
         theory = replace(theory, is_halfspace=self._gives_weights)
         if theory.vc_dim is None:
@@ -121,7 +121,7 @@ class LearningRule(Value, Learner):
 
     @property
     def cautions(self) -> Sequence[str]:
-        """A warning of randomness that no seed fixes."""
+        """A warning if the rule has randomness that no seed fixes."""
         if self._repeats:
             return []
         return [
@@ -130,7 +130,7 @@ class LearningRule(Value, Learner):
         ]
 
     def settings(self) -> Settings:
-        """Name the function."""
+        """Return the names of the learner and of the user's function."""
         return {"learner": type(self).__name__, "fit": name_of(self._function)}
 
     @property
@@ -155,7 +155,7 @@ class LearningRule(Value, Learner):
         return fits
 
     def _fit(self, train: Examples, streams: Streams, t: int, n: int) -> Any:
-        """Give checked weights, or else the model that the rule gave."""
+        """Call the rule once, and return its checked weights, or else its model."""
         interrupts.poll()
         (X, y), trial = train.of_trial(t, n), streams.trials[t]
         rng = replace(streams, draw=n).generator(Use.LEARNER, trial)
@@ -173,18 +173,18 @@ def _predicts(model: Any) -> bool:
 
 
 class _RuleFits(Fits):
-    """One model that predicts."""
+    """A single fit: the function, or the object with `predict`, that a rule returned."""
 
     def __init__(self, who: str, given: Any, trial: int, n: int) -> None:
         self.who, self.given, self.place = who, given, (trial, n)
         self.unfinished = np.zeros((1, 1), dtype=bool)
 
     def model(self, trial: int, size: int) -> Any:
-        """Give what the rule gave."""
+        """Return the function or object that the rule returned."""
         return self.given
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Label rows."""
+        """Return the model's predictions, checked and coded as 0 and 1."""
         with located(f"the function from {self.who}", *self.place):
-            said = getattr(self.given, "predict", self.given)(features)
-            return checks.binary_labels(said, len(features), "its result")
+            predicted = getattr(self.given, "predict", self.given)(features)
+            return checks.binary_labels(predicted, len(features), "its result")

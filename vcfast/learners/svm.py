@@ -60,7 +60,10 @@ class SVM(Learner):
             object.__setattr__(self, "C", checks.real(name, self.C, 1e-12, 1e12))
 
     def theory(self, n_features: int) -> Theory:
-        """The rows on a hard margin fix the result in any order; one for each weight is enough."""
+        """Return the theory of a halfspace, and for a hard margin that of a compression scheme.
+
+        The rows on a hard margin fix the result in any order; one for each weight is enough.
+        """
         theory = linear_theory(self.basis, n_features)
         if self.C is not None:
             return theory
@@ -70,13 +73,13 @@ class SVM(Learner):
         return replace(theory, max_compression_size=n_features + 1)
 
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
-        """Refuse features on which the hard margin would be wrong."""
+        """Return the learner, or refuse features on which the hard margin would be wrong."""
         if self.C is None:
             require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
         return self
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count the hard margin's active set, or the soft margin's Hessian."""
+        """Return the memory, with the hard margin's active set or the soft margin's Hessian."""
         n, d = int(sizes[-1]), n_features
         scratch = 3 * d * min(n, d) if self.C is None else hessian_cells(d, n)
         return linear_memory(d, sizes, outputs, scratch)
@@ -97,7 +100,7 @@ class NotSeparableError(ValueError):
 def fit_svms(
     train: Examples, sizes: Indices, trials: range | None, on_margin: Labels | None = None
 ) -> LinearFits:
-    """Train at every size. The compression sizes are the numbers of rows on the margin."""
+    """Return hard-margin fits at every size. Compression sizes count the rows on the margin."""
     fits = blank_fits(train, sizes)
     support = np.empty(fits.unfinished.shape, dtype=np.int64)
     failure = svm.train(
@@ -137,7 +140,7 @@ def _incomparable_scales(examples: Examples) -> str | None:
 
 
 def is_separable(examples: Examples) -> bool:
-    """Whether a hyperplane separates one trial's classes. Growing prefixes show a failure early."""
+    """Return whether a hyperplane separates one trial's classes. Growing prefixes fail early."""
     if _incomparable_scales(examples):  # scaling a feature keeps the answer
         points = examples.matrix[examples.rows]
         spreads = np.ptp(points, axis=1)
@@ -154,7 +157,7 @@ def is_separable(examples: Examples) -> bool:
 def fit_soft_margins(
     train: Examples, sizes: Indices, C: float, multipliers: Floats | None = None
 ) -> LinearFits:
-    """Train at every size. `multipliers` gets the dual solution of a single fit."""
+    """Return soft-margin fits at every size. `multipliers` gets a single fit's dual solution."""
     slack = TIE * min(C, 1)  # a small C shrinks the scores
     fits = replace(blank_fits(train, sizes), slack=slack, resolution=_RESOLUTION)
     unfinished = fits.unfinished.view(np.uint8)

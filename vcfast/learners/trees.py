@@ -1,6 +1,6 @@
 """A random forest and gradient boosting, with scikit-learn's defaults.
 
-A matrix as trees read it: each value by its rank in its column.
+The trees read each value of a matrix by its rank within its column, so a table is sorted only once.
 """
 
 import copy
@@ -23,20 +23,23 @@ from vcfast.theory import Theory
 
 #: Columns are sorted in groups of about this many values, which stay in the processor's cache.
 _CELLS = 2**16
+#: A forest packs a row's number, its class and its weight into 32 bits.
+_MOST_VOTES = 2**30
+_MOST_TREES = 10**6
 
 
 class Ranked(NamedTuple):
-    """A matrix, column by column. A column's *levels* are its distinct values, in order."""
+    """The ranks of a matrix, column by column. *Levels* are a column's sorted distinct values."""
 
     ranks: NDArray[np.uint32]  #: (columns, rows)
-    levels: Floats  #: (columns, rows), of which a column uses the first of its count
+    levels: Floats  #: (columns, rows), of which column j uses the first `counts[j]`
     counts: NDArray[np.uint32]
 
 
 def rank(matrix: Floats) -> Ranked:
-    """Rank a matrix of finite numbers.
+    """Return the ranks within each column of a matrix of finite numbers.
 
-    Test rows may be among them. Nothing leaks, since a tree cuts only between training values.
+    The matrix may include test rows. Nothing leaks, since a tree cuts only between training values.
     """
     rows, columns = matrix.shape
     checks.reserve(f"the ranks of {rows:,} rows by {columns:,} columns", 12 * matrix.size)
@@ -59,19 +62,14 @@ class LastRanked:
         self._last: tuple[Floats, Ranked] | None = None
 
     def __call__(self, matrix: Floats) -> Ranked:
-        """Rank a matrix, unless it is the last one."""
+        """Return a matrix's ranks, from the cache if it is the same object as in the last call."""
         with self._lock:
             if self._last is None or self._last[0] is not matrix:
                 self._last = matrix, rank(matrix)
             return self._last[1]
 
     def __reduce__(self) -> tuple[type["LastRanked"], tuple[()]]:
-        return LastRanked, ()  # another process ranks the table again, sooner than it gets them
-
-
-#: A forest packs a row's number, its class and its weight into 32 bits.
-_MOST_VOTES = 2**30
-_MOST_TREES = 10**6
+        return LastRanked, ()  # ranking again in another process is faster than sending the ranks
 
 
 class _Trials(NamedTuple):
@@ -95,34 +93,34 @@ class Trees(Learner):
 
     @abstractmethod
     def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
-        """Fill in the probabilities."""
+        """Grow the trees, and write each row's probabilities to `out`."""
 
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
-        """Rank a table once for all its trials."""
+        """Return a copy of the learner that ranks a table once for all trials."""
         return self.remembering_ranks()
 
     def remembering_ranks(self) -> Self:
-        """Give a copy that remembers the ranks of the last table that it met."""
-        twin = copy.copy(self)
-        object.__setattr__(twin, "_rank_table", LastRanked())
-        return twin
+        """Return a copy of the learner that caches the ranks of the last table."""
+        clone = copy.copy(self)
+        object.__setattr__(clone, "_rank_table", LastRanked())
+        return clone
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> "TreeFits":
-        """Give fits that grow their trees when they meet the rows to score."""
+        """Return lazy fits, which grow their trees once they are given rows to score."""
         return TreeFits(self, train, sizes, streams)
 
     def theory(self, n_features: int) -> Theory:
-        """Claim nothing."""
+        """Return an empty theory: nothing is proved of these learners."""
         return Theory()
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count a trial's ranks and the lists of its rows. No tree is kept."""
+        """Return the memory of a trial's ranks and row lists. No tree is kept."""
         return Memory(fits=0, scratch=int(sizes[-1]) * (n_features + 20))
 
     def _probabilities(
         self, train: Examples, sizes: Indices, streams: Streams, test: Examples
     ) -> Floats:
-        """Grow the fits, and give (trials, sizes, columns, test rows and then training rows)."""
+        """Return probabilities of shape (trials, sizes, columns, test and then training rows)."""
         n, classes = int(sizes[-1]), train.n_classes
         rows = np.hstack([np.maximum(test.rows, 0), train.rows[:, :n]])
         if test.matrix is train.matrix:
@@ -196,13 +194,13 @@ class Boosting(Trees):
         object.__setattr__(self, "rounds", checks.whole("rounds", self.rounds, 1, _MOST_TREES))
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Add the scores, the probabilities, and 12 bytes for each bin of a column in a leaf."""
+        """Return the memory, with scores, probabilities and 12 bytes per bin, column and leaf."""
         n, trees = int(sizes[-1]), super().memory(n_features, sizes, outputs)
         histograms = 2 * min(32, 2 + n // 20) * min(255, n) * n_features
         return trees._replace(scratch=trees.scratch + histograms + 3 * n * outputs)
 
     def settings(self) -> Settings:
-        """Add the limit on a leaf, by which an extension knows where the curve begins."""
+        """Return the options and the least leaf size, which shows where the curve begins."""
         return super().settings() | {"min_samples_leaf": boosting.MIN_SAMPLES_LEAF}
 
     def _vote(self, trials: _Trials, streams: Streams, out: Floats) -> None:
@@ -210,7 +208,7 @@ class Boosting(Trees):
 
 
 class TreeFits(Fits):
-    """Fits that are grown anew, and alike, for each set of rows that they score.
+    """Fits whose trees are grown again, identically, for each set of rows that they score.
 
     The scores are the probabilities. Of classes that tie, the first wins, as in scikit-learn.
     """
@@ -223,49 +221,49 @@ class TreeFits(Fits):
 
     def _grown_for(self, test: Examples) -> Floats:
         if self._last is None or self._last[0] is not test:
-            said = self._learner._probabilities(self._train, self._sizes, self._streams, test)
-            self._last = test, said
+            predicted = self._learner._probabilities(self._train, self._sizes, self._streams, test)
+            self._last = test, predicted
         return self._last[1]
 
     def score_together(self, examples: Examples, trials: slice, sizes: slice) -> Floats:
-        """Give the probabilities, from one growth of the whole batch."""
-        said = self._grown_for(examples)[trials, sizes, :, : examples.rows.shape[1]]
-        return np.ascontiguousarray(said)
+        """Return the probabilities, from growing the whole batch's trees once."""
+        predicted = self._grown_for(examples)[trials, sizes, :, : examples.rows.shape[1]]
+        return np.ascontiguousarray(predicted)
 
     def labels_from(self, scores: Floats) -> Flags | Indices:
-        """Give the likeliest class."""
+        """Return each row's likeliest class."""
         return scores > 0.5 if scores.shape[2] == 1 else super().labels_from(scores)
 
     def probabilities_from(self, scores: Floats) -> Floats:
-        """They are the same."""
+        """Return the scores unchanged, since they are already probabilities."""
         return scores
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
-        """Add up each fit's errors, from one growth of the trees."""
-        said = self._grown_for(examples)[..., : examples.rows.shape[1]]
-        wrong = self._wrong(said, examples.labels, limits)
+        """Return each fit's weighted error count, from growing the trees once."""
+        predicted = self._grown_for(examples)[..., : examples.rows.shape[1]]
+        wrong = self._wrong(predicted, examples.labels, limits)
         return np.asarray(wrong.sum(axis=2) if mass is None else (wrong * mass).sum(axis=2), float)
 
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
-        """Every growth scores the training rows too, so the last one serves."""
+        """Return training error counts, from the last trees grown, which scored those rows too."""
         n = sizes[-1]
-        said = self._grown_for(train if self._last is None else self._last[0])[..., -n:]
-        return np.asarray(self._wrong(said, train.labels[:, :n], sizes).sum(axis=2), np.int64)
+        predicted = self._grown_for(train if self._last is None else self._last[0])[..., -n:]
+        return np.asarray(self._wrong(predicted, train.labels[:, :n], sizes).sum(axis=2), np.int64)
 
-    def _wrong(self, said: Floats, labels: Labels, limits: Indices) -> Flags:
-        """Mark, for each trial and size, the errors among the first `limits` rows."""
+    def _wrong(self, predicted: Floats, labels: Labels, limits: Indices) -> Flags:
+        """Return a mask of each fit's errors among the first `limits` rows."""
         within = np.arange(labels.shape[1]) < limits[..., None]
-        return np.asarray((self.labels_from(said)[:, :, 0] != labels[:, None]) & within)
+        return np.asarray((self.labels_from(predicted)[:, :, 0] != labels[:, None]) & within)
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats:
-        """Grow one fit again, and give each row's probability of class 1, or of each of many."""
+        """Grow one fit again, and return each row's probability of class 1, or of each class."""
         one, train, streams = slice(trial, trial + 1), self._train, self._streams
         train = replace(train, rows=train.rows[one], labels=train.labels[one])
         streams = replace(streams, trials=streams.trials[one])
         rows = np.arange(len(features))[None]
         test = Examples(np.asarray(features, float), rows, np.zeros(rows.shape, np.uint8))
-        said = self._learner._probabilities(train, self._sizes[size : size + 1], streams, test)
-        columns = said[0, 0, :, : len(features)]
+        predicted = self._learner._probabilities(train, self._sizes[size : size + 1], streams, test)
+        columns = predicted[0, 0, :, : len(features)]
         return np.asarray(columns[0] if len(columns) == 1 else columns.T)
 
     scores = probabilities

@@ -35,7 +35,7 @@ def _guessing_brier(shares: Floats) -> float:
     return float(1 - shares @ shares) / (2 if len(shares) == 2 else 1)
 
 
-#: Every curve has it. The problem measures it, exactly where it can.
+#: The error rate, which every curve has. The problem measures it, exactly where it can.
 ERROR = Metric(
     "error",
     _error,
@@ -102,7 +102,7 @@ def as_metric(given: Metric | str, argument: str = "metric") -> Metric:
 
 
 def as_metrics(given: Iterable[Metric | str] | Metric | str) -> list[Metric]:
-    """List the metrics that are asked for beside the error, each once."""
+    """Return the metrics that are asked for beside the error, each once."""
     argument = "metrics, unless it is a Metric(name, function, …),"
     metrics = [as_metric(item, argument) for item in checks.one_or_many(given)]
     return [m for i, m in enumerate(metrics) if m is not ERROR and m not in metrics[:i]]
@@ -117,7 +117,7 @@ def stored_traits(metric: Metric) -> dict[str, Any]:
 
 
 def from_traits(name: str, higher_is_better: bool, **traits: Any) -> Metric:
-    """Rebuild a metric from `stored_traits`. A user's own comes without its function."""
+    """Return a metric rebuilt from `stored_traits`. A user's metric lacks its function."""
     known = CATALOGUE.get(name)
     if known and known.higher_is_better == higher_is_better and not traits:
         return known

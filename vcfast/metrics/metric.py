@@ -1,4 +1,4 @@
-"""A number that says how good a fit is on test examples."""
+"""The `Metric` class: a measure of how good a fit is on test examples."""
 
 import sys
 from collections.abc import Callable

@@ -1,6 +1,6 @@
-"""A user's own column.
+"""Quantities of each fit that bounds can use, such as its margin.
 
-The built-in quantities, which kernels compute for a whole batch of fits.
+Kernels compute the built-in ones for a whole batch of fits. `Quantity` wraps a user's function.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ _DELTA = 0.05
 def measure(
     names: Sequence[str], train: Examples, sizes: Indices, weights: Floats | None
 ) -> Columns:
-    """Give these columns. There are weights if any needs them."""
+    """Return the named built-in quantities. `weights` must be given for those in `OF_WEIGHTS`."""
     columns = {name: np.empty((len(train.rows), len(sizes))) for name in BUILT_IN}
     if "radius" in names:
         margins.radii(train.matrix, train.rows, sizes, columns["radius"])

@@ -1,6 +1,6 @@
-"""Ask each fit for its outputs once, and apply every metric to them.
+"""Apply metrics to a batch of fits.
 
-What some fits say of their test examples. Each kind is asked for once, and only if needed.
+Each kind of output on the test examples is computed once, and only if some metric needs it.
 """
 
 import math
@@ -21,11 +21,14 @@ from vcfast.metrics.metric import Metric
 from vcfast.samples import Examples, Fits
 
 _EPSILON = np.finfo(float).eps
+#: About this many outputs are held at a time, so that they stay in the processor's cache.
+_CELLS = 2**16
 
 
 class Outputs:
-    """Arrays of shape (trials, sizes, columns, rows); None for a kind that the fits lack.
+    """The outputs of some fits on their test examples, each kind computed on first use.
 
+    Each is an array of shape (trials, sizes, columns, rows), or None if the fits lack that kind.
     Scores and probabilities have one column for two classes, and else one for each.
     """
 
@@ -39,32 +42,38 @@ class Outputs:
 
     @cached_property
     def labels(self) -> NDArray[np.uint16]:
-        """Class codes, in one column."""
-        said: Any
+        """The predicted class codes, in one column."""
+        predicted: Any
         if self._together is None:
             counts = dict(zip(self.trials, self.counts.tolist(), strict=True))
-            said = self._ask(lambda t, s, _: self._fits.labels_of(self._test, t, s, counts[t]), 1)
+            predicted = self._ask(
+                lambda t, s, _: self._fits.labels_of(self._test, t, s, counts[t]), 1
+            )
         else:
-            said = self._fits.labels_from(self._together)
-        return np.asarray(said, dtype=np.uint16)
+            predicted = self._fits.labels_from(self._together)
+        return np.asarray(predicted, dtype=np.uint16)
 
     @cached_property
     def scores(self) -> Floats | None:
-        """Numbers that rise towards a class."""
+        """The scores, which are higher towards class 1, or towards each column's class."""
         if self._together is not None:
             return self._together
         return self._ask(self._fits.scores, self._test.outputs)
 
     @cached_property
     def probabilities(self) -> Floats | None:
-        """Of a class."""
+        """The probabilities of class 1, or of each of many classes."""
         if self._together is not None:
             return self._fits.probabilities_from(self._together)
         return self._ask(self._fits.probabilities, self._test.outputs)
 
     @cached_property
     def rankings(self) -> Floats | None:
-        """What ranks a class against the rest: among many, its score alone ignores the others'."""
+        """The values that rank rows for the AUC: the scores, with ties restored after rounding.
+
+        With more than two classes they are the probabilities, if there are any, since one class's
+        score ignores the other classes' scores.
+        """
         if self._test.n_classes > 2 and self.probabilities is not None:
             return self.probabilities
         if self.scores is None or not self._fits.resolution:
@@ -73,7 +82,7 @@ class Outputs:
 
     @cached_property
     def log_odds(self) -> Floats | None:
-        """Of class 1. Probabilities stay an epsilon from 0 and 1, as for the log-loss."""
+        """The log-odds of class 1. Probabilities are clipped by an epsilon, as for the log-loss."""
         if self._together is not None and self._fits.gives_log_odds:
             return self._together
         if self.probabilities is None:
@@ -81,29 +90,30 @@ class Outputs:
         return np.asarray(special.logit(np.clip(self.probabilities, _EPSILON, 1 - _EPSILON)))
 
     def of_fit(self, kind: str, t: int, s: int) -> tuple[np.ndarray, np.ndarray]:
-        """Copy out one fit's true labels and outputs, as scikit-learn's metrics take them."""
-        said = getattr(self, kind)[t, s, :, : self.counts[t]]
-        said = np.array(
-            said[0] if len(said) == 1 else said.T, np.intp if kind == "labels" else None
+        """Return one fit's true labels and outputs, as scikit-learn's metrics take them."""
+        predicted = getattr(self, kind)[t, s, :, : self.counts[t]]
+        predicted = np.array(
+            predicted[0] if len(predicted) == 1 else predicted.T,
+            np.intp if kind == "labels" else None,
         )
-        return self.y[t, : self.counts[t]].astype(np.intp), said
+        return self.y[t, : self.counts[t]].astype(np.intp), predicted
 
     def _ask(self, output: Callable[[int, int, Any], Any], columns: int) -> Floats | None:
-        """Ask one fit at a time."""
+        """Return the outputs from calling one fit at a time; None if a fit has none."""
         out = np.zeros((len(self.trials), len(self.sizes), columns, self.y.shape[1]))
         for t, trial in enumerate(self.trials):
             features, y = self._test.of_trial(trial)
             shape = (len(y),) if columns == 1 else (len(y), columns)
             for s, size in enumerate(self.sizes):
                 interrupts.poll()
-                if (said := output(trial, size, features)) is None:
+                if (predicted := output(trial, size, features)) is None:
                     return None
-                if np.shape(said) != shape or np.isnan(said).any():
+                if np.shape(predicted) != shape or np.isnan(predicted).any():
                     raise ValueError(
                         f"the learner's {output.__name__} must be numbers of shape {shape}, with "
                         "no NaN"
                     )
-                out[t, s, :, : len(y)] = np.transpose(said)
+                out[t, s, :, : len(y)] = np.transpose(predicted)
         return out
 
 
@@ -115,19 +125,19 @@ class Kernel:
     reads: str
 
     def fill(self, outputs: Outputs, out: Floats) -> None:
-        """Measure all the fits."""
+        """Write the metric of every fit to `out`."""
         getattr(kernels, self.name)(outputs.y, outputs.counts, getattr(outputs, self.reads), out)
 
     def __call__(self, y: np.ndarray, said: np.ndarray) -> float:
-        """Measure one fit of two classes, as any metric's function does."""
+        """Return the metric of one two-class fit, from its true labels and its outputs."""
         out = np.empty((1, 1))
-        said = said.astype(np.uint16 if self.reads == "labels" else float).reshape(1, 1, 1, -1)
-        getattr(kernels, self.name)(y.astype(np.uint16)[None], np.array([len(y)]), said, out)
+        predicted = said.astype(np.uint16 if self.reads == "labels" else float).reshape(1, 1, 1, -1)
+        getattr(kernels, self.name)(y.astype(np.uint16)[None], np.array([len(y)]), predicted, out)
         return float(out.item())
 
 
 def _rounded(scores: Floats, resolution: float) -> Floats:
-    """Count each fit's scores in steps of a power of two, so that 0 and ±1 lie mid-step.
+    """Return each fit's scores in whole steps of a power of two, so that 0 and ±1 lie mid-step.
 
     The spread counts as 1 at most, or one far row would merge the others. Scores whose whole spread
     is rounding become equal.
@@ -138,14 +148,10 @@ def _rounded(scores: Floats, resolution: float) -> Floats:
     return np.where(spread > floor, np.rint(scores / steps), 0.0)
 
 
-#: About this many outputs are held at a time, so that they stay in the processor's cache.
-_CELLS = 2**16
-
-
 def measure(
     metrics: Sequence[Metric], fits: Fits, test: Examples, trials: range, sizes: Indices
 ) -> Columns:
-    """Give each metric's column for a batch of fits."""
+    """Return each metric's values for a batch of fits, of shape (trials, sizes), by name."""
     columns = {metric.name: np.empty((len(trials), len(sizes))) for metric in metrics}
     for part in _parts(len(trials), len(sizes), test.rows.shape[1] * test.outputs):
         outputs = Outputs(fits, test, *part)
@@ -156,7 +162,7 @@ def measure(
 
 
 def _parts(trials: int, sizes: int, cells_of_a_fit: int) -> Iterator[tuple[slice, slice]]:
-    """Split the fits. A few sizes always go together, since they share their test rows."""
+    """Yield slices of trials and sizes. A few sizes stay together, since they share test rows."""
     fits = max(_CELLS // cells_of_a_fit, min(32, 1 + 64 * _CELLS // cells_of_a_fit))
     trial_step = max(1, fits // sizes)
     for t in range(0, trials, trial_step):
@@ -165,7 +171,7 @@ def _parts(trials: int, sizes: int, cells_of_a_fit: int) -> Iterator[tuple[slice
 
 
 def lacking(metric: Metric, learner: str = "this learner") -> ValueError:
-    """Make the error for a learner without the outputs that a metric needs."""
+    """Return the error for a learner without the outputs that a metric needs."""
     return ValueError(f"metric {metric.name} needs {metric.needs}, and {learner} gives none")
 
 

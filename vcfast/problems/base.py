@@ -27,24 +27,24 @@ class Problem(Value, ABC):
     n_classes = 2
     #: The most test examples that a trial has.
     test_rows: int
-    #: What is known to hold of its examples; by default, nothing.
+    #: What is known to hold of the examples; by default, nothing.
     facts: Set[Fact] = frozenset()
     #: The rows that all trials draw from, if they are finite.
     matrix: Floats | None = None
     #: The largest training sample, if there is one.
     max_size: int | None = None
-    #: The user's plain functions that it calls, which identify it in a checkpoint.
+    #: The user's plain functions that the problem calls, which identify it in a checkpoint.
     user_functions: Sequence[object] = ()
 
     def contents(self) -> Any:
-        """Return its settings, and the user's functions and attributes that those leave out."""
+        """Return the settings, and the user's functions and attributes that those leave out."""
         return self.settings(), self.user_functions, hashing.subclass_parts(self)
 
     def __repr__(self) -> str:
         return self._as_call(**self.settings())
 
     def _as_call(self, *arguments: object, **options: object) -> str:
-        """Write the call that makes this problem."""
+        """Return the text of a constructor call with these arguments."""
         named = (f"{name}={brief(value):.60}" for name, value in options.items())
         return f"{type(self).__name__}({', '.join([*map(brief, arguments), *named])})"
 
@@ -58,7 +58,7 @@ class Problem(Value, ABC):
 
     @abstractmethod
     def settings(self) -> Settings:
-        """Say what sets this problem apart from others of its class."""
+        """Return the values that tell this problem from others of its class."""
 
     @abstractmethod
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
@@ -69,7 +69,7 @@ class Problem(Value, ABC):
         """Draw m points for each trial that spread over the inputs."""
 
     def score(self, sample: Sample, fits: Fits) -> Floats:
-        """Give each fit's error rate."""
+        """Return each fit's error rate, of shape (trials, sizes)."""
         assert sample.test is not None
         counts = fits.limits_for_all(sample.test)
         return np.asarray(fits.count_errors(sample.test, counts) / counts)

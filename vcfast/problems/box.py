@@ -55,12 +55,12 @@ class UnitBox(Problem):
         return self._as_call(*self.box)
 
     def is_exact_for(self, theory: Theory) -> bool:
-        """Boxes and halfspaces have volumes that we can compute."""
+        """Return whether the fits are boxes, or halfspaces in at most 12 dimensions."""
         has_volume = theory.is_box or (theory.is_halfspace and self.d <= MAX_CUBE_DIMENSION)
         return has_volume and behaves_as(self, UnitBox)
 
     def settings(self) -> Settings:
-        """Say what sets this problem apart."""
+        """Return the box's corners and the test size."""
         low, high = self.box.tolist()
         return {"low": low, "high": high, "test_size": self.test_rows}
 
@@ -76,11 +76,11 @@ class UnitBox(Problem):
         return Examples.stacked(points, labels)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
-        """Draw centres as the inputs are drawn."""
+        """Draw m centres for each trial, uniformly in the unit cube."""
         return streams.uniform(Use.CENTRES, m, self.d)
 
     def score(self, sample: Sample, fits: Fits) -> Floats:
-        """Give each fit's error rate: exactly, unless there are test points."""
+        """Return each fit's error rate: exactly, unless there are test points."""
         if sample.test is not None:
             return super().score(sample, fits)
         if fits.boxes is None:

@@ -20,8 +20,10 @@ from vcfast.theory import Fact, Theory, declared_facts
 #: A training sample comes in calls for this many rows, and then for as many as there are so far.
 #: So its first rows are the same whatever its size, however `sample` uses its generator.
 _FIRST_CALL = 256
-#: The calls of a first look, and the chance that it doubts draws which are independent.
-_LOOKS, _FALSE_DOUBT = 32, 1e-8
+#: The number of calls of `sample` on which independence is tested.
+_CHECK_CALLS = 32
+#: The chance, in each tail of each test, that independent draws are rejected.
+_FALSE_ALARM = 1e-8
 _FACTS = {
     "independent": Fact.INDEPENDENT,
     "noise_free": Fact.CLEAN_LABELS,
@@ -79,14 +81,14 @@ class Distribution(Problem):
         self.declared = declared_facts(facts, _FACTS) | {Fact.INDEPENDENT}
 
     def contents(self) -> Any:
-        """Return its functions and options, without calling any."""
+        """Return the user's functions and options, without calling any function."""
         return self.user_functions, self.test_rows, self.declared, hashing.subclass_parts(self)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({name_of(self._sample)})"
 
     def is_exact_for(self, theory: Theory) -> bool:
-        """The user's `error` serves any learner."""
+        """Return whether the user gave an `error` function, which serves any learner."""
         return self.exact_error is not None
 
     @cached_property
@@ -99,21 +101,21 @@ class Distribution(Problem):
             return 1
 
     @cached_property
-    def _first_look(self) -> "_Look":
-        return _Look(self)
+    def _sample_check(self) -> "_SampleCheck":
+        return _SampleCheck(self)
 
     @property
     def contradicted(self) -> Set[Fact]:
-        """What the first look shows to be false."""
-        return set() if self._first_look.seems_independent else {Fact.INDEPENDENT}
+        """The declared facts that a check of `sample`, before any trial, shows to be false."""
+        return set() if self._sample_check.seems_independent else {Fact.INDEPENDENT}
 
     @property
     def has_signed_labels(self) -> bool:
         """Whether the user wrote the labels as -1 and +1."""
-        return self._first_look.has_signed_labels
+        return self._sample_check.has_signed_labels
 
     def settings(self) -> Settings:
-        """Name the functions."""
+        """Return the names of the user's functions, and the test size."""
         return {
             "sample": name_of(self._sample),
             "error": self.exact_error and name_of(self.exact_error),
@@ -131,13 +133,13 @@ class Distribution(Problem):
         return Sample(train, self._examples(streams, Use.TEST, [self.test_rows], self.test_rows, n))
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
-        """Draw centres as the inputs are drawn."""
+        """Draw m centres for each trial, by calling `sample`."""
         return self._examples(streams, Use.CENTRES, [m], m, m).matrix.reshape(-1, m, self.d)
 
     def _examples(
         self, streams: Streams, use: Use, calls: list[int], count: int, n: int
     ) -> Examples:
-        """Keep the first `count` rows of some calls, in a sweep that is at size n."""
+        """Return the first `count` rows from calls of `sample`. Error messages name size n."""
         points = np.empty((len(streams.trials), count, self.d))
         labels = np.empty(points.shape[:2], dtype=np.uint8)
         for t, trial in enumerate(streams.trials):
@@ -146,7 +148,7 @@ class Distribution(Problem):
             for rows in calls:
                 with located(self._who, trial, n):
                     X, y, _ = self._call(rng, rows)
-                # It may give one class and then the other, and a prefix must be a fair sample.
+                # A call may give one class and then the other, and a prefix must be a fair sample.
                 kept = (
                     rng.permutation(rows)[: count - start] if use is Use.TRAINING else slice(None)
                 )
@@ -159,7 +161,7 @@ class Distribution(Problem):
         return f"sample ({name_of(self._sample)})"
 
     def _call(self, rng: np.random.Generator, rows: int) -> tuple[Floats, Labels, Any]:
-        """Give checked inputs and class codes, and the labels as they came."""
+        """Call `sample`, and return the checked inputs, the class codes and the original labels."""
         drawn = self._sample(rng, rows)
         if not isinstance(drawn, tuple | list) or len(drawn) != 2:
             raise ValueError(f"it must give the pair X, y, not {type(drawn).__name__}")
@@ -171,15 +173,15 @@ class Distribution(Problem):
         return X, checks.binary_labels(drawn[1], rows), drawn[1]
 
 
-class _Look:
-    """What some calls of `sample` show, before any trial. Their seed is always the same."""
+class _SampleCheck:
+    """A check of `sample` before any trial, from a few calls with a fixed seed."""
 
     def __init__(self, problem: Distribution) -> None:
         self.seems_independent, self.has_signed_labels = True, False
         rng = np.random.default_rng(0)
         try:
             X, y, given = problem._call(np.random.default_rng(0), _FIRST_CALL)
-            calls = (problem._call(rng, _FIRST_CALL) for _ in range(_LOOKS))
+            calls = (problem._call(rng, _FIRST_CALL) for _ in range(_CHECK_CALLS))
             inputs, labels = map(
                 np.array, zip(*((X[:, 0].copy(), y) for X, y, _ in calls), strict=True)
             )
@@ -196,7 +198,7 @@ class _Look:
 
 
 def _is_binomial(events: np.ndarray) -> bool:
-    """Whether counts vary between calls as independent draws make them.
+    """Return whether the counts of events vary between calls as independent draws would.
 
     Fixed class sizes make them vary less; a new target for each call, or a chain, more.
     """
@@ -205,4 +207,4 @@ def _is_binomial(events: np.ndarray) -> bool:
     if variance < 5:  # too rare for the chi-squared law
         return True
     below = special.chdtr(calls - 1, np.sum((counts - counts.mean()) ** 2) / variance)
-    return bool(_FALSE_DOUBT < below < 1 - _FALSE_DOUBT)
+    return bool(_FALSE_ALARM < below < 1 - _FALSE_ALARM)

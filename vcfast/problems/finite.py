@@ -18,7 +18,7 @@ from vcfast.theory import Fact, Theory
 class Finite(Rows):
     """A distribution on finitely many rows: independent draws, and the true error over them all.
 
-    So the theorems apply without a caveat. It finds out by itself whether a learner's class holds
+    So the theorems apply without a caveat. A sweep finds out whether the learner's class holds
     the labels. The errors count the rows that a fit was trained on, so they say nothing of rows
     beyond these: for that, use a `Table`.
 
@@ -68,7 +68,7 @@ class Finite(Rows):
     def _class_codes(
         self, y: ArrayLike, rows: int, positive: Any
     ) -> tuple[Labels, list[Any] | None, Any]:
-        """Allow a constant target, which the hard cases of theory often have."""
+        """Return class codes, and allow a constant target, as the hard cases of theory need."""
         column = np.asarray(y)
         is_numbers = column.shape == (rows,) and column.dtype.kind in "biuf"
         if positive is None and is_numbers and (not column.any() or (column == 1).all()):
@@ -76,7 +76,7 @@ class Finite(Rows):
         return super()._class_codes(y, rows, positive)
 
     def is_exact_for(self, theory: Theory) -> bool:
-        """Any fit can be tried on every row."""
+        """Return True for any learner, unless a subclass changes `draw` or `score`."""
         return behaves_as(self, Finite)
 
     def population(self) -> Examples:
@@ -84,7 +84,7 @@ class Finite(Rows):
         return self._examples(self.support[None])
 
     def settings(self) -> Settings:
-        """Say what sets this population apart, without any of its rows."""
+        """Return the options, with hashes in place of the rows and the weights."""
         is_even = self.mass is None and self.test_rows == len(self.labels)
         weights = None if is_even else hashing.digest(self._edges)
         return self._settings(sampling="population", weights=weights)
@@ -97,7 +97,7 @@ class Finite(Rows):
         return Sample(self._examples(rows), test)
 
     def score(self, sample: Sample, fits: Fits) -> Floats:
-        """Give the probability of the rows on which each fit errs."""
+        """Return the total probability of the rows on which each fit errs."""
         if self.mass is None:
             return super().score(sample, fits)
         assert sample.test is not None

@@ -1,8 +1,7 @@
-"""Standard normal inputs, where errors come from the bivariate normal distribution.
+"""Problems whose inputs have a known distribution and whose target is a halfspace.
 
-Uniform inputs on the unit square and the unit cube.
-
-Problems whose inputs have a known distribution and whose target is a halfspace.
+A linear classifier's error is then exact: an area or a volume for uniform inputs on the unit square
+or cube, and a bivariate normal probability for standard normal inputs.
 """
 
 from abc import abstractmethod
@@ -22,6 +21,7 @@ from vcfast.theory import Fact, Theory
 
 TEST_POINTS = 10_000
 MOST_INPUTS = 10**6
+MAX_CUBE_DIMENSION = volume.MAX_DIMENSION
 
 
 class Halfspace(Problem):
@@ -60,7 +60,7 @@ class Halfspace(Problem):
     def _disagreement(self, weights: Floats, targets: Floats) -> Floats: ...
 
     def settings(self) -> Settings:
-        """Say what sets this problem apart."""
+        """Return the dimension, the target, the noise and the test size."""
         target = "random" if self.target is None else self.target.tolist()
         return {"d": self.d, "target": target, "noise": self.noise, "test_size": self.test_rows}
 
@@ -96,11 +96,11 @@ class Halfspace(Problem):
         return Sample(examples(Use.TRAINING, Use.TRAINING_NOISE, n), test, targets)
 
     def draw_centres(self, streams: Streams, m: int) -> Floats:
-        """Draw centres as the inputs are drawn."""
+        """Draw m centres for each trial, from the distribution of the inputs."""
         return self._points(streams, Use.CENTRES, m)
 
     def score(self, sample: Sample, fits: Fits) -> Floats:
-        """Give each fit's error rate, flips included: exactly, unless there are test points."""
+        """Return each fit's error rate, noise included: exactly, unless there are test points."""
         if sample.test is not None:
             return super().score(sample, fits)
         assert sample.targets is not None
@@ -113,9 +113,6 @@ class Halfspace(Problem):
         if self.target is not None:  # all the fits as one long run against the one target
             weights, targets = weights.reshape(1, -1, self.d + 1), targets[:1]
         return self._disagreement(weights, targets).reshape(fits.unfinished.shape)
-
-
-MAX_CUBE_DIMENSION = volume.MAX_DIMENSION
 
 
 class UnitCube(Halfspace):
@@ -161,7 +158,7 @@ class UnitCube(Halfspace):
         return cube_disagreement(weights, targets)
 
     def is_exact_for(self, theory: Theory) -> bool:
-        """A box's error is a volume too."""
+        """Return whether the fits are halfspaces or boxes, in at most 12 dimensions."""
         takes_box = theory.is_box and behaves_as(self, Halfspace)
         return self.d <= MAX_CUBE_DIMENSION and (theory.is_halfspace or takes_box)
 
@@ -195,14 +192,14 @@ class UnitSquare(UnitCube):
 
 
 def cube_disagreement(weights: Floats, targets: Floats) -> Floats:
-    """Measure where `weights[t, i]` and `targets[t]` differ in the unit cube."""
+    """Return the volume of the unit cube on which `weights[t, i]` and `targets[t]` differ."""
     out = np.empty(weights.shape[:2])
     (area if weights.shape[2] == 3 else volume).disagreement(weights, targets, out)
     return out
 
 
 def box_disagreement(weights: Floats, boxes: Floats) -> Floats:
-    """Measure where halfspaces and boxes within the unit cube differ. Their shapes broadcast.
+    """Return the volume of the unit cube where halfspaces and boxes differ. Shapes broadcast.
 
     Stretched to the unit cube, a box's share in a halfspace is one more volume of a halfspace.
     """
@@ -214,7 +211,7 @@ def box_disagreement(weights: Floats, boxes: Floats) -> Floats:
 
 
 def _volume(weights: Floats) -> Floats:
-    """Measure halfspaces, by where they differ from the empty one."""
+    """Return each halfspace's volume in the unit cube: its disagreement with the empty one."""
     empty = -np.eye(1, weights.shape[-1])
     flat = np.ascontiguousarray(weights).reshape(1, -1, weights.shape[-1])
     return cube_disagreement(flat, empty).reshape(weights.shape[:-1])
@@ -249,7 +246,7 @@ class Gaussian(Halfspace):
             self.facts |= {Fact.NORMAL_TARGETS}
 
     def _unusual_options(self) -> dict[str, object]:
-        """Name the target, whose default here is not that of the other problems."""
+        """Return the options for the repr, always with the target, whose default differs here."""
         return {"target": None} | super()._unusual_options()
 
     def _default_target(self) -> Floats:

@@ -20,18 +20,18 @@ FEW_CLASSES = 20
 
 
 def class_codes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[Any] | None, Any]:
-    """Return each row's class code, the labels of class 1, and a copy of y if each is a class."""
+    """Return class codes, the labels of class 1, and a copy of y (None if labels were merged)."""
     names, codes = _number("y", y, rows)
     found = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
-    own = copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
+    y_copy = copy.deepcopy(y) if is_pandas(y, "Series") else np.array(y)
     if positive is None and len(names) > 2:
         declared = str(getattr(y, "dtype", "")) == "category"
-        if doubt := why_not_classes(names, np.bincount(codes), declared):
+        if reason := why_not_classes(names, np.bincount(codes), declared):
             raise ValueError(
-                f"y {doubt}. Cut it into classes, or say which labels are class 1 with positive. "
+                f"y {reason}. Cut it into classes, or say which labels are class 1 with positive. "
                 "If each value is a class, give y as a pandas category"
             )
-        return as_codes(codes, len(names)), None, own
+        return as_codes(codes, len(names)), None, y_copy
     if positive is None:
         chosen = names[-1:]
     else:
@@ -47,14 +47,17 @@ def class_codes(y: ArrayLike, rows: int, positive: Any) -> tuple[Labels, list[An
     if is_positive.min() == is_positive.max():
         raise ValueError(f"y must have two classes, but its labels ({found}) are all in one")
     # A class of several labels has no name.
-    return is_positive[codes], chosen, own if len(names) == 2 else None
+    return is_positive[codes], chosen, y_copy if len(names) == 2 else None
 
 
 def why_not_classes(labels: Sequence[Any], counts: Counts, declared: bool) -> str | None:
-    """Say why more than two distinct labels are no classes, unless the user `declared` them so."""
+    """Return why more than two distinct labels do not seem to be classes; None if they do.
+
+    Labels that the user `declared` as categories are refused only if there are too many.
+    """
     count, lone = len(labels), np.count_nonzero(counts == 1)
     numbers = [float(label) for label in labels if isinstance(label, Real | Decimal)]
-    # Amounts have fractions, or thin out towards their ends to values that only one row has.
+    # A continuous target has fractions, or thins out in its tails to values that one row has.
     has_fractions = not all(number.is_integer() for number in numbers)
     thins_out = count > FEW_CLASSES and lone >= count / 10
     if not declared and len(numbers) >= 0.9 * count and (has_fractions or thins_out):
@@ -70,7 +73,7 @@ def why_not_classes(labels: Sequence[Any], counts: Counts, declared: bool) -> st
 
 
 def warn_of_index_order(X: Any, y: Any) -> None:
-    """Warn if the indexes say that the labels belong to other rows than those beside them."""
+    """Warn if y has X's pandas index in another order, since rows are paired by position."""
     if not ((is_pandas(X) or is_pandas(X, "Series")) and is_pandas(y, "Series")):
         return
     if not X.index.equals(y.index) and y.index.isin(X.index).all():
@@ -82,7 +85,7 @@ def warn_of_index_order(X: Any, y: Any) -> None:
 
 
 def group_numbers(groups: ArrayLike, rows: int) -> Indices:
-    """Give each row its group's number. With several columns, a group's rows agree in all."""
+    """Return each row's group number. With several columns, a group's rows agree in all."""
     table = np.asarray(groups, dtype=object)
     if table.ndim == 2 and isinstance(groups, list | tuple) and len(table) != rows:
         table = table.T  # a list of columns
@@ -93,7 +96,7 @@ def group_numbers(groups: ArrayLike, rows: int) -> Indices:
 
 
 def time_ranks(time: ArrayLike, rows: int) -> Indices:
-    """Give each row the rank of its time. Text is a date only if it starts with its year."""
+    """Return the rank of each row's time. Text is a date only if it starts with its year."""
     if np.ndim(time) == 1 and any(isinstance(cell, str) for cell in np.asarray(time, object)[:99]):
         import pandas as pd
 

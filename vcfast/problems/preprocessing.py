@@ -1,4 +1,4 @@
-"""A user's table as finite numbers: indicators for categories, medians for gaps, and z-scores."""
+"""Turn a user's table into finite numbers: one-hot encoding, median imputation and z-scores."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from vcfast.user_data import UserData, as_floats, category_columns, column_names
 MOST_CATEGORIES = 1000
 #: A column of text with more values than this may be something else than categories.
 _MANY_VALUES = 20
-#: These many rows tell a column's percentiles well enough.
+#: This many rows tell a column's percentiles well enough.
 _ROWS_FOR_LIMITS = 4000
 
 
@@ -29,14 +29,14 @@ class Numbers(NamedTuple):
 
 class _Column(NamedTuple):
     name: Any
-    #: Amounts, or each row's index among the `levels`.
+    #: Numeric values, or each row's index among the `levels`.
     values: Floats | Indices
     missing: Flags
     levels: Sequence[Any] | None = None
 
 
 def as_numbers(data: UserData, impute: str | None) -> Numbers:
-    """Make the matrix that a built-in learner trains on, or name every column that forbids it."""
+    """Return the matrix that a built-in learner trains on, or raise and name the bad columns."""
     X, names = data.X, column_names(data.X)
     shape = shape_of(X)
     if len(shape) != 2:
@@ -52,7 +52,7 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
 
     columns = [column for column in _read_columns(X, impute) if not column.missing.all()]
     features = [feature for column in columns for feature in _features(column)]
-    # These come last, so that a table of amounts keeps its columns' places.
+    # Missing indicators come last, so that a numeric table keeps its columns' places.
     features += [(f"{c.name} is missing", c.missing, None) for c in columns if c.missing.any()]
     if not features:
         raise ValueError("X has nothing to learn from: each column is empty, or has one category")
@@ -64,7 +64,7 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
 
 
 def usual_limits(X: Floats) -> Floats:
-    """Give the least and the greatest value of each column that is not extreme, as two rows.
+    """Return the least and the greatest value of each column that is not extreme, as two rows.
 
     They lie 1.5 times the distance between the 10th and the 90th percentile beyond those. Cells
     that equal the median are left out, so that a column of mostly zeros keeps its other values.
@@ -83,7 +83,7 @@ def usual_limits(X: Floats) -> Floats:
 
 
 def z_scores(X: Floats) -> Floats:
-    """Centre and scale each column. A constant one becomes 0."""
+    """Return each column centred and scaled to unit variance. A constant column becomes 0."""
     checks.reserve("the scaled table", X.nbytes)
     low, high = X.min(axis=0), X.max(axis=0)
     exponents = np.maximum(np.frexp(np.maximum(high, -low))[1], -1000)
@@ -107,16 +107,16 @@ def _read_columns(X: Any, impute: str | None) -> list[_Column]:
             f"more than {MOST_CATEGORIES:,} categories in {_listed(wide)}: drop identifiers, and "
             "give free text to an estimator with a vectorizer"
         )
-    if endless := [c for c in columns if np.isinf(c.values).any()]:
-        row = np.isinf(endless[0].values).argmax()
+    if infinite := [c for c in columns if np.isinf(c.values).any()]:
+        row = np.isinf(infinite[0].values).argmax()
         faults.append(
-            f"infinity at row {row}, column {endless[0].name!r}, and so in "
-            f"{_listed([c.name for c in endless])}: replace it"
+            f"infinity at row {row}, column {infinite[0].name!r}, and so in "
+            f"{_listed([c.name for c in infinite])}: replace it"
         )
-    if impute is None and (gappy := [c for c in columns if c.missing.any()]):
+    if impute is None and (with_nan := [c for c in columns if c.missing.any()]):
         faults.append(
-            f"missing values in {_listed([c.name for c in gappy])}, such as the NaN at row "
-            f"{gappy[0].missing.argmax()}, column {gappy[0].name!r}: pass impute='median' to "
+            f"missing values in {_listed([c.name for c in with_nan])}, such as the NaN at row "
+            f"{with_nan[0].missing.argmax()}, column {with_nan[0].name!r}: pass impute='median' to "
             "Table or Finite, or drop those rows"
         )
     if faults:
@@ -125,7 +125,7 @@ def _read_columns(X: Any, impute: str | None) -> list[_Column]:
 
 
 def as_frame(X: Any) -> Any:
-    """Give a dense table of any kind as a pandas frame."""
+    """Return a dense table of any kind as a pandas frame."""
     import pandas as pd
 
     if is_pandas(X):
@@ -139,7 +139,7 @@ def as_frame(X: Any) -> Any:
 
 
 def _read(name: Any, cells: Any) -> _Column | None:
-    """Read a column as amounts or as categories; None if it is neither."""
+    """Return a column as numeric or categorical; None if it is neither."""
     import pandas as pd
 
     missing = np.asarray(cells.isna())
@@ -153,37 +153,37 @@ def _read(name: Any, cells: Any) -> _Column | None:
 
     values = cells.to_numpy(dtype=object, na_value=np.nan)
     with suppress(TypeError, ValueError, OverflowError):
-        amounts = values.astype(float)
+        numeric = values.astype(float)
         if isinstance(name, str) and pd.api.types.infer_dtype(cells) == "string":
             warnings.warn(
                 f"column {name!r} is text that reads as numbers, and is used as numeric; if they "
                 "are codes, give it the dtype 'category'",
                 stacklevel=1,
             )
-        return _Column(name, amounts, np.isnan(amounts))
+        return _Column(name, numeric, np.isnan(numeric))
     if not all(isinstance(cell, str | bytes | Real) for cell in values):
         return None
     codes, levels = pd.factorize(values, sort=True)
     if _MANY_VALUES < len(levels) <= MOST_CATEGORIES:
-        _question_categories(name, levels, len(values))
+        _warn_if_not_categorical(name, levels, len(values))
     return _Column(name, codes, missing, list(levels))
 
 
-def _question_categories(name: Any, levels: Any, rows: int) -> None:
+def _warn_if_not_categorical(name: Any, levels: Any, rows: int) -> None:
     import pandas as pd
 
     words = levels[np.isnan(pd.to_numeric(levels, errors="coerce"))]
     if 0 < len(words) < len(levels) / 2:
-        doubt = f"most are numbers, but {words[0]!r:.40} is not"
+        reason = f"most are numbers, but {words[0]!r:.40} is not"
     elif len(levels) > rows / 2:
-        doubt = "it may be an identifier, a date or free text"
+        reason = "it may be an identifier, a date or free text"
     else:
         return
-    warnings.warn(f"column {name!r} is used as {len(levels):,} categories: {doubt}", stacklevel=1)
+    warnings.warn(f"column {name!r} is used as {len(levels):,} categories: {reason}", stacklevel=1)
 
 
 def _features(column: _Column) -> Iterator[tuple[Any, Any, int | None]]:
-    """Yield each feature's name and values, and the level that it indicates if it does."""
+    """Yield each feature's name and values, and its category's index if it is one-hot."""
     name, values, missing, levels = column
     if levels is None:
         yield name, np.where(missing, np.median(values[~missing]), values), None

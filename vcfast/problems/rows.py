@@ -1,4 +1,4 @@
-"""What the problems that are made of a user's rows share: their labels, numbers and scaling."""
+"""The base of the problems made of a user's rows: their labels, numeric matrix and scaling."""
 
 import copy
 import math
@@ -25,7 +25,7 @@ SCALES = ("auto", "standard", "none")
 
 
 class Rows(Problem):
-    """Labelled rows. A subclass says how trials draw from them."""
+    """Labelled rows. A subclass defines how trials draw from them."""
 
     #: Whether `prepare` has z-scored the rows.
     is_scaled = False
@@ -36,10 +36,10 @@ class Rows(Problem):
         X = private_copy(X)
         rows, *others = shape_of(X)
         self.d = math.prod(others)
-        self.labels, self.positive, own_labels = self._class_codes(y, rows, positive)
+        self.labels, self.positive, user_labels = self._class_codes(y, rows, positive)
         self.n_classes = max(2, int(self.labels.max()) + 1)
         warn_of_index_order(X, y)
-        self._data = UserData(X, own_labels, self.labels)
+        self._data = UserData(X, user_labels, self.labels)
         #: Whether the user wrote the labels as -1 and +1, which become the codes 0 and 1.
         self.has_signed_labels = self._data.classes.tolist() == [-1, 1]
         #: What the examples carry for an estimator, once the table is prepared for one.
@@ -48,7 +48,7 @@ class Rows(Problem):
         self.impute = None if impute is None else checks.choice("impute", impute, ["median"])
 
     def contents(self) -> Any:
-        """Add the names and types of the columns and the labels, which an estimator can see."""
+        """Return the problem's contents, with a hash of the column names, types and labels."""
         return super().contents(), self._data.typed_digest
 
     def __repr__(self) -> str:
@@ -69,7 +69,7 @@ class Rows(Problem):
 
     @property
     def matrix(self) -> Floats:
-        """The rows as numbers, with indicators for categories. New ones replace the user's."""
+        """The rows as floats, with categories one-hot encoded. Setting it replaces the user's X."""
         return self._numbers.matrix
 
     @matrix.setter
@@ -93,7 +93,7 @@ class Rows(Problem):
 
     @property
     def input_names(self) -> Sequence[Any] | None:
-        """The names of the columns that a learner gets, whether as numbers or as they were."""
+        """The names of the columns that a learner gets, whether encoded or original."""
         return self.columns or column_names(self._data.X)
 
     @property
@@ -107,13 +107,13 @@ class Rows(Problem):
         return self.labels if self._data.y is None else self._data.y
 
     def has_missing(self) -> bool:
-        """Whether some value is missing."""
+        """Return whether a dense X has a missing value; False for a sparse X."""
         import pandas as pd
 
         return not is_sparse(self.inputs) and bool(np.any(pd.isna(np.asarray(self.inputs))))
 
     def imputed(self) -> Self:
-        """Return the rows as with ``impute="median"``. Sparse ones stay as they are."""
+        """Return the problem as with ``impute="median"``, or unchanged if X is sparse."""
         if is_sparse(self.inputs):
             return self
         ready = copy.copy(self)
@@ -122,8 +122,8 @@ class Rows(Problem):
         return ready
 
     def prepare(self, learner: Learner) -> Self:
-        """Return the rows as numbers, or as they are for an estimator that needs no preparing."""
-        self._data_settings  # noqa: B018  # they describe the user's own values, so cache them now
+        """Return the problem with numeric rows, or the original rows for an estimator."""
+        self._data_settings  # noqa: B018  # they describe the original values, so cache them now
         if not learner.needs.raw_inputs:
             return self._clipped(learner)._as_numbers(learner.needs.scaling)
         # A subclass's own `draw` works on the matrix.

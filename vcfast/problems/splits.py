@@ -1,6 +1,6 @@
-"""Ways to split a table's rows into a test set and a growing training sample.
+"""Splits of a table's rows into a test set and a growing training sample.
 
-A *unit* is a set of rows that no split may part: a group, or a row with its copies.
+A *unit* is a set of rows that no split may part: a group, or a row with its duplicates.
 """
 
 from typing import Protocol
@@ -15,13 +15,14 @@ from vcfast.streams import Streams, Use
 SAMPLINGS = ("shuffle", "balanced", "stratified", "replacement", "groups")
 #: The class from which each row is drawn.
 Turns = NDArray[np.uint16]
-#: A group is never held out if it has this share of the rows, and so many times those of the
-#: others' median. It would leave few rows to train on, and every trial takes the same sizes.
-_LARGE_SHARE, _LARGE_TIMES = 0.15, 3
+# A group that exceeds both limits below is never held out. It would leave few rows to train on, and
+# every trial takes the same sizes.
+_LARGE_SHARE = 0.15  # of the table's rows
+_LARGE_TIMES = 3  # times the median size of the groups other than the largest
 
 
 class Split(Protocol):
-    """What a table asks of its split."""
+    """The interface between a table and its split."""
 
     #: The most rows in a test set, and in a training sample.
     test_rows: int
@@ -63,7 +64,7 @@ class RowSplit:
             self.held_out = test_rows / len(even) / int(self.counts.min())
 
     def _taken(self, test_counts: Indices) -> Indices:
-        """Count the most rows of each class that a test set keeps from training."""
+        """Return the most rows of each class that a test set keeps from training."""
         return test_counts
 
     def test(self, streams: Streams) -> Indices:
@@ -88,21 +89,21 @@ class _Units:
     """Some of a table's rows, listed unit by unit, as the kernels take them."""
 
     def __init__(self, units: Indices, rows: Indices) -> None:
-        self.names, own, self.sizes = np.unique(units[rows], False, True, True)
-        self.members = rows[np.argsort(own, kind="stable")]
+        self.names, unit_of_row, self.sizes = np.unique(units[rows], False, True, True)
+        self.members = rows[np.argsort(unit_of_row, kind="stable")]
         self.starts = np.concatenate([[0], np.cumsum(self.sizes)])
 
     def recruit(self, address: NDArray[np.uint64], n: int, barred: Indices) -> Indices:
-        """Draw n rows for each trial, a unit at a time. The last gives as many as fit."""
+        """Draw n rows for each trial, a unit at a time. The last unit may be cut short."""
         places = np.searchsorted(self.names, barred).clip(max=len(self.names) - 1)
-        own = np.where(self.names[places] == barred, places, -1)
+        barred_units = np.where(self.names[places] == barred, places, -1)
         out, each = np.empty((len(barred), n), dtype=np.intp), np.arange(len(self.names))
-        sampling.recruit_groups(address, each, self.members, self.starts, own, out)
+        sampling.recruit_groups(address, each, self.members, self.starts, barred_units, out)
         return out
 
 
 class UnitSplit(RowSplit):
-    """The same turns of the classes, each filled with whole units. A unit has its first row's."""
+    """A `RowSplit` that draws whole units. A unit's class is that of its first row."""
 
     def __init__(self, labels: Labels, how: str, test_rows: int, units: Indices) -> None:
         firsts = np.unique(units, return_index=True)[1]
@@ -117,7 +118,7 @@ class UnitSplit(RowSplit):
         return np.where(test_counts > 0, np.maximum(test_counts, largest), 0)
 
     def test(self, streams: Streams) -> Indices:
-        """Draw the test rows. A class's last unit goes back if it is cut short, and not alone."""
+        """Draw the test rows. Drop a class's last unit if it is cut short and not the only one."""
         test = super().test(streams)
         for k in np.unique(self.test_turns):
             rows = test[:, self.test_turns == k]
@@ -143,7 +144,7 @@ class GroupSplit(RowSplit):
     def __init__(
         self, labels: Labels, how: str, wanted: int, groups: Indices, is_share: bool
     ) -> None:
-        """Where `wanted` `is_share` of all rows, it shrinks with the rows that can be tested."""
+        """With `is_share`, the `wanted` test rows shrink with the rows that can be tested."""
         super().__init__(labels, how, wanted)
         self.groups, self.all = groups, _Units(groups, np.arange(len(groups)))
         sizes = self.all.sizes
@@ -179,7 +180,7 @@ class GroupSplit(RowSplit):
 
 
 class TimeSplit:
-    """A cut between two times in the later half. It tests what follows, and trains on the latest.
+    """A cut at a random time in the later half: test on the next rows, train on the last before.
 
     Rows of one time come in a random order. A row is not tested if its unit began before the cut.
     """
@@ -201,7 +202,7 @@ class TimeSplit:
         self.held_out = 1 / max(self.periods, 2)
 
     def _cuts(self) -> Indices:
-        """List the places in the order that a trial may cut at."""
+        """Return the positions in time order at which a trial may cut."""
         rows, cuts = len(self.times), np.flatnonzero(np.diff(self.times)) + 1
         if not cuts.size:
             raise ValueError("time has only one value, so no row comes after another")
@@ -227,7 +228,7 @@ class TimeSplit:
         return np.asarray(self.cuts[(streams.uniform(Use.TEST, 1) * len(self.cuts)).astype(int)])
 
     def test(self, streams: Streams) -> Indices:
-        """Give the rows that follow each trial's cut, padded with -1."""
+        """Return the rows that follow each trial's cut, padded with -1."""
         cut = self._cut(streams)
         places = cut + np.arange(self.test_rows + self.most_ties - 1)
         inside = places.clip(max=len(self.times) - 1)
@@ -238,7 +239,7 @@ class TimeSplit:
         return np.take_along_axis(rows, soonest[:, : self.test_rows], axis=1)
 
     def training(self, streams: Streams, n: int, test: Indices) -> Indices:
-        """Give the n rows before each trial's cut, the latest first."""
+        """Return the n rows before each trial's cut, the latest first."""
         places = self._cut(streams) - 1 - np.arange(n + self.most_ties - 1)
         ties = streams.uniform(Use.TRAINING, places.shape[1])
         inside = places.clip(min=0)
@@ -247,7 +248,7 @@ class TimeSplit:
 
 
 def _turns(shares: Indices, count: int) -> Turns:
-    """Order the classes so that each has about its share of every prefix."""
+    """Return a sequence of `count` classes in which each has about its share of every prefix."""
     if len(shares) == 1:
         return np.zeros(count, dtype=np.uint16)
     if len(shares) == 2:  # class 1 has its share, rounded; a seed's samples rest on this form
@@ -262,7 +263,7 @@ def _turns(shares: Indices, count: int) -> Turns:
 
 
 def _largest_test_set(sizes: Indices, wanted: int) -> int:
-    """Find the most rows held out: groups that fall just short, and then one at least as large."""
+    """Return the most rows held out: groups just short of `wanted`, then one at least as large."""
     short = (1 << wanted) - 1
     sums, most = 1, 0  # bit i says that the groups so far can total i rows
     for size, count in np.column_stack(np.unique(sizes, return_counts=True)).tolist():

@@ -23,20 +23,21 @@ from vcfast.streams import Streams
 from vcfast.theory import Fact
 from vcfast.user_data import shape_of
 
-_TEST_SHARE, _TEST_SHARE_IN_TIME = 0.25, 0.1
+_TEST_SHARE = 0.25  # the default `test_size`
+_TEST_SHARE_IN_TIME = 0.1  # the default with `time`
 
 
 class Table(Rows):
     """Labelled rows. Each trial holds some out to test on, and trains on the others.
 
-    Copies of a row stay on one side of each split. It does not look for groups or an order in
+    Duplicate rows stay on one side of each split. A table does not look for groups or an order in
     time: `plan` does.
 
     Parameters
     ----------
     X : array, DataFrame, sparse matrix or list
         A row for each example. An estimator gets its rows as they are. A built-in learner gets
-        numbers, with an indicator for each category but the first.
+        numbers, with a one-hot column for each category but the first.
     y : array-like of shape (rows,)
         Labels of any kind. More than two are as many classes, coded from 0 in sorted order, unless
         `positive` makes them two.
@@ -51,7 +52,7 @@ class Table(Rows):
         does so for the built-in linear learners, after it has clipped the extreme cells, and
         leaves any other learner its raw inputs.
     groups : array-like of shape (rows,) or (rows, columns), optional
-        Rows that agree in all of it are a group. Whole groups are held out until `test_size` is
+        Rows with equal values here are a group. Whole groups are held out until `test_size` is
         reached, and `sampling` is "shuffle" or "groups". A group that is far larger than the others
         is only trained on.
     time : array-like of shape (rows,), optional
@@ -60,8 +61,9 @@ class Table(Rows):
     positive : label or list of labels, optional
         Class 1, against all the rest. Of two labels, it is by default the one that sorts last.
     impute : {None, "median"}
-        "median" fills a missing number with its column's median over the whole table, adds an
-        indicator for it, and makes a missing category its own. An estimator then gets numbers too.
+        "median" fills a missing number with its column's median over the whole table, adds a
+        missing indicator, and treats a missing category as one more category. An estimator then
+        gets numbers too.
     """
 
     #: How many cells `prepare` has clipped.
@@ -84,7 +86,7 @@ class Table(Rows):
     ) -> None:
         super().__init__(X, y, scale, positive, impute)
         rows = len(self.labels)
-        #: The user's own choices. None leaves one to `plan`.
+        #: The user's choices. None leaves one to `plan`.
         self.chosen_sampling, self._chosen_test_size = sampling, test_size
         if sampling is not None:
             checks.choice("sampling", sampling, SAMPLINGS)
@@ -99,7 +101,7 @@ class Table(Rows):
         )
 
     def _arrange(self, sampling: str | None, groups: Indices | None, time: Indices | None) -> None:
-        """Find the copies, and set up the split."""
+        """Find the duplicate rows, and set up the split."""
         if time is not None and sampling is not None:
             raise ValueError(
                 f"sampling {sampling!r} cannot go with time, which trains on the latest rows"
@@ -110,11 +112,11 @@ class Table(Rows):
         self.groups, self.time, self.sampling = groups, time, how if time is None else "time"
         default_size = _TEST_SHARE if time is None else _TEST_SHARE_IN_TIME
         self.test_size = _test_rows(default_size if size is None else size, len(labels))
-        copies = find_duplicates(self._data.X, labels, groups)
-        #: How many rows are copies of an earlier one.
-        self.duplicates = 0 if copies is None else len(labels) - int(copies.max()) - 1
-        self._copies = copies
-        self._units = units = joined(groups, copies)
+        duplicate_ids = find_duplicates(self._data.X, labels, groups)
+        #: How many rows are duplicates of an earlier one.
+        self.duplicates = 0 if duplicate_ids is None else len(labels) - int(duplicate_ids.max()) - 1
+        self._duplicate_ids = duplicate_ids
+        self._units = units = joined(groups, duplicate_ids)
         self._split: Split
         if time is not None:
             self._split = TimeSplit(time, self.test_size, units)
@@ -143,10 +145,10 @@ class Table(Rows):
 
     @property
     def first_duplicates(self) -> Indices:
-        """For each row, the first that it is a copy of; most often itself."""
-        if self._copies is None:
+        """For each row, the position of the first row that it duplicates, or else its own."""
+        if self._duplicate_ids is None:
             return np.arange(len(self.labels))
-        return np.asarray(np.unique(self._copies, return_index=True)[1][self._copies])
+        return np.asarray(np.unique(self._duplicate_ids, return_index=True)[1][self._duplicate_ids])
 
     @property
     def tested(self) -> Flags:
@@ -154,14 +156,14 @@ class Table(Rows):
         return self._split.tested
 
     def sampling_design(self) -> SamplingDesign:
-        """Allow for rare classes, groups, copies and periods, among the rows that are tested."""
+        """Return the design of the tested rows: their classes, groups, duplicates and periods."""
         rows = int(self.tested.sum())
         counts = np.bincount(self.labels[self.tested], minlength=self.n_classes).clip(min=1)
         units = float(rows)
         if self._units is not None:
             units = rows**2 / float(np.sum(np.bincount(self._units[self.tested]) ** 2))
         periods = self._split.periods if isinstance(self._split, TimeSplit) else 0
-        # The luck of a period to come adds to the table's, which is then worth fewer rows.
+        # A future period's sampling error adds to the table's, which lowers the effective size.
         worth = 1 / (1 + 1 / self.future_share) if self.future_share else 1
         distinct = max(1, round(worth * rows * (1 - self.duplicates / len(self.labels))))
         units = max(1, min(units, worth * rows))
@@ -170,9 +172,10 @@ class Table(Rows):
         )
 
     def _clipped(self, learner: Learner) -> Self:
-        """Clip the extreme cells, which would flatten the z-scores of all the others.
+        """Return the table with extreme cells clipped, lest they flatten the others' z-scores.
 
-        A learner that must fit every row gets them as they are, if only so can a plane do that.
+        A learner that must fit every row gets the table unclipped, if clipping would make the
+        classes inseparable.
         """
         if not (learner.needs.scaling and self.scale == "auto"):
             return self
@@ -191,7 +194,7 @@ class Table(Rows):
         return self.n_classes == 2 and is_separable(self._as_numbers(True)._examples(everything))
 
     def settings(self) -> Settings:
-        """Say what sets this table apart, without any of its rows."""
+        """Return the options of the split and the scaling, with a hash in place of the rows."""
         unusual = {
             "order": self.time is not None and hashing.digest(self.time),
             "copies": self.duplicates,

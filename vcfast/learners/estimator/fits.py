@@ -1,4 +1,4 @@
-"""A batch of fitted estimators, and what they say."""
+"""A batch of fitted estimators, with their predictions, scores and probabilities."""
 
 import copy
 from collections import Counter
@@ -27,7 +27,7 @@ _UNSEEN = -1e300
 
 
 class EstimatorFits(Fits):
-    """Fitted estimators. One that refused a sample with one class has that class in its place."""
+    """Fitted estimators. A fit that failed on a sample with one class predicts that class."""
 
     def __init__(
         self,
@@ -54,8 +54,8 @@ class EstimatorFits(Fits):
         with self.isolation.entered():
             for t, s in np.ndindex(self.unfinished.shape):
                 self.models[t, s] = self._fit(train, t, s)
-        for doubt in self.form.cautions(train, self.template.parts[0]):
-            self._note(doubt, self.unfinished.size)
+        for caution in self.form.cautions(train, self.template.parts[0]):
+            self._note(caution, self.unfinished.size)
 
     def _fit(self, train: Examples, trial: int, size: int) -> Any:
         n, model = int(self.sizes[size]), self.template.fresh(self.seeds[trial])
@@ -68,8 +68,8 @@ class EstimatorFits(Fits):
                 if one_class:  # some accept such a sample, and fail only now
                     form.require_predictions(model, train, trial, n)
         except FitError as error:
-            has_gaps = 1 < len(present) < train.n_classes and form is self.form
-            if has_gaps and not names_a_label(self.template.parts[0]):
+            lacks_a_class = 1 < len(present) < train.n_classes and form is self.form
+            if lacks_a_class and not names_a_label(self.template.parts[0]):
                 self.other_forms[trial, size] = form.renumbered(present)
                 model = self._fit(train, trial, size)
                 self._note(
@@ -95,7 +95,7 @@ class EstimatorFits(Fits):
 
     @contextmanager
     def _calling(self, trial: int, size: int) -> Iterator[None]:
-        """Call one fit's estimator: count it if it stops short, and name it if it raises."""
+        """Guard a call of one fit: seed it, record non-convergence, and raise as `FitError`."""
         interrupts.poll()
         before = self.isolation.unconverged
         try:
@@ -114,16 +114,16 @@ class EstimatorFits(Fits):
         self.unfinished[trial, size] |= self.isolation.unconverged > before
 
     def captured(self) -> Counter[CapturedWarning]:
-        """Count the estimator's warnings, but for those that mark a fit as unfinished."""
+        """Return the counts of the estimator's warnings, apart from convergence warnings."""
         return self.isolation.captured
 
     def model(self, trial: int, size: int) -> Any:
-        """Give the fitted estimator; None if it refused a sample with one class."""
+        """Return the fitted estimator; None if it failed on a sample with one class."""
         model = self.models[trial, size]
         return None if isinstance(model, int) else model
 
     def predict(self, trial: int, size: int, features: Any) -> Labels:
-        """Label rows by one fit."""
+        """Return one fit's predictions, as class codes."""
         model, count = self.models[trial, size], shape_of(features)[0]
         if isinstance(model, int):
             return as_codes(np.full(count, model), len(self.form.classes))
@@ -131,12 +131,12 @@ class EstimatorFits(Fits):
             return self._form(trial, size).codes(model.predict(self.form.X(features)), count)
 
     def count_errors(self, examples: Examples, limits: Indices) -> Counts:
-        """Count each fit's errors on a prefix of its trial's examples."""
+        """Return each fit's error count on a prefix of its trial's examples."""
         with self.isolation.entered():
             return super().count_errors(examples, limits)
 
     def scores(self, trial: int, size: int, features: Any) -> Floats | None:
-        """Score rows by one fit's decision function, or else by its probabilities."""
+        """Return one fit's decision function, or else its probabilities; None if it has neither."""
         if not self._offers("decision_function", trial, size):
             return self.probabilities(trial, size, features)
         features = copy.deepcopy(features)  # they serve other fits too, and a step may change them
@@ -145,14 +145,14 @@ class EstimatorFits(Fits):
         with self._calling(trial, size):
             if len(seen) > 2 and scores_pairs(self.models[trial, size]):
                 raise ValueError("decision_function_shape='ovo' gives no score for each class")
-            said = self.models[trial, size].decision_function(self.form.X(features))
-            scores = np.asarray(said, dtype=float).reshape(shape_of(features)[0], -1)
+            decisions = self.models[trial, size].decision_function(self.form.X(features))
+            scores = np.asarray(decisions, dtype=float).reshape(shape_of(features)[0], -1)
             if scores.shape[1] == 1:
                 scores = np.hstack([-scores, scores])
             return self._by_class(scores, seen, _UNSEEN)
 
     def probabilities(self, trial: int, size: int, features: Any) -> Floats | None:
-        """Give each row's probability of class 1, or of each of many classes, by one fit."""
+        """Return one fit's probability of class 1 for each row, or of each of many classes."""
         if not self._offers("predict_proba", trial, size):
             return None
         features = copy.deepcopy(features)
@@ -163,23 +163,23 @@ class EstimatorFits(Fits):
             return self._by_class(np.asarray(chances, dtype=float), seen, 0.0)
 
     def _certain(self, trial: int, size: int, features: Any) -> Floats:
-        """Give the probabilities of a fit that knows only one class."""
-        said = self.predict(trial, size, features)
-        return self._by_class(np.ones((len(said), 1)), [int(said[0])], 0.0)
+        """Return the probabilities of a fit that knows only one class."""
+        predicted = self.predict(trial, size, features)
+        return self._by_class(np.ones((len(predicted), 1)), [int(predicted[0])], 0.0)
 
     def _by_class(self, columns: Floats, seen: list[int], otherwise: float) -> Floats:
-        """Put a fit's columns in the places of their classes. Of two, class 1 says all."""
+        """Return a fit's columns in the places of their classes; of two, only that of class 1."""
         out = np.full((len(columns), len(self.form.classes)), otherwise)
         out[:, seen] = columns
         return out[:, 1] if out.shape[1] == 2 else out
 
     def _offers(self, method: str, trial: int, size: int) -> bool:
-        """Whether a fit has a method. For a search, that depends on what it chose."""
+        """Return whether a fit has a method. For a search, that depends on what it chose."""
         model = self.model(trial, size)
         return hasattr(self.template.parts[0] if model is None else model, method)
 
     def _seen(self, trial: int, size: int) -> list[int]:
-        """List the codes of a fit's classes, in the order of its columns."""
+        """Return the codes of a fit's classes, in the order of its columns."""
         if (model := self.model(trial, size)) is None:
             return [self.models[trial, size]]
         if (labels := getattr(model, "classes_", None)) is None:
@@ -199,7 +199,7 @@ class EstimatorFits(Fits):
                 if len(self._seen(t, s)) == 2:
                     scores = np.concatenate([self.scores(t, s, X) for X in self._units(d)])
                     weights[t, s] = scores[0], *(scores[1:] - scores[0])
-                if not weights[t, s].any():  # it says the same everywhere
+                if not weights[t, s].any():  # it predicts one class everywhere
                     weights[t, s, 0] = 2.0 * self.predict(t, s, next(self._units(d)))[0] - 1
                 if not np.isfinite(weights[t, s]).all():
                     with self._calling(t, s):
@@ -207,10 +207,10 @@ class EstimatorFits(Fits):
         return weights
 
     def _units(self, d: int) -> Iterator[Any]:
-        own = self.examples.original
+        original = self.examples.original
         if sparse.issparse(self.examples.source):
             yield sparse.eye(d + 1, d, -1, format="csr")
             return
         for start in range(0, d + 1, _UNITS_AT_ONCE):
             points = np.eye(min(_UNITS_AT_ONCE, d + 1 - start), d, start - 1)
-            yield points if own is None else own.like_rows(points)
+            yield points if original is None else original.like_rows(points)

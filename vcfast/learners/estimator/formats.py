@@ -1,7 +1,7 @@
 """The form in which an estimator gets its examples.
 
-That is the user's own rows and labels. An estimator that fails on those, but works on floats or on
-class codes, gets those instead. Each worker tries the same examples, and so chooses alike.
+That is the user's original rows and labels. An estimator that fails on those, but works on floats
+or on class codes, gets those instead. Each worker tries the same examples, and so chooses alike.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,12 +19,14 @@ from vcfast.learners.estimator.template import Template
 from vcfast.samples import Examples, as_codes
 from vcfast.user_data import as_floats, column_names
 
-#: The most examples on which a form is tried, and the most trials searched for all the classes.
-_MOST_ROWS, _MOST_TRIALS = 10_000, 100
+#: The most examples on which a form is tried.
+_MOST_ROWS = 10_000
+#: The most trials that are searched for a sample with all the classes.
+_MOST_TRIALS = 100
 
 
 class Inputs(Enum):
-    """What X is."""
+    """How X is passed: unchanged, as an array of floats, or as a frame of floats."""
 
     AS_DRAWN = auto()
     FLOATS = auto()
@@ -33,17 +35,17 @@ class Inputs(Enum):
 
 @dataclass(frozen=True)
 class Form:
-    """One way to hand examples over, and to read the answers."""
+    """The types of X and y that an estimator gets, and how to read its predictions."""
 
     inputs: Inputs
     names: list[Any] | None
     #: What the estimator calls each class.
     classes: np.ndarray
-    #: Whether those are the user's own labels, and not codes in their place.
+    #: Whether those are the user's original labels, and not codes in their place.
     own_labels: bool
 
     def differences(self, examples: Examples) -> str:
-        """Say how these examples differ from the user's own, to explain a failure."""
+        """Return remarks on how these examples differ from the user's, to explain a failure."""
         remarks = []
         if examples.original is not None and examples.columns is not None:
             remarks.append("It got prepared numbers, with categories one-hot encoded.")
@@ -56,12 +58,12 @@ class Form:
         return "".join(f"\n{remark}" for remark in remarks)
 
     def cautions(self, examples: Examples, estimator: Any) -> Iterator[str]:
-        """Say where this form, unlike the user's own, may change what the estimator means."""
-        if (own := examples.original) is None:
+        """Yield a warning wherever this form may change what the estimator does with the data."""
+        if (original := examples.original) is None:
             return
         if self.inputs is Inputs.NAMED_FLOATS and examples.columns is None:
             yield "fails on the table's own column types, so it got them all as floats"
-        labels = own.classes.tolist()
+        labels = original.classes.tolist()
         moved = any(label in range(len(labels)) and label != c for c, label in enumerate(labels))
         if not self.own_labels and moved and names_a_label(estimator):
             yield (
@@ -71,13 +73,13 @@ class Form:
             )
 
     def renumbered(self, present: Labels) -> "Form":
-        """Call just these classes 0, 1, 2, ..., as XGBoost asks."""
+        """Return a form that labels just the `present` classes 0, 1, 2, ..., as XGBoost asks."""
         classes = np.full(len(self.classes), -1)
         classes[present] = np.arange(len(present))
         return replace(self, classes=classes, own_labels=False)
 
     def X(self, rows: Any) -> Any:
-        """Convert rows as they were drawn."""
+        """Return drawn rows converted to this form."""
         if self.inputs is Inputs.AS_DRAWN:
             return rows
         if self.inputs is Inputs.FLOATS:
@@ -87,18 +89,18 @@ class Form:
         return pd.DataFrame(as_floats(rows), columns=self.names)
 
     def sample(self, examples: Examples, trial: int, n: int) -> tuple[Any, Any]:
-        """Give X and y of a trial's first n examples."""
+        """Return X and y of a trial's first n examples."""
         rows, codes = examples.of_trial(trial, n)
         if not self.own_labels or examples.original is None:
             return self.X(rows), codes.astype(np.intp) if self.own_labels else self.classes[codes]
         return self.X(rows), examples.original.labels(examples.rows[trial, :n], codes)
 
     def require_predictions(self, model: Any, examples: Examples, trial: int, n: int) -> None:
-        """Have a fit label its own examples. New ones could fail by a new category alone."""
+        """Raise unless a model can predict its training rows. New rows may have new categories."""
         self.codes(model.predict(self.X(examples.of_trial(trial, n)[0])), n)
 
     def codes(self, said: Any, count: int) -> Labels:
-        """Read predicted labels."""
+        """Return the class codes of predicted labels."""
         labels = np.asarray(said).reshape(count)
         codes = np.full(count, -1)
         for code, label in enumerate(self.classes):
@@ -119,7 +121,7 @@ class Offer:
     chosen: Form | None = None
 
     def choose(self, template: Template, config: dict[str, Any]) -> Form:
-        """Find the first form that works. If none does, the first one's failure will show."""
+        """Return the first form that works, or else the first of all, so that its failure shows."""
         if self.chosen is None:
             with Isolation(config).entered():
                 self.chosen = self.chosen or self._first_that_works(template)
@@ -129,7 +131,7 @@ class Offer:
         best, large = self.forms[0], self.sample.rows.shape[1]
         if len(self.forms) == 1 or self._works(template, best, self.small):
             return best
-        # It may only have had too few examples.
+        # The best form may only have had too few examples.
         others = self.forms[1:] if self.small == large else self.forms
         return next((form for form in others if self._works(template, form, large)), best)
 
@@ -146,7 +148,7 @@ class Offer:
 
 
 def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
-    """List the forms for a problem, of which `draw(trial, n)` gives training examples."""
+    """Return the forms to try for a problem, whose training examples ``draw(trial, n)`` gives."""
     forms = _forms(sample := draw(0, 1))
     if len(forms) == 1:
         return Offer(forms, sample, 1)
@@ -163,17 +165,17 @@ def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
 
 
 def _forms(sample: Examples) -> list[Form]:
-    own, X = sample.original, sample.source
+    original, X = sample.original, sample.source
     names = column_names(X) if sample.columns is None else list(sample.columns)
     inputs = [Inputs.AS_DRAWN]
-    if own is None or own.converts:
+    if original is None or original.converts:
         if not (isinstance(X, np.ndarray) and X.dtype == float):
             inputs.append(Inputs.FLOATS)
         if names is not None:
             inputs.append(Inputs.NAMED_FLOATS)
     codes = np.arange(sample.n_classes)
     labels = [(codes, False)]
-    if own is not None and own.y is not None:
-        are_codes = own.classes.dtype == np.intp and (own.classes == codes).all()
-        labels = [(own.classes, True), *([] if are_codes else labels)]
+    if original is not None and original.y is not None:
+        are_codes = original.classes.dtype == np.intp and (original.classes == codes).all()
+        labels = [(original.classes, True), *([] if are_codes else labels)]
     return [Form(kind, names, *classes) for kind in inputs for classes in labels]

@@ -1,6 +1,7 @@
-"""The estimators whose learning curves we cannot measure, or that would mislead.
+"""What a scikit-learn estimator's type and parameters show before any fit.
 
-Recognize the scikit-learn estimators that are linear in their inputs or in polynomials.
+That is whether it is linear in its inputs or in polynomials of them, which outputs it can give, and
+whether its learning curve cannot be measured or would mislead.
 """
 
 import math
@@ -33,6 +34,16 @@ _SCALERS = (
     preprocessing.RobustScaler,
     preprocessing.StandardScaler,
 )
+_OTHER_KINDS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
+_PAIRWISE = ("kernel", "metric", "affinity")
+_GRIDS = ("param_grid", "param_distributions")
+_NEED_GROUPS = (
+    model_selection.GroupKFold,
+    model_selection.GroupShuffleSplit,
+    model_selection.LeaveOneGroupOut,
+    model_selection.LeavePGroupsOut,
+    model_selection.StratifiedGroupKFold,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class LinearForm:
     has_intercept: bool  #: any bias can be fitted
 
     def vc_dim(self, inputs: int) -> int:
-        """Count the independent weights."""
+        """Return the VC dimension, which is the number of independent weights."""
         if self.interactions_only:
             monomials = sum(math.comb(inputs, k) for k in range(self.degree + 1))
         else:
@@ -54,7 +65,7 @@ class LinearForm:
 
 
 def linear_form(estimator: Any) -> LinearForm | None:
-    """Describe a linear model behind scalers and one polynomial expansion; None for any other."""
+    """Return the form of a linear model behind scalers and one polynomial expansion, or None."""
     *transformers, model = _steps(estimator)
     if not _is_linear(model):
         return None
@@ -73,7 +84,7 @@ def linear_form(estimator: Any) -> LinearForm | None:
 
 
 def _is_linear(model: Any) -> bool:
-    """Whether it scores and predicts as a linear model does. A subclass may do either its way."""
+    """Return whether a model keeps a linear classifier's `decision_function` and `predict`."""
     kind = type(model)
     if isinstance(model, SVC | NuSVC) and model.kernel != "linear":
         return False
@@ -94,20 +105,8 @@ def _is_polynomial(step: Any) -> bool:
     return type(step) in kinds and isinstance(step.degree, Integral) and int(step.degree) > 0
 
 
-_OTHER_KINDS = ("regressor", "clusterer", "outlier_detector", "density_estimator")
-_PAIRWISE = ("kernel", "metric", "affinity")
-_GRIDS = ("param_grid", "param_distributions")
-_NEED_GROUPS = (
-    model_selection.GroupKFold,
-    model_selection.GroupShuffleSplit,
-    model_selection.LeaveOneGroupOut,
-    model_selection.LeavePGroupsOut,
-    model_selection.StratifiedGroupKFold,
-)
-
-
 def refuse_unsupported(estimator: Any) -> None:
-    """Say by name what a sweep cannot give to an estimator."""
+    """Raise a ValueError for a non-classifier, or one that needs groups or a pairwise matrix."""
     has_tags = hasattr(estimator, "__sklearn_tags__")
     if has_tags and (kind := get_tags(estimator).estimator_type) in _OTHER_KINDS:
         raise ValueError(f"learner must be a classifier, not the {kind} {estimator!r}")
@@ -140,7 +139,7 @@ def frozen_parts(parts: Iterable[Any]) -> list[str]:
 
 
 def lacks(estimator: Any, methods: Iterable[str]) -> bool:
-    """Whether no fit of it can have any of these methods."""
+    """Return whether no fit of an estimator can have any of these methods."""
     if any(hasattr(estimator, method) for method in methods):
         return False
     # A search can choose a model that has them, and a stack makes its default one when it fits.
@@ -160,7 +159,7 @@ def _changes_methods(grid: Any) -> bool:
 
 
 def scores_pairs(model: Any) -> bool:
-    """Whether its decision function has a column for each pair of classes."""
+    """Return whether a model's decision function has a column for each pair of classes."""
     return any(
         option.name.endswith("decision_function_shape") and str(option.value) == "ovo"
         for option in _parameters(getattr(model, "best_estimator_", model))
@@ -168,7 +167,7 @@ def scores_pairs(model: Any) -> bool:
 
 
 def names_a_label(estimator: Any) -> bool:
-    """Whether an option seems to speak of the label 0 or 1, as a dict of class weights does."""
+    """Return whether a parameter seems to refer to the label 0 or 1, as class weights do."""
     return any(
         (isinstance(option.value, dict) and (0 in option.value or 1 in option.value))
         or (option.name.endswith(("label", "constant")) and option.value is not None)

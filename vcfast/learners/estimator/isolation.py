@@ -1,4 +1,4 @@
-"""Surroundings in which a fit gives the same result in any thread or process."""
+"""A context in which an estimator's fit gives the same result in any thread or process."""
 
 import os
 import sys
@@ -21,16 +21,16 @@ from vcfast.exceptions import CapturedWarning
 
 #: Threads take turns, since a process has one set of warning filters, and one random generator
 #: each for NumPy, liblinear and libsvm.
-_turn = threading.RLock()
+_lock = threading.RLock()
 
 
-def _free_turn() -> None:
-    global _turn
-    _turn = threading.RLock()
+def _reset_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
 
 
-if hasattr(os, "register_at_fork"):  # the thread that holds it does not live on in a child
-    os.register_at_fork(after_in_child=_free_turn)
+if hasattr(os, "register_at_fork"):  # the thread that holds the lock does not live on in a child
+    os.register_at_fork(after_in_child=_reset_lock)
 
 
 class Isolation:
@@ -45,12 +45,12 @@ class Isolation:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        """Take this process's turn. Entering again from within costs nothing."""
+        """Take the process-wide lock and apply the isolation. A nested entry does nothing."""
         if self._thread == threading.get_ident():
             yield
             return
-        turn = _turn
-        while not turn.acquire(timeout=0.1):
+        lock = _lock
+        while not lock.acquire(timeout=0.1):
             interrupts.poll()
         generator = np.random.get_state(legacy=False)  # noqa: NPY002
         self._thread = threading.get_ident()
@@ -59,19 +59,19 @@ class Isolation:
                 _openmp(len(sys.modules)).limit(limits=1),
                 joblib.parallel_config(backend="sequential"),
                 sklearn.config_context(**self.config),
-                self._listening(),
+                self._capturing_warnings(),
             ):
                 yield
         finally:
             self._thread = None
             np.random.set_state(generator)  # noqa: NPY002
-            turn.release()
+            lock.release()
 
     @contextmanager
-    def _listening(self) -> Iterator[None]:
+    def _capturing_warnings(self) -> Iterator[None]:
         show = warnings.showwarning
 
-        def hear(message: Any, category: Any, file: str, line: int, *rest: Any) -> None:
+        def capture(message: Any, category: Any, file: str, line: int, *rest: Any) -> None:
             if threading.get_ident() != self._thread:
                 show(message, category, file, line, *rest)
             elif issubclass(category, ConvergenceWarning):
@@ -80,11 +80,11 @@ class Isolation:
                 self.captured[CapturedWarning(category, str(message), file, line)] += 1
 
         with warnings.catch_warnings(action="always"):
-            warnings.showwarning = hear  # type: ignore[assignment]
+            warnings.showwarning = capture  # type: ignore[assignment]
             yield
 
 
 @lru_cache(maxsize=1)
 def _openmp(modules_loaded: int) -> ThreadpoolController:
-    """Find the OpenMP libraries. That is slow, and only an import can bring another."""
+    """Return the OpenMP libraries' controller. Finding them is slow, and only imports add any."""
     return ThreadpoolController().select(user_api="openmp")

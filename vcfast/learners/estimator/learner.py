@@ -1,4 +1,4 @@
-"""The learner that stands for a user's estimator."""
+"""The learner that wraps a user's scikit-learn estimator."""
 
 import re
 from collections.abc import Sequence
@@ -24,19 +24,19 @@ _METHODS = {"scores": ("decision_function", "predict_proba"), "probabilities": (
 
 @dataclass(frozen=True)
 class Estimator(Learner):
-    """A fresh copy of the estimator for each fit."""
+    """A learner that fits a fresh copy of an estimator to each sample."""
 
     estimator: Any = field()
     #: scikit-learn's settings where the sweep was called; each thread and process has its own.
     config: dict[str, Any] = field(default_factory=sklearn.get_config)
     #: Whether a trial seeds even a `random_state` that the user fixed. Old checkpoints ask that.
     replaces_seeds: bool = False
-    #: The forms in which it may get this sweep's examples.
+    #: The forms in which the estimator may get this sweep's examples.
     offer: formats.Offer | None = None
 
     @classmethod
     def of(cls, estimator: Any) -> "Estimator":
-        """Wrap an unfitted copy, or refuse what cannot be measured."""
+        """Return a learner for an unfitted copy of an estimator, or refuse an unsupported one."""
         inspection.refuse_unsupported(estimator)
         try:
             return cls(sklearn.clone(estimator))
@@ -45,7 +45,7 @@ class Estimator(Learner):
 
     @cached_property
     def needs(self) -> Needs:
-        """It takes the user's own rows, and gives the outputs that it has methods for."""
+        """The estimator takes the original rows, and gives the outputs that it has methods for."""
         lacking = {kind for kind in _METHODS if inspection.lacks(self.estimator, _METHODS[kind])}
         return replace(
             PYTHON_NEEDS,
@@ -56,12 +56,12 @@ class Estimator(Learner):
         )
 
     def prepare(self, draw: Draw, sizes: Indices) -> "Estimator":
-        """Take the examples on which each worker finds the format that the estimator accepts."""
+        """Return a copy with the examples on which each worker finds a form that works."""
         return replace(self, offer=formats.offer(draw, sizes))
 
     @property
     def has_fixed_seeds(self) -> bool:
-        """Whether the user has set any `random_state` within it."""
+        """Whether the user has set any `random_state` within the estimator."""
         return self._template.has_fixed_seeds
 
     @cached_property
@@ -73,7 +73,7 @@ class Estimator(Learner):
         return linear_form(self.estimator)
 
     def theory(self, n_features: int) -> Theory:
-        """Only a linear model has a known class. For any other, the user may give its dimension."""
+        """Return a theory with a VC dimension for a linear model, and without for any other."""
         form = self._linear
         if form is None:
             return Theory({Fact.IN_CLASS})
@@ -87,25 +87,25 @@ class Estimator(Learner):
 
     @property
     def cautions(self) -> Sequence[str]:
-        """A warning of any part that does not learn from the sample."""
+        """A warning for each part of the estimator that does not learn from the sample."""
         return inspection.frozen_parts(self._template.parts)
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Allow for models that keep their examples, and for a fit's copies of them."""
-        width = n_features if self._own is None else self._own.cells_for_each_row
+        """Return the memory, allowing for models that keep their examples or copy them."""
+        width = n_features if self._user_data is None else self._user_data.cells_for_each_row
         return super().memory(width, sizes, 1)._replace(fits=int(sizes.sum()) * (width + 1))
 
     @property
-    def _own(self) -> UserData | None:
+    def _user_data(self) -> UserData | None:
         return None if self.offer is None else self.offer.sample.original
 
     def settings(self) -> Settings:
-        """Name the estimator and its parameters, and hash the names and types of its inputs."""
+        """Return the estimator's name and parameters, and a hash of its inputs' names and types."""
         parameters = {
             f"learner.{name}": re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
             for name, value in self.estimator.get_params(deep=True).items()
         }
-        inputs = self._own and self._own.typed_digest
+        inputs = self._user_data and self._user_data.typed_digest
         return {"learner": type(self.estimator).__name__, **parameters, "inputs": inputs}
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:

@@ -37,7 +37,7 @@ class Template:
         return len(self.parts) + 1
 
     def fresh(self, seeds: Sequence[int]) -> Any:
-        """Make a copy in which each `random_state` that was None has a seed."""
+        """Return a copy of the estimator in which each `random_state` that was None has a seed."""
         parts, seed_choices = copy.deepcopy((self.parts, self._seed_choices))
         for i in self._seeded:
             parts[i].random_state = seeds[i]
@@ -47,7 +47,7 @@ class Template:
 
 
 def _choices(grids: Iterable[dict[Any, Any]], names: Sequence[str]) -> Iterator[list[Any]]:
-    """Find the values that searches try for these parameters, as lists that can be changed."""
+    """Yield the values that searches try for these parameters, as lists that can be changed."""
     for grid in grids:
         for key, values in grid.items():
             if str(key).rpartition("__")[2] in names and isinstance(values, list | tuple):
