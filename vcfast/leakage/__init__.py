@@ -2,8 +2,8 @@
 
 Asking only whether a learner does worse under some split fails, since it does so on half of all
 ordinary tables. So a column or an order must first show that it is a *candidate*, and a small
-forest, the *probe*, then says whether it matters. The thresholds were set on the tuning tables of
-benchmarks/splits.py.
+forest, the *probe*, then measures whether it matters. The thresholds were set on the tuning tables
+of benchmarks/splits.py.
 """
 
 from vcfast.leakage.candidates import Candidate, Column

@@ -1,4 +1,8 @@
-"""Groups and orders whose rows are more alike than a smooth dependence would make them."""
+"""Find groups and orders whose rows are more alike than a smooth dependence would make them.
+
+A *set* is the rows that share one value of a column. A *jump* is how much closer near pairs of rows
+are than farther pairs, on a scale where unrelated rows differ by 1.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -8,29 +12,40 @@ from scipy import special
 
 from vcfast._utils.types import Floats, Indices, Labels
 
-#: A jump in likeness counts from so many standard errors, in a column and in the label.
-_SIGMAS, _LABEL_SIGMAS = 5, 3
+#: The standard errors that a jump must exceed in an input column.
+_SIGMAS = 5
+#: The standard errors that a jump must exceed in the label.
+_LABEL_SIGMAS = 3
 #: The chance that a table without drift shows some.
 _FALSE_DRIFT = 0.01
-#: A jump's heights, where unrelated rows differ by 1.
-_WEAK, _PLAIN, _STRONG = 0.1, 0.25, 0.5
-#: The numbers of equal sets that a column is worth, from which it has many, and enough.
-_MANY, _FEW = 30, 8
-#: A patient has up to so many rows, where a category has more.
+#: The heights of a weak, a plain and a strong jump.
+_WEAK = 0.1
+_PLAIN = 0.25
+_STRONG = 0.5
+#: From this effective number of sets on, a column has many.
+_MANY = 30
+#: The least effective number of sets that can serve as groups.
+_FEW = 8
+#: A patient has up to this many rows, where a category has more.
 _SMALL_SET = 15
-#: Losses in the probe's Brier score.
-_SOME, _MUCH = 0.01, 0.05
-#: An order is cut into so many stretches, to compare them or to take them as groups.
+#: Thresholds for the rise in the probe's Brier score.
+_SOME = 0.01
+_MUCH = 0.05
+#: An order is cut into this many stretches, to compare them or to take them as groups.
 _STRETCHES = 20
-_MOST_PAIRS, _MOST_TRIED, _MOST_GROUPS, _MOST_DATES, _MOST_ORDERS = 1000, 150, 3, 2, 5
-
+_MOST_PAIRS = 1000  # pairs of rows in one comparison
+_MOST_TRIED = 150  # columns tried as groups
+_MOST_GROUPS = 3  # group candidates returned
+_MOST_DATES = 2  # date candidates returned
+_MOST_ORDERS = 5  # columns tried as orders without dates
 
 Form = Literal["text", "whole", "real"]
 #: A "date" is a moment, a "calendar" column counts years or days, and a "time" may be a duration.
 Hint = Literal["owner", "identifier", "date", "calendar", "time", ""]
-#: What a group's column is. A "key" only names the sets, and is no input; so is an "owner", whose
-#: name says so. A "trait" is an input that the sets happen to have. A "code" is a number that the
-#: probe must tell as one or the other. A "category" counts only if the other columns leak too.
+#: The role of a group column. A "key" only names the sets, and is not an input. An "owner" is a key
+#: known by its name, such as patient_id. A "trait" is an input that the sets happen to have. A
+#: "code" is a number that the probe must class as a key or a trait. A "category" counts only if the
+#: other columns leak too.
 Role = Literal["owner", "key", "code", "trait", "category"]
 
 
@@ -42,9 +57,9 @@ class Column(NamedTuple):
     ranks: Indices
     form: Form
     is_input: bool
-    #: What its name or its values say that it holds.
+    #: What the column's name or values suggest that it holds.
     hint: Hint = ""
-    #: Whether its values are nearly all the whole numbers from its least to its greatest.
+    #: Whether the values cover nearly all the whole numbers from the least to the greatest.
     is_serial: bool = False
 
 
@@ -52,16 +67,16 @@ class Candidate(NamedTuple):
     """A way to split, by each row's group or by the rank of its time."""
 
     by: Literal["groups", "time"]
-    #: None for the rows' own order, and for what has no name.
+    #: None for the rows' order in the file, and for stretches of rows taken as groups.
     column: str | None
     codes: Indices
-    #: How much the probe must lose under it, in the Brier score. At 0 it counts in any case.
+    #: How much the probe's Brier score must rise under this split. At 0 the split always counts.
     threshold: float = 0
     role: Role = "key"
 
 
 class Likeness:
-    """Compares pairs of rows in each column, and last in the label."""
+    """Distances between pairs of rows: one for each input column, and a last for the label."""
 
     def __init__(self, inputs: Sequence[Column], y: Labels) -> None:
         self.names, self.y = np.array([column.name for column in inputs]), y
@@ -70,11 +85,14 @@ class Likeness:
             counts = np.bincount(column.ranks + 1)
             middles = (np.cumsum(counts) - counts / 2)[column.ranks + 1]
             self.scores[:, j] = middles / (2**0.5 * middles.std() + 1e-9)
-        self.has_amounts = any(column.ranks.max() >= 2 * _FEW for column in inputs)
+        self.has_numeric_values = any(column.ranks.max() >= 2 * _FEW for column in inputs)
         self.by_chance = 1 - np.sum((np.bincount(y) / len(y)) ** 2) + 1e-9
 
     def distance(self, a: Indices, b: Indices) -> tuple[Floats, Floats]:
-        """Give the mean distances, which are 1 for unrelated rows, and their variances."""
+        """Return the mean distances of rows `a` from rows `b`, and the variances of those means.
+
+        Unrelated rows have a mean distance of 1.
+        """
         squares = self.scores.take(a, axis=0)
         squares -= self.scores.take(b, axis=0)
         squares *= squares
@@ -84,14 +102,20 @@ class Likeness:
         return means, np.maximum(fourth - means**2, 0) / len(a)
 
     def jump(self, rows: Indices, near: Indices, far: Indices) -> tuple[Floats, Floats]:
-        """Give how much more alike near pairs surely are than farther ones, and their distance."""
+        """Return each column's jump, and the mean distances of `rows` from `near`.
+
+        The jump is how much closer `rows` are to `near` than to `far`, or 0 if not significant.
+        """
         (close, one), (apart, other) = self.distance(rows, near), self.distance(rows, far)
         sigmas = np.append(np.full(len(self.names), _SIGMAS), _LABEL_SIGMAS)
         heights = np.minimum(apart, 1) - close
         return heights * (heights > sigmas * np.sqrt(one + other)), close
 
     def drifts(self, time: Indices) -> bool:
-        """Whether stretches of time differ beyond chance, in a column that is not just a clock."""
+        """Return whether stretches of time differ beyond chance, in the label or an input.
+
+        A column that time almost determines is just a clock, and does not count.
+        """
         counts = np.bincount(time)
         stretch = ((np.cumsum(counts) - counts) * _STRETCHES // len(time))[time]
         sizes = np.bincount(stretch)
@@ -110,15 +134,15 @@ class Likeness:
 def group_candidates(
     columns: Sequence[Column], likeness: Likeness, random: np.random.Generator
 ) -> list[Candidate]:
-    """List the likeliest columns in which rows of one value are more alike than of the next.
+    """Return the likeliest group columns, where rows of one value are more alike than of the next.
 
     That tells an identifier from an age, whose next value is nearly as good as the same.
     """
-    found, mixed = [], random.permutation(len(likeness.y))
+    found, shuffled = [], random.permutation(len(likeness.y))
     repeating = [column for column in columns if column.name and _has_sets(column)]
     repeating.sort(key=lambda column: (not column.hint, column.form == "real"))
     for column in repeating[:_MOST_TRIED]:
-        if nominee := _as_groups(column, likeness, mixed, random):
+        if nominee := _as_groups(column, likeness, shuffled, random):
             found.append(nominee)
     if any(candidate.role == "owner" for _, candidate in found):  # then a measurement is no group
         measured = {one.name for one in columns if one.form != "text" and not one.is_serial}
@@ -131,8 +155,8 @@ def _sizes(column: Column) -> Indices:
     return np.bincount(column.ranks[column.ranks >= 0], minlength=1)
 
 
-def _worth(sizes: Indices) -> float:
-    """Count the sets of one size that would hold as many pairs."""
+def _effective_sets(sizes: Indices) -> float:
+    """Return the effective number of sets: how many of equal size would hold as many pairs."""
     return float(sizes.sum() ** 2 / max(sizes @ sizes, 1))
 
 
@@ -142,17 +166,17 @@ def _has_sets(column: Column) -> bool:
     if column.hint == "owner":
         return bool(repeats >= 0.02)
     enough = _MANY if column.form == "real" else _FEW
-    return bool(repeats >= 0.1 and _worth(sizes) >= enough)
+    return bool(repeats >= 0.1 and _effective_sets(sizes) >= enough)
 
 
 def _as_groups(
-    column: Column, likeness: Likeness, mixed: Indices, random: np.random.Generator
+    column: Column, likeness: Likeness, shuffled: Indices, random: np.random.Generator
 ) -> tuple[tuple[float, ...], Candidate] | None:
-    """Give a column's candidate, with the key to rank it by. `mixed` is the rows, shuffled."""
+    """Return a sort key and a column's candidate, or None. `shuffled` is a permutation of rows."""
     ranks, sizes = column.ranks, _sizes(column)
     codes = np.where(ranks < 0, len(sizes) + np.cumsum(ranks < 0) - 1, ranks)
     if column.hint == "owner" and len(sizes) >= _FEW:
-        return (2, -_worth(sizes)), Candidate("groups", column.name, codes, role="owner")
+        return (2, -_effective_sets(sizes)), Candidate("groups", column.name, codes, role="owner")
 
     # A set with nearly all of a class, as the day that a study ended, leaves none to learn from.
     largest = np.bincount(likeness.y[ranks == sizes.argmax()], minlength=likeness.y.max() + 1)
@@ -160,7 +184,7 @@ def _as_groups(
         return None
 
     keys = (ranks + 1).astype(np.min_scalar_type(len(sizes)))  # small ones are sorted by radix
-    order = mixed[np.argsort(keys[mixed], kind="stable")][np.count_nonzero(ranks < 0) :]
+    order = shuffled[np.argsort(keys[shuffled], kind="stable")][np.count_nonzero(ranks < 0) :]
     starts = np.cumsum(sizes) - sizes
     place = np.arange(len(order)) - starts[ranks[order]]
     # A crowded value, such as 0, must not outvote the rest.
@@ -176,7 +200,7 @@ def _as_groups(
     others = np.append(likeness.names != column.name, True)
     height, alike = heights[others].max(), np.maximum(1 - close[others], 0).sum()
 
-    is_code, is_many = column.form != "real", _worth(sizes) >= _MANY
+    is_code, is_many = column.form != "real", _effective_sets(sizes) >= _MANY
     is_regular = is_code and _are_regular(sizes)
     # Such sets are identifiers even if they are numbered by arm, so that the next is alike too.
     if is_regular and (height >= _STRONG or likeness.jump(rows, same, anyone)[0][-1] >= _WEAK):
@@ -195,7 +219,7 @@ def _as_groups(
 
 
 def _has_blocks(column: Column, y: Labels) -> bool:
-    """Whether the labels come in a few blocks along a column, as a trial's arms are numbered."""
+    """Return whether the labels come in a few blocks along a column, as in a trial's arms."""
     return _is_sorted(y[np.lexsort([y, column.ranks])])
 
 
@@ -204,14 +228,14 @@ def _is_sorted(y: Labels) -> bool:
 
 
 def _are_regular(sizes: Indices) -> bool:
-    """Whether there are many small sets, whose sizes are more equal than sampling gives."""
+    """Return whether there are many small sets, with sizes more equal than sampling gives."""
     spread, count = sizes.var() / sizes.mean(), len(sizes)
     are_equal = spread <= 0.5 and special.chdtr(count - 1, count * spread) < 1e-4
     return bool(count >= 20 and 1.5 <= sizes.mean() <= _SMALL_SET and are_equal)
 
 
 def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Candidate]:
-    """List the columns of dates. One counts in any case if the table changes along it."""
+    """Return the splits by date columns. One along which the table drifts has a threshold of 0."""
     found = []
     for column in _timed(columns):
         name: str | None = column.name
@@ -228,13 +252,13 @@ def dated_candidates(columns: Sequence[Column], likeness: Likeness) -> list[Cand
 
 
 def is_in_time_order(columns: Sequence[Column]) -> bool:
-    """Whether a table is sorted by a date, or by a year or the like."""
+    """Return whether a table is sorted by a date, or by a year or the like."""
     dated = (column for column in _timed(columns) if column.hint in ("date", "calendar"))
     return any(np.mean(np.diff(column.ranks) < 0) < 0.01 for column in dated)
 
 
 def _timed(columns: Sequence[Column]) -> list[Column]:
-    """List what may be a time or a row's number, those first that the file follows best."""
+    """Return the columns that may be times or row numbers, the most nearly sorted first."""
     timed = [
         column
         for column in columns
@@ -245,7 +269,10 @@ def _timed(columns: Sequence[Column]) -> list[Column]:
 
 
 def has_past(y: Labels) -> bool:
-    """Whether the first half of the rows has the classes of most of the second, and some change."""
+    """Return whether the first half of the labels has the classes of most of the second half.
+
+    Each half must also have more than one class.
+    """
     past, later = y[: len(y) // 2], y[len(y) // 2 :]
     return bool(np.ptp(past) and np.ptp(later) and np.isin(later, past).mean() > 0.7)
 
@@ -256,7 +283,10 @@ def order_candidate(
     groups: Indices | None,
     random: np.random.Generator,
 ) -> Candidate | None:
-    """Find an order without dates in which neighbours are alike, even from different `groups`."""
+    """Return a split for an undated order whose neighbouring rows are alike, or None.
+
+    Neighbours count only if they are from different `groups`.
+    """
     n = len(likeness.y)
     orders: list[tuple[str | None, Indices]] = [
         (column.name, column.ranks + 1)
@@ -280,7 +310,7 @@ def _neighbours(
 ) -> tuple[float, bool]:
     """Compare neighbours with rows a fortieth of the table apart.
 
-    Sorting by a predictor or by the label makes both kinds of pair alike. Give the share of the
+    Sorting by a predictor or by the label makes both kinds of pair alike. Return the share of the
     columns that wander as in a recording, and whether some column has runs, in a table that is
     neither sorted by its label nor a mere list of its categories' combinations.
     """
@@ -302,4 +332,6 @@ def _neighbours(
     # A second key of the sorting has runs too, but nearly all its steps go one way.
     is_key = turns < 0.15 * np.mean(steps != 0, axis=0)
     has_runs = wanders.any() or np.any(heights[~is_key] >= _PLAIN)
-    return float(wanders.mean()), bool(has_runs and likeness.has_amounts and not _is_sorted(y))
+    return float(wanders.mean()), bool(
+        has_runs and likeness.has_numeric_values and not _is_sorted(y)
+    )

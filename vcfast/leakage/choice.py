@@ -1,4 +1,4 @@
-"""Choose among the candidates, or check the user's own split against them."""
+"""Choose among the candidate splits, or check the user's split against them."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -17,23 +17,25 @@ from vcfast.leakage.candidates import (
 )
 from vcfast.leakage.probe import Gap, Probe
 
-#: A wide table is judged by so many of its inputs, and a short one not at all.
-_MOST_INPUTS, FEWEST_ROWS = 63, 20
+#: A wide table is judged by this many of its inputs, chosen at random.
+_MOST_INPUTS = 63
+#: A table with fewer distinct rows is not checked.
+FEWEST_ROWS = 20
 #: A candidate replaces a likelier one if it loses this many times as much.
 _TIMES_WORSE = 1.5
-#: The least loss in the Brier score at which a leak that remains is named.
+#: The least rise in the Brier score at which a remaining leak is reported.
 _REMAINS = 0.02
 
 
 class Finding(NamedTuple):
-    """A split, and what the probe gives with and without it."""
+    """A candidate split, and the probe's scores with and without that split."""
 
     candidate: Candidate
     gap: Gap
 
 
 class Choice(NamedTuple):
-    """The split to use, None for rows; and a leak that it leaves."""
+    """The split to use, or None to split by rows, and any leak that remains."""
 
     split: Finding | None
     leak: Finding | None
@@ -47,9 +49,9 @@ def choose(
     given: Candidate | None,
     allowed: Sequence[str],
 ) -> Choice:
-    """Find the split that leaks least, of the `allowed` kinds, unless one is `given`.
+    """Return the split that leaks least, of the `allowed` kinds, unless one is `given`.
 
-    The probe gets only the `distinct` rows, since every split keeps copies together.
+    The probe gets only the `distinct` rows, since every split keeps duplicate rows together.
     """
     if len(distinct) < FEWEST_ROWS or not any(column.is_input for column in columns):
         return Choice(None, None)
@@ -64,7 +66,7 @@ def choose(
         return Finding(candidate, probe.gap(candidate, within))
 
     def best(nominees: Iterable[Candidate]) -> Finding | None:
-        """Give the first that matters, unless a later one loses far more."""
+        """Return the first candidate that reaches its threshold, unless a later loses far more."""
         chosen = None
         for one in map(measured, nominees):
             least = one.candidate.threshold + (_TIMES_WORSE * chosen.gap.loss if chosen else 0)
@@ -74,7 +76,7 @@ def choose(
 
     def remains(leak: Finding | None, split: Finding | None) -> Finding | None:
         if leak and split:
-            if _keeps_apart(split.candidate, leak.candidate):
+            if _respects(split.candidate, leak.candidate):
                 return None
             leak = measured(leak.candidate, split.candidate)
         return leak if leak and leak.gap.loss >= max(_REMAINS, leak.candidate.threshold) else None
@@ -96,9 +98,9 @@ def choose(
 
 
 def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -> bool:
-    """Whether to split by groups where an order matters too.
+    """Return whether to split by groups where an order matters too.
 
-    An order that counts in any case gives way only to owners, and to keys that `leak` across it.
+    An order with a threshold of 0 gives way only to owners, and to keys that `leak` across it.
     """
     if order is None or groups.candidate.role == "owner":
         return True
@@ -108,8 +110,8 @@ def _comes_first(groups: Finding, order: Finding | None, leak: Finding | None) -
     return is_key or groups.gap.loss > order.gap.loss
 
 
-def _keeps_apart(split: Candidate, other: Candidate) -> bool:
-    """Whether a split parts hardly any of another's groups, or has its order in time."""
+def _respects(split: Candidate, other: Candidate) -> bool:
+    """Return whether `split` keeps nearly all of `other`'s groups whole, or follows its order."""
     if other.by == "time":
         if split.by == "time":
             return bool(

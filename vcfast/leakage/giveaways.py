@@ -1,4 +1,4 @@
-"""Columns that give the label away, as those do that are recorded only after it."""
+"""Detect target leakage: columns that give the label away, as those recorded after it do."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,14 +9,16 @@ import pandas as pd
 from vcfast._utils import checks
 from vcfast._utils.types import Indices
 
-_SAMPLE = 5000  # enough rows to see it in
+#: The number of rows examined, which is enough to show such a column.
+_SAMPLE = 5000
+#: A column gives the label away if `_changes_of_label` is below this.
 _FEW_CHANGES = 0.1
 
 
 def giveaways(
     columns: Any, y: Any, groups: Indices | None, spell: Callable[..., str]
 ) -> Iterator[str]:
-    """Warn of each of a frame's or a dict's columns that settles the label by itself."""
+    """Yield a warning that names any columns, of a frame or a dict, that alone settle the label."""
     sample, telling = np.random.default_rng(0).permutation(len(y))[:_SAMPLE], []
     for name, column in columns.items():
         is_numbers = column.dtype.kind in "biuf"
@@ -38,7 +40,7 @@ def giveaways(
 
 
 def _changes_of_label(values: Any, y: Indices) -> float:
-    """Sort the rows by a column, and give how often the label changes, as a share of chance.
+    """Return how often the label changes along the sorted `values`, as a share of chance.
 
     A step from one frequent value to the next is not counted, so that categories fit too.
     """

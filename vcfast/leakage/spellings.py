@@ -1,4 +1,4 @@
-"""Misspelt groups. A patient who counts as two stands on both sides of a split."""
+"""Merge misspelt group names. A patient who counts as two can be on both sides of a split."""
 
 import re
 from collections import defaultdict
@@ -12,22 +12,26 @@ import pandas as pd
 from vcfast._utils import checks
 from vcfast._utils.types import Indices
 
-#: Rows are alike from so many standard errors on.
-_SIGMAS, _DRAWS = 3.5, 20
+#: Groups with similar names must be closer than random groups by this many standard errors.
+_SIGMAS = 3.5
+#: The number of draws of random groups for that comparison.
+_DRAWS = 20
 #: A form of name is rare below this share of the rows.
 _RARE = 0.2
-#: Two parts of one group lie apart by a chi-square of up to about so many times its mean.
+#: Two parts of one group lie apart by a chi-square of up to about this many times its mean.
 _WIDEST = 4
-_MOST_NAMES, _LONGEST_NAME, _MOST_NEIGHBOURS = 50_000, 40, 30
+_MOST_NAMES = 50_000  # with more groups, none are merged
+_LONGEST_NAME = 40  # characters of a name that are compared
+_MOST_NEIGHBOURS = 30  # names compared for each shortened form
 
 
 def _shortened(name: str) -> set[str]:
-    """Give a name less each of its letters. Two names share one if they are one slip apart."""
+    """Return a name and its one-letter deletions. Names that are one typo apart share one."""
     return {name[:i] + name[i + 1 :] for i in range(len(name) + 1)}
 
 
 def are_one_slip_apart(a: str, b: str) -> bool:
-    """Whether two labels differ by one slip inside one word, as benign and bengin do."""
+    """Return whether two labels differ by one typo inside one word, as benign and bengin do."""
     one, other = ([w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|.", x)] for x in (a, b))
     differing = [(x, y) for x, y in zip_longest(one, other, fillvalue="") if x != y]
     return len(differing) == 1 and all(
@@ -38,12 +42,12 @@ def are_one_slip_apart(a: str, b: str) -> bool:
     )
 
 
-def joined(groups: Indices, names: Any, columns: Sequence[Any], said: list[str]) -> Indices:
-    """Join each misspelt group to the likest of those whose names are one slip from its own.
+def joined(groups: Indices, names: Any, columns: Sequence[Any], messages: list[str]) -> Indices:
+    """Return `groups` with each misspelt group merged into the most similar one a typo away.
 
-    That is done only if the rows bear it out: they must be more like those groups than like as many
-    others, and as like as a group's own rows are, in the `columns`, which include the label.
-    `names` has each row's group as spelled. What was joined is added to `said`.
+    Groups are merged only if the data agrees. In `columns`, which include the label, they must be
+    closer to each other than to random groups, and about as close as two parts of one group.
+    `names` has each row's group as spelled. A note of the merges is appended to `messages`.
     """
     sizes, firsts = np.bincount(groups), np.unique(groups, return_index=True)[1]
     if len(sizes) > _MOST_NAMES:
@@ -59,8 +63,8 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any], said: list[str])
     for i, near in neighbours.items():
         others = (i + random.integers(1, len(sizes), (_DRAWS, len(near)))) % len(sizes)
         distances = np.linalg.norm(centres[np.vstack([near, others])] - centres[i], axis=2)
-        own, *by_chance = distances.min(axis=1)
-        lead, variance = lead + np.mean(by_chance) - own, variance + np.var(by_chance)
+        nearest, *by_chance = distances.min(axis=1)
+        lead, variance = lead + np.mean(by_chance) - nearest, variance + np.var(by_chance)
         j = near[distances[0].argmin()]
         chi_square = np.sum((centres[i] - centres[j]) ** 2 / within) / (1 / sizes[i] + 1 / sizes[j])
         if chi_square <= _WIDEST * (len(columns) + 2):
@@ -68,12 +72,14 @@ def joined(groups: Indices, names: Any, columns: Sequence[Any], said: list[str])
     pairs = [f"{spelled[i]} = {spelled[j]}" for i, j in enumerate(target) if i != j]
     if lead < _SIGMAS * variance**0.5 or not pairs:
         return groups
-    said.append(f"groups whose names and rows are alike count as one: {checks.quoted(pairs, 8)}")
+    messages.append(
+        f"groups whose names and rows are alike count as one: {checks.quoted(pairs, 8)}"
+    )
     return np.unique(target[target][groups], return_inverse=True)[1]
 
 
 def _neighbours(names: list[str], sizes: Indices) -> dict[int, list[int]]:
-    """List for each group that may be misspelt those whose names are one slip from its own.
+    """Return, for each group that may be misspelt, the groups whose names are one typo away.
 
     P001 and P002 are two patients. So a name must have a rarer form than its neighbours, as PO01
     has, or else be the only neighbour of a name with more rows.
@@ -100,6 +106,6 @@ def _neighbours(names: list[str], sizes: Indices) -> dict[int, list[int]]:
 
 
 def _scores(column: Any) -> Any:
-    """Give a column's ranks, with a mean of 0 and a variance of 1."""
+    """Return a column's ranks, scaled to a mean of 0 and a variance of 1."""
     ranks = pd.Series(pd.factorize(column, sort=column.dtype.kind in "iuf")[0]).rank().to_numpy()
     return (ranks - ranks.mean()) / (ranks.std() + 1e-9)

@@ -1,4 +1,4 @@
-"""What `plan` returns."""
+"""`Answer`, the result of `plan`."""
 
 import html
 import math
@@ -47,7 +47,7 @@ class Answer(Value):
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
 
     def to_dict(self) -> dict[str, Any]:
-        """Give the answer as answer.json holds it.
+        """Return the answer as answer.json holds it.
 
         Returns
         -------
@@ -79,14 +79,14 @@ class Answer(Value):
         Returns
         -------
         Path
-            The page's.
+            The path of the page.
         """
         from vcfast.report import files
 
         return files.save(self.as_report(), Path(path))
 
     def as_report(self, delta: float = 0.05) -> Report:
-        """Lay the answer out as blocks. `delta` sets the quantile of the CSV files."""
+        """Return the answer as a `Report`. `delta` sets the quantile of the CSV files."""
         return page.report(self._text, self.to_dict(), delta)
 
 

@@ -1,4 +1,4 @@
-"""The one path from a table to what is measured: its columns, split, sizes and trials."""
+"""Decide what to measure on a table: the columns, the split, the sizes and the trials."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -14,7 +14,7 @@ from vcfast.learners.trees import Trees
 from vcfast.metrics.catalogue import as_metrics
 from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
 from vcfast.planning.question import Question, ask, has_untested_class
-from vcfast.planning.split import Split, Wishes, described, find_split
+from vcfast.planning.split import Split, SplitOptions, described, find_split
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
@@ -23,21 +23,26 @@ from vcfast.reading.roles import Options, split
 from vcfast.sweeps import SweepOptions
 from vcfast.sweeps.defaults import affordable_trials, largest_size
 
-#: A table's own luck sets the range; these many trials widen it by 2% and by 7%.
-_MOST_TRIALS, _MOST_SLOW_TRIALS, _FEWEST_TRIALS = 80, 20, 6
+#: The table's sampling error sets the range; stopping at this many trials widens it by 2%.
+_MOST_TRIALS = 80
+#: The limit for a scikit-learn estimator, which widens the range by 7%.
+_MOST_SLOW_TRIALS = 20
+_FEWEST_TRIALS = 6
 #: An estimator's work is counted as a forest's: rows × √(features × classes / 2). Beyond this much,
 #: its trials fall as the root of the work, so that a large table still gets a few.
 _SMALL_WORK = 2800
 _SMALLEST_SIZE = 16
-#: Up to this share of the rows are left out for want of a group that was found, not given.
+#: Rows with a missing value in a detected group column are left out, up to this share of all rows.
 _MOST_BLANKS = 0.2
 #: The length of the period after a table in time order, as a share of the table's.
 _NEXT_PERIOD = 1 / 3
+#: The fields of `Request` that apply to a `Table`, which has settled the rest.
+_TABLE_FIELDS = {"group", "time", "independent", "keep", "metric", "target", "at", "assurance"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request(Options):
-    """All that a user may say of a table and ask of it, in the commands and in Python alike."""
+    """The options for reading a table and planning from it, shared by the commands and `plan`."""
 
     label: Any = None
     time: Any = None
@@ -51,10 +56,6 @@ class Request(Options):
     assurance: float | None = None
 
 
-#: What a request may say of a `Table`, which has settled the rest.
-_OF_A_TABLE = {"group", "time", "independent", "keep", "metric", "target", "at", "assurance"}
-
-
 class Design(NamedTuple):
     """A table with its split, the sizes to train on, and what was asked and assumed."""
 
@@ -66,9 +67,9 @@ class Design(NamedTuple):
 def design(
     source: Any, request: Request, spell: Spelling = keyword, for_estimator: bool = False
 ) -> Design:
-    """Take a path, a frame or a `Table` to its columns, its split and its sizes.
+    """Return the design for a path, a frame or a `Table`: its columns, split and sizes.
 
-    `spell` writes the options that it advises.
+    `spell` formats the options that the messages suggest.
     """
     pilot = _pilot(source, request, spell, for_estimator)
     if not pilot.inputs and pilot.unused:
@@ -87,8 +88,8 @@ def design(
         return Design(population, sizes(population), replace(question, split=summary))
 
     group = request.group if table is source else None  # the reader has read any other
-    wishes = Wishes(group, request.time, request.independent, spell)
-    found = find_split(pilot, wishes, rows.first_duplicates)
+    split_options = SplitOptions(group, request.time, request.independent, spell)
+    found = find_split(pilot, split_options, rows.first_duplicates)
     is_found_key = found.by == "groups" and found.is_key and not found.is_given
     if (
         is_found_key
@@ -118,7 +119,7 @@ def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) 
             )
     if isinstance(source, Table):
         for field in fields(request):
-            if field.name not in _OF_A_TABLE and getattr(request, field.name) != field.default:
+            if field.name not in _TABLE_FIELDS and getattr(request, field.name) != field.default:
                 raise ValueError(f"{field.name} is for a frame or a path, and not for a Table")
         return pilot_of(source, split(request.keep), for_estimator)
     if request.label is None:
@@ -132,13 +133,13 @@ def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) 
     if sampling == "groups" and not request.group:
         needs = f"needs {spell('--group', 'COLUMN')}, which names each row's group"
         raise ValueError(f"{spell('--sampling', 'groups')} {needs}")
-    drawing = {"test_size": request.test_size, "scale": request.scale}
+    table_options = {"test_size": request.test_size, "scale": request.scale}
     sampling = None if is_population else sampling
-    return read_pilot(source, request.label, request, spell, sampling=sampling, **drawing)
+    return read_pilot(source, request.label, request, spell, sampling=sampling, **table_options)
 
 
 def _sampling(pilot: Pilot, by: str) -> str | None:
-    """Draw samples as a study would collect them, and keep the classes' shares where that can."""
+    """Return the sampling that a study would use: by groups, or stratified where possible."""
     if by != "rows":
         return "groups" if by == "groups" else None
     if has_untested_class(pilot.table):
@@ -155,7 +156,7 @@ def _question(
     spell: Spelling,
     found: Split | None = None,
 ) -> Question:
-    """Check what was asked, and add what was read and assumed."""
+    """Return the checked question, with what was read and assumed about the table."""
     key, groups = found.column if found else None, table.groups
     leak = found and found.choice.leak
     if leak and leak.candidate.by == "groups" and len(leak.candidate.codes) == len(table.labels):
@@ -180,7 +181,10 @@ def _question(
 
 
 def sizes(table: Table | Finite) -> list[int]:
-    """Halve the largest size again and again; more finely where the extension rests on it."""
+    """Return training sizes that halve from the largest.
+
+    The steps are finer among the large sizes, on which the extrapolation rests.
+    """
     largest = largest_size(table)
     fine = largest / 2 ** np.arange(0, 3.5, 0.5)
     coarse = largest / 2.0 ** np.arange(4, 9)
@@ -191,10 +195,10 @@ def sizes(table: Table | Finite) -> list[int]:
 def sweep_options(
     table: Table | Finite, learners: Mapping[str, Learner], shared: SweepOptions, question: Question
 ) -> dict[str, SweepOptions]:
-    """Give each learner its trials, unless `shared` has them, and the metrics that it needs.
+    """Return each learner's options: its metrics, and its trials unless `shared` sets them.
 
-    All get the same trials, and so the same samples, but an estimator may stop sooner. The question
-    is told which learners are logistic models.
+    All learners get the same trials, and so the same samples, but an estimator may stop sooner.
+    Each binary logistic model's number of parameters is recorded in `question.parameters`.
     """
     assert shared.sizes is not None
     largest, asked = int(checks.sizes(shared.sizes)[-1]), as_metrics(shared.metrics)
@@ -219,7 +223,7 @@ def sweep_options(
 
 
 def _trials(learner: Learner, rows: int, features: int, table: Table | Finite) -> int:
-    """Choose the trials by the size of the work, and never by the clock."""
+    """Return a number of trials that depends on the size of the work, and never on the clock."""
     if not isinstance(learner, Trees):
         features = min(features, rows)  # a wide table is solved in the span of its rows
     if learner.needs.raw_inputs:

@@ -1,4 +1,4 @@
-"""The numbers of an answer: each learner's level, its extension, and its need."""
+"""The numbers of an answer: a learner's score, its extrapolation, and the examples needed."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from vcfast.planning.question import Question
 
 @dataclass(frozen=True)
 class Rules:
-    """What the rules for a logistic model ask for."""
+    """The sample sizes that two rules of thumb give for a logistic model."""
 
     parameters: int
     r2: float
@@ -48,14 +48,14 @@ class Forecast:
 
     @cached_property
     def so_far(self) -> dict[int, Band]:
-        """The levels at about a quarter, a half and all of the largest size."""
+        """The measured values at about a quarter, a half and all of the largest size."""
         sizes = self.measured.sizes
         nearest = sorted({int(abs(np.log(sizes * times / self.n)).argmin()) for times in (4, 2, 1)})
         return {int(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest}
 
     @property
     def shortfall(self) -> float:
-        """How far it is from perfect at the largest size."""
+        """The learner's distance from a perfect score, at the largest size."""
         loss = float(self.measured.mean[-1])
         return abs(loss) if self.scale.two_sided else loss
 
@@ -71,7 +71,7 @@ class Forecast:
 
     @cached_property
     def needed(self) -> ExamplesNeeded | None:
-        """The examples for the target; None if there is none, or if guessing meets it."""
+        """The examples needed for the target; None without a target, or if guessing meets it."""
         question = self._question
         if question.target is None or self.guessing_suffices:
             return None
@@ -79,24 +79,24 @@ class Forecast:
 
     @cached_property
     def back_test(self) -> BackTest | None:
-        """The largest size, as the smaller ones predict it."""
+        """The value at the largest size as predicted from smaller ones, if the curve extends."""
         return None if self.no_extension else back_test(self.measured)
 
     def beside(self, other: "Forecast") -> "Forecast":
-        """Give its forecast from only the samples that another learner had too."""
+        """Return this learner's forecast from only the trials that `other` had too."""
         if self.record.trials <= other.record.trials:
             return self
         return Forecast(self.name, self.record.first(other.record.trials), self._question)
 
     def lead_over(self, other: "Forecast") -> Band:
-        """Say how much better it is than another learner, at the largest size."""
+        """Return this learner's lead over `other` at the largest size, with its range."""
         table = differences(other.record, self.record, self._question.metric)
         mean, *ends = np.sign(self.scale.step) * table[["difference", "low", "high"]].iloc[-1]
         return Band(float(mean), float(min(ends)), float(max(ends)))
 
     @property
     def rules(self) -> Rules | None:
-        """Riley's number and ten events for each variable, if it is a logistic model."""
+        """The sizes by Riley's criteria and by ten events per variable; None if neither applies."""
         question = self._question
         parameters = question.parameters.get(self.name)
         if parameters is None or self.record.settings["sampling"] == "balanced":

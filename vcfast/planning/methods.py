@@ -1,4 +1,4 @@
-"""A paragraph for a proposal, which says how this run found its answer."""
+"""The methods paragraph for a proposal, which says how a plan's answer was found."""
 
 from importlib import metadata
 
@@ -27,13 +27,13 @@ _MODELS = {
 }
 
 
-def paragraph(said: AnswerText) -> str:
-    """Describe the pilot, the measurement, the extension and the result."""
-    return " ".join([*_measurement(said), *_result(said)])
+def paragraph(text: AnswerText) -> str:
+    """Return a paragraph on the pilot, the measurement, the extrapolation and the result."""
+    return " ".join([*_measurement(text), *_result(text)])
 
 
-def _measurement(said: AnswerText) -> list[str]:
-    question, record = said.question, said.best.record
+def _measurement(text: AnswerText) -> list[str]:
+    question, record = text.question, text.best.record
     settings, events = record.settings, question.classes[question.rarest]
     label = f"{question.source['label']} = " if question.source else "class "
     rare = f"{words.counted(events, 'row')} had the event ({label}{question.rarest})"
@@ -45,7 +45,7 @@ def _measurement(said: AnswerText) -> list[str]:
     if question.groups:
         rare += f", in {question.groups_with_events:,} of the groups"
     outcome = f" of {question.source['label']}" if question.source else ""
-    learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in said.forecasts]
+    learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in text.forecasts]
     whole = ", in whole groups," if question.groups and question.split["by"] != "time" else ""
     held_out, about = settings["test_size"], "about " * bool(whole)
     if record.design and settings.get("untested_rows"):
@@ -53,11 +53,11 @@ def _measurement(said: AnswerText) -> list[str]:
     parts = [
         f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
         f"{question.columns:,} predictors{outcome}; {rare}.",
-        _split(said),
+        _split(text),
         f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
         f"{words.listed(learners)}.",
         f"Each repeat held out {about}{held_out:,} rows{whole} to measure the "
-        f"{said.metric.title}, and trained on samples of {record.sizes[0]:,} to "
+        f"{text.metric.title}, and trained on samples of {record.sizes[0]:,} to "
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
     if question.source.get("filled"):
@@ -65,11 +65,11 @@ def _measurement(said: AnswerText) -> list[str]:
             "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
             "column."
         )
-    if any(one.record.settings.get("clipped_cells") for one in said.forecasts):
+    if any(one.record.settings.get("clipped_cells") for one in text.forecasts):
         parts.append("For the linear models, extreme values were clipped before standardizing.")
     periods = ", and for periods that differ" if question.split["by"] == "time" else ""
     parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
-    if any(forecast.ahead for forecast in said.forecasts):
+    if any(forecast.ahead for forecast in text.forecasts):
         checked = "checked on public tables up to 20 times the largest measured size"
         if question.split["by"] == "time":
             checked = "not checked on tables in time order"
@@ -81,24 +81,24 @@ def _measurement(said: AnswerText) -> list[str]:
     return parts
 
 
-def _split(said: AnswerText) -> str:
-    split, settings = said.question.split, said.best.record.settings
+def _split(text: AnswerText) -> str:
+    split, settings = text.question.split, text.best.record.settings
     of = f" ({split['column']})" if split["column"] else ""
-    text = {
+    sentences = {
         "rows": "We split it by rows, taking them as independent.",
         "groups": f"We split it by groups{of}, so that each model was tested on new groups.",
         "time": f"We split it by time{of}, so that each model was trained on earlier rows and "
         "tested on those that followed.",
     }[split["by"]]
     if settings.get("copies"):
-        text += " Identical rows stayed on one side of each split."
+        sentences += " Identical rows stayed on one side of each split."
     if settings.get("untested_rows"):
-        text += " Groups far larger than the others were used only for training."
+        sentences += " Groups far larger than the others were used only for training."
     if split["leak"]:
-        text += (
+        sentences += (
             " A check found that related rows lie on both sides, so the results may be optimistic."
         )
-    return text
+    return sentences
 
 
 def _model(forecast: Forecast) -> str:
@@ -109,40 +109,40 @@ def _model(forecast: Forecast) -> str:
     return f"{model} with a ridge of {settings['ridge']:g}" if settings.get("ridge") else str(model)
 
 
-def _result(said: AnswerText) -> list[str]:
-    best, metric = said.best, said.metric
+def _result(text: AnswerText) -> list[str]:
+    best, metric = text.best, text.metric
     parts = [
         f"With {best.n:,} training rows, the {best.name} model had {metric.named(best.now.mean)} "
         f"(95% range: {metric.span(best.now)})."
     ]
-    if best.ahead and (n := said.question.at[-1]) > best.n:
+    if best.ahead and (n := text.question.at[-1]) > best.n:
         ahead = best.ahead[n]
         parts.append(f"With {n:,} we expect {metric.ranged(ahead)}.")
-    for forecast in said.forecasts:
+    for forecast in text.forecasts:
         if forecast.needed:
-            parts.append(_need(said, forecast))
+            parts.append(_need(text, forecast))
         if (rules := forecast.rules) and rules.riley:
             parts.append(
                 f"For the {forecast.name} model, the criteria of Riley et al. (2020) ask for "
                 f"{rules.riley:,} rows ({rules.parameters:,} parameters, Cox–Snell R² of "
-                f"{rules.r2:.2g} on held-out rows).{said.rules_with_groups()}"
+                f"{rules.r2:.2g} on held-out rows).{text.rules_with_groups()}"
             )
         if forecast.against_guessing:
             parts.append(f"On this pilot the {forecast.name} model {forecast.against_guessing}.")
     return [*parts, "Rows for validating the final model come on top of these."]
 
 
-def _need(said: AnswerText, forecast: Forecast) -> str:
-    needed, goal, model = forecast.needed, said.goal(), f"the {forecast.name} model"
+def _need(text: AnswerText, forecast: Forecast) -> str:
+    needed, goal, model = forecast.needed, text.goal(), f"the {forecast.name} model"
     assert needed is not None
     if needed.status == "unreachable":
         return f"We do not expect {model} to reach {goal} with {horizon(forecast.record):,} rows."
     if needed.n is None:
         return f"The pilot does not show how many rows {model} needs for {goal}."
     if needed.n == forecast.measured.sizes[0]:
-        return f"With the smallest sample, {said.examples(needed.n)}, {model} already had {goal}."
+        return f"With the smallest sample, {text.examples(needed.n)}, {model} already had {goal}."
     high = f"{needed.high:,}" if needed.high else "no upper limit"
     return (
-        f"For {goal}, {model} needs about {said.examples(needed.n)}; this is {needed.status}, with "
+        f"For {goal}, {model} needs about {text.examples(needed.n)}; this is {needed.status}, with "
         f"a range from {needed.low:,} to {high}."
     )

@@ -1,7 +1,4 @@
-"""An answer's page, and the files beside it.
-
-The learners' curves with their extensions, in one figure.
-"""
+"""An answer's report: the page, its figure of learning curves, and the files beside it."""
 
 from __future__ import annotations
 
@@ -28,12 +25,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def draw(said: AnswerText, ax: Axes) -> None:
-    """Draw each learner, the target, guessing, and the size that was found."""
-    question, best = said.question, said.best
-    needs = [one.needed.n for one in said.forecasts if one.needed and one.needed.n]
+def draw(text: AnswerText, ax: Axes) -> None:
+    """Draw each learner's curve, the target, the guessing baseline and the size needed."""
+    question, best = text.question, text.best
+    needs = [one.needed.n for one in text.forecasts if one.needed and one.needed.n]
     end = max([2 * best.n, *question.at, *(1.2 * n for n in needs)])
-    for forecast, colour, marker in zip(said.forecasts, style.colours(), cycle(style.MARKERS)):
+    for forecast, colour, marker in zip(text.forecasts, style.colours(), cycle(style.MARKERS)):
         n, (mean, low, high) = forecast.measured.sizes, forecast.band
         ax.plot(
             n, mean, marker=marker, markersize=3.5, color=colour, label=style.shown(forecast.name)
@@ -44,12 +41,12 @@ def draw(said: AnswerText, ax: Axes) -> None:
             ax.plot(further, ahead.mean, "--", color=colour)
             n, low, high = np.r_[n, further], np.r_[low, ahead.low], np.r_[high, ahead.high]
         ax.fill_between(n, low, high, color=colour, alpha=0.14, linewidth=0)
-    if any(forecast.ahead for forecast in said.forecasts):
+    if any(forecast.ahead for forecast in text.forecasts):
         ax.plot([], [], "--", color=style.GREY, label="extension")
     if best.baseline is not None:
-        _draw_guessing(ax, best.baseline, f"guessing, {said.metric.value(best.baseline)}")
+        _draw_guessing(ax, best.baseline, f"guessing, {text.metric.value(best.baseline)}")
     if question.target is not None:
-        label = f"target, {said.metric.value(question.target, exact=True)}"
+        label = f"target, {text.metric.value(question.target, exact=True)}"
         ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
         if best.scale.two_sided:
             ax.axhline(
@@ -59,9 +56,9 @@ def draw(said: AnswerText, ax: Axes) -> None:
         share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
         label = f"needed{share}: about {min(needs):,} rows"
         ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
-    style.finish(ax, "training rows", said.metric.title, log="x")
+    style.finish(ax, "training rows", text.metric.title, log="x")
     ax.yaxis.label.set_parse_math(False)
-    if said.metric.in_percent:
+    if text.metric.in_percent:
         ax.set_ylim(bottom=0)
         ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
     if best.scale.two_sided and best.scale.best > 0:  # a small sample's value can be huge
@@ -69,7 +66,7 @@ def draw(said: AnswerText, ax: Axes) -> None:
 
 
 def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
-    """Draw its line, unless that would flatten the curves."""
+    """Draw the guessing baseline, unless including it would flatten the curves."""
     low, high = ax.get_ylim()
     if abs(baseline - (low + high) / 2) > high - low:
         ax.plot([], [], " ", label=f"{label}, is off the scale")
@@ -79,9 +76,9 @@ def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
     ax.autoscale_view()
 
 
-def report(said: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report:
-    """Make a plan's report. `numbers` become answer.json."""
-    question, records = said.question, {one.name: one.record for one in said.forecasts}
+def report(text: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report:
+    """Return a plan's report. `numbers` become answer.json."""
+    question, records = text.question, {one.name: one.record for one in text.forecasts}
     summaries = {
         name: {metric: summarize(record, delta, metric) for metric in record.metrics}
         for name, record in records.items()
@@ -90,29 +87,29 @@ def report(said: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report
     return Report(
         title="Sample size"
         + (f" for {question.source['file']}" if "file" in question.source else ""),
-        blocks=list(_page(said)),
-        summary=said.answer(),
+        blocks=list(_page(text)),
+        summary=text.answer(),
         files={"answer.json": answer, **tables.summary_tables(summaries)},
         about=tables.about(records),
     )
 
 
-def _page(said: AnswerText) -> Iterator[Block]:
-    question = said.question
+def _page(text: AnswerText) -> Iterator[Block]:
+    question = text.question
     picture = Picture(
         "plan",
-        f"The {said.metric.title} by the size of the training sample",
+        f"The {text.metric.title} by the size of the training sample",
         "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
         "which allow for the sampling error of this pilot; only a larger one narrows them.",
-        partial(draw, said),
+        partial(draw, text),
     )
     label = f" to predict {question.source['label']}" if question.source else ""
     yield Heading(f"How many examples are needed{label}?", level=1)
     yield from (Text(f"{words.capitalized(line)}.") for line in question.split["lines"])
-    yield Group([Group(said.answer(), "answer"), picture], "pair")
-    yield from (_sizes(said), _back_test(said))
-    yield from (Heading("Methods, for a proposal", level=3), Text(methods.paragraph(said), "quote"))
-    if said.warnings():
+    yield Group([Group(text.answer(), "answer"), picture], "pair")
+    yield from (_sizes(text), _back_test(text))
+    yield from (Heading("Methods, for a proposal", level=3), Text(methods.paragraph(text), "quote"))
+    if text.warnings():
         yield Text(
             "Before you use this paragraph, settle the warnings at the top of the page, or report "
             "them beside it.",
@@ -121,8 +118,8 @@ def _page(said: AnswerText) -> Iterator[Block]:
     yield data_listing(question)
 
 
-def _sizes(said: AnswerText) -> Listing:
-    question, metric, largest = said.question, said.metric, said.best.n
+def _sizes(text: AnswerText) -> Listing:
+    question, metric, largest = text.question, text.metric, text.best.n
 
     def cells(forecast: Forecast, n: int) -> list[str]:
         if n in forecast.so_far:
@@ -132,25 +129,25 @@ def _sizes(said: AnswerText) -> Listing:
         return [metric.ranged(ahead), metric.gain(ahead) if n > largest else ""]
 
     rows = []
-    for n in sorted({*said.best.so_far, *question.at}):
-        counts = [f"{count:,}" for count in (n, *said.counts(n)) if count is not None]
-        rows.append([*counts, *(cell for one in said.forecasts for cell in cells(one, n))])
+    for n in sorted({*text.best.so_far, *question.at}):
+        counts = [f"{count:,}" for count in (n, *text.counts(n)) if count is not None]
+        rows.append([*counts, *(cell for one in text.forecasts for cell in cells(one, n))])
     header = ["training rows", "events" if len(question.classes) == 2 else "of the rarest class"]
-    header += ["groups", f"groups with {said.event}"] if question.groups else []
-    header += [title for one in said.forecasts for title in (one.name, "its gain")]
+    header += ["groups", f"groups with {text.event}"] if question.groups else []
+    header += [title for one in text.forecasts for title in (one.name, "its gain")]
     note = (
-        f"Each learner's mean {said.metric.title} and its gain over {largest:,} rows, "
+        f"Each learner's mean {text.metric.title} and its gain over {largest:,} rows, "
         "with their 95% ranges."
     )
-    if len({one.record.trials for one in said.forecasts}) > 1:
-        each = words.listed([f"{one.name} {one.record.trials:,}" for one in said.forecasts])
+    if len({one.record.trials for one in text.forecasts}) > 1:
+        each = words.listed([f"{one.name} {one.record.trials:,}" for one in text.forecasts])
         note += f" They had different numbers of samples ({each}), so compare them as above."
     return Listing("Sizes", note, header, rows)
 
 
-def _back_test(said: AnswerText) -> Listing:
-    metric, rows = said.metric, []
-    for forecast in said.forecasts:
+def _back_test(text: AnswerText) -> Listing:
+    metric, rows = text.metric, []
+    for forecast in text.forecasts:
         if (test := forecast.back_test) is None:
             rows.append([forecast.name, "", "", "", "not possible"])
             continue
@@ -162,7 +159,7 @@ def _back_test(said: AnswerText) -> Listing:
     header = (
         "learner",
         "from sizes up to",
-        f"predicted for {said.best.n:,}",
+        f"predicted for {text.best.n:,}",
         "measured",
         "verdict",
     )
@@ -174,7 +171,7 @@ def _back_test(said: AnswerText) -> Listing:
 
 
 def data_listing(question: Question) -> Listing:
-    """List what was read and assumed."""
+    """Return a listing of what was read and assumed."""
     source = question.source
     classes = [f"{label} ({rows:,})" for label, rows in question.classes.items()]
     rows: list[list[Any]] = [

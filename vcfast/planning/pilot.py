@@ -1,4 +1,4 @@
-"""A user's file, frame or `Table` in one form: its rows, and every column that may tell a split."""
+"""Bring a file, a frame or a `Table` to one form, with every column that may suggest a split."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ from vcfast.reading.remarks import Spelling
 from vcfast.reading.roles import Options
 from vcfast.user_data import column_names, shape_of
 
-#: Of a sparse table, only so many of the fullest columns are looked at.
+#: Of a sparse table, only this many of the fullest columns are examined.
 _MOST_SPARSE = 200
 
 
@@ -32,12 +32,13 @@ class Pilot:
     """A table before its split is chosen."""
 
     table: Table
-    #: The names of the columns to learn from, and the kind of each one that was left out.
+    #: The names of the columns to learn from.
     inputs: list[str]
+    #: The kind of each column that was left out.
     unused: dict[str, str]
-    #: The cells of both, and of any other column but the label.
+    #: The cells of the columns other than the label, by name, whether or not they are inputs.
     cells: dict[str, Any]
-    #: Gives the table's X with only these inputs.
+    #: Returns the table's X with only these inputs.
     select: Callable[[Collection[str]], Any]
     classes: list[str]
     assumed: list[str] = field(default_factory=list)
@@ -46,13 +47,15 @@ class Pilot:
     source: dict[str, Any] = field(default_factory=dict)
 
     def name_of(self, typed: str) -> str | None:
-        """Find a column by its name as it is typed, or else in any letter case."""
+        """Return the name of the column that matches `typed`, exactly or else ignoring case."""
         alike = (name for name in self.cells if folded(name) == folded(typed))
         return typed if typed in self.cells else next(alike, None)
 
 
-def read_pilot(source: Any, label: Any, options: Options, spell: Spelling, **drawing: Any) -> Pilot:
-    """Read a path or a frame. `drawing` has the keywords of `Table` about its samples."""
+def read_pilot(
+    source: Any, label: Any, options: Options, spell: Spelling, **table_options: Any
+) -> Pilot:
+    """Read a path or a frame. `table_options` are passed on to `Table`."""
     is_file = isinstance(source, str | os.PathLike)
     source = Path(source) if is_file else as_frame(source)
     read = table.read(source, spelled(label), options, spell)
@@ -65,10 +68,10 @@ def read_pilot(source: Any, label: Any, options: Options, spell: Spelling, **dra
         labels = pd.Series(typed(read.labels), dtype="category")
         classes = list(read.labels[np.unique(labels.cat.codes, return_index=True)[1]])
     chosen = [labels[is_positive.argmax()]] if positive else None
-    rows = Table(_with_indicators(X), labels, groups=read.groups, positive=chosen, **drawing)
+    rows = Table(_one_hot(X), labels, groups=read.groups, positive=chosen, **table_options)
 
     def select(names: Collection[str]) -> Any:
-        return rows.inputs if len(names) == X.shape[1] else _with_indicators(X[names])
+        return rows.inputs if len(names) == X.shape[1] else _one_hot(X[names])
 
     described = {
         "label": f"column {read.label}" if read.label.isdigit() else read.label,
@@ -81,21 +84,21 @@ def read_pilot(source: Any, label: Any, options: Options, spell: Spelling, **dra
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         described |= {"file": source.name, "sha256": digest}
     cells = dict(X.items()) | dict(read.spare.items())
-    said = [*remarks.assumed, *_of_gaps(X)], remarks.warnings
-    return Pilot(rows, list(X), remarks.unused, cells, select, classes, *said, described)
+    messages = [*remarks.assumed, *_imputation_notes(X)], remarks.warnings
+    return Pilot(rows, list(X), remarks.unused, cells, select, classes, *messages, described)
 
 
-def _of_gaps(X: Any) -> Iterator[str]:
-    """Say what becomes of the missing numbers."""
-    if (gaps := X.isna().sum()).any():
+def _imputation_notes(X: Any) -> Iterator[str]:
+    """Yield a message on how missing numbers are imputed, if there are any."""
+    if (missing := X.isna().sum()).any():
         yield (
-            f"{gaps.sum():,} missing numbers are imputed by their column's median, with an "
-            f"indicator, in {checks.quoted(list(gaps.index[gaps > 0]), 8)}"
+            f"{missing.sum():,} missing numbers are imputed by their column's median, with an "
+            f"indicator, in {checks.quoted(list(missing.index[missing > 0]), 8)}"
         )
 
 
-def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
-    """Put a 0/1 feature in the place of each category but the first, which the bias stands for."""
+def _one_hot(X: pd.DataFrame) -> pd.DataFrame:
+    """One-hot encode categorical columns, without the first category: the bias stands for it."""
     features, taken = {}, set(X)
     for name, column in X.items():
         if column.dtype != "category":
@@ -113,10 +116,10 @@ def _with_indicators(X: pd.DataFrame) -> pd.DataFrame:
 
 
 def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
-    """Take a user's own table.
+    """Return the pilot for a `Table` that the user built.
 
-    An estimator may pick columns by place or name, and may read text and dates. So its table loses
-    only the identifiers, and those keep their places, with one value in all rows.
+    An estimator may pick columns by position or name, and may read text and dates. So with
+    `for_estimator` only identifiers are left out, and they keep their positions as constants.
     """
     X, shape = rows.inputs, shape_of(rows.inputs)
     if len(shape) != 2 or (isinstance(X, list) and not _is_flat(X)):
@@ -128,12 +131,12 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
     if is_sparse(X):
         places = np.sort(np.argsort(-np.bincount(X.indices), kind="stable")[:_MOST_SPARSE])
     frame = pd.DataFrame(X[:, places].toarray()) if is_sparse(X) else as_frame(X)
-    cells, unused, is_own = {}, {}, for_estimator or is_sparse(X)
+    cells, unused, is_raw = {}, {}, for_estimator or is_sparse(X)
     for j, (_, column) in zip(places, frame.items(), strict=True):
         with suppress(TypeError):  # a cell may be a list
-            kind = None if column.dtype == "category" else _kind(names[j], column, rows, is_own)
+            kind = None if column.dtype == "category" else _kind(names[j], column, rows, is_raw)
             cells[names[j]] = column
-            goes = kind == kinds.IDENTIFIERS or not is_own
+            goes = kind == kinds.IDENTIFIERS or not is_raw
             if kind and goes and names[j] not in keep:
                 unused[names[j]] = kind
     inputs = [name for name in names if name not in unused]
@@ -145,12 +148,12 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
     return Pilot(rows, inputs, unused, cells, select, rows.class_names)
 
 
-def _kind(name: str, cells: Any, rows: Table, is_own: bool) -> str | None:
-    """Name the kind of a column that is no input. With `is_own`, a learner reads it as it is."""
+def _kind(name: str, cells: Any, rows: Table, is_raw: bool) -> str | None:
+    """Return the kind of a column to leave out, or None. With `is_raw`, learners read it raw."""
     numbers = read_numbers(cells)
     kind = kinds.why_no_input(name, kinds.filled(cells, numbers), numbers, rows.labels)
-    is_written = numbers and (numbers.notes or numbers.unit or numbers.doubtful)
-    if is_written and not (kind or is_own) and cells.nunique() > FEW_VALUES:
+    is_written = numbers and (numbers.notes or numbers.unit or numbers.ambiguous)
+    if is_written and not (kind or is_raw) and cells.nunique() > FEW_VALUES:
         raise ValueError(
             f"column {name!r} has numbers with units or separators, which a Table takes as text: "
             "give plan the frame and its label, and it reads them"
@@ -163,7 +166,7 @@ def _is_flat(X: Sequence[Any]) -> bool:
 
 
 def _selected(X: Any, is_kept: Any, in_place: bool) -> Any:
-    """Drop the other columns, or leave them `in_place` with one value."""
+    """Return `X` with the columns outside `is_kept` dropped, or made constant if `in_place`."""
     if is_sparse(X):
         return X.multiply(is_kept).tocsr() if in_place else X[:, np.flatnonzero(is_kept)]
     if isinstance(X, np.ndarray):

@@ -1,4 +1,4 @@
-"""`plan`: measure a table's curves, and answer from them."""
+"""`plan`: measure a table's learning curves, and estimate a sample size from them."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -36,9 +36,9 @@ def plan(
     assurance: float | None = None,
     **options: Any,
 ) -> Answer:
-    """Say from a pilot which learner is best, what more data would gain, and how much is needed.
+    """Estimate from a pilot the best learner, the gain from more data, and the examples needed.
 
-    It leaves out identifiers, and splits by groups or by time where a split by rows would leak.
+    Identifiers are left out. The split is by groups or by time where a split by rows would leak.
 
     Parameters
     ----------
@@ -48,14 +48,14 @@ def plan(
     learners : dict, or one learner, optional
         vcfast learners or scikit-learn classifiers, by the names that you give them. By default
         "logistic", with ``ridge="auto"``, and a random "forest". Those two and "boosting" may
-        be given by name alone, and then get the table with its gaps filled.
+        be given by name alone, and then get the table with its missing values imputed.
     label : str or int
         The column to predict, unless `table` is a `Table`.
     group : str or list of str, optional
-        Columns that say whose row it is. Each test group is then new.
+        Columns that identify each row's group, such as a patient. Each test group is then new.
     time : str, optional
-        A column of dates or numbers, or "order" for the rows' own. Each trial then trains on the
-        past, and tests what follows.
+        A column of dates or numbers, or "order" for the order of the rows. Each trial then trains
+        on the past, and tests what follows.
     independent : bool
         Split by rows, whatever the table shows.
     metric : str or Metric, optional
@@ -74,7 +74,7 @@ def plan(
     Returns
     -------
     Answer
-        Print it; it also has `to_dict`, `comparison` and `report`.
+        Print it for a summary, or use its `to_dict`, `comparison` and `report`.
 
     Examples
     --------
@@ -109,7 +109,7 @@ def plan(
 
 
 def _named(learners: Any) -> tuple[dict[str, Learner], bool]:
-    """Give the learners by their names, and whether they were given by name alone."""
+    """Return the learners by name, and whether they were given by name alone."""
     learners = _DEFAULTS if learners is None else learners
     if isinstance(learners, Mapping):
         return named_learners(learners), False

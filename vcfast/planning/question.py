@@ -1,4 +1,4 @@
-"""All that an answer needs beside the curves. A run stores it as JSON."""
+"""`Question`: all that an answer needs beside the curves. A run stores the question as JSON."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -18,7 +18,10 @@ from vcfast.problems import Table
 _TIMES = (2, 4, 10)
 #: A class is rare below this share of what it would have if all were even.
 _RARE = 0.4
-_MOST_SIZES, _SMALLEST_SIZE = 100, 10
+#: The most sizes that `at` may list.
+_MOST_SIZES = 100
+#: The smallest size that `at` may list.
+_SMALLEST_SIZE = 10
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,15 @@ class Question:
     target: float | None
     at: list[int]
     assurance: float | None
-    #: Each class's label, with its rows.
+    #: Each class's label, with its number of rows.
     classes: dict[str, int]
     columns: int
     groups: int | None
-    #: Those of them that have a row of the rarest class.
+    #: The number of groups that have a row of the rarest class.
     groups_with_events: int | None
-    #: For each logistic model, its parameters apart from the bias.
+    #: For each logistic model, its number of parameters apart from the bias.
     parameters: dict[str, int] = field(default_factory=dict)
-    #: What was decided in the user's place, and what else they should know.
+    #: What was decided on the user's behalf.
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: Where the table came from a file, that file's name and hash, and the label's name.
@@ -49,7 +52,7 @@ class Question:
 
     @property
     def rows(self) -> int:
-        """The table's rows."""
+        """The number of rows in the table."""
         return sum(self.classes.values())
 
     @property
@@ -61,7 +64,7 @@ class Question:
 def ask(
     table: Table, metric: Metric | str | None, target: Any, at: Any, assurance: Any
 ) -> Question:
-    """Check what was asked, and fill in the rest."""
+    """Return a checked `Question`, with defaults for the metric and the sizes."""
     counts = np.bincount(table.labels)
     assumed: list[str] = []
     if metric is None:
@@ -105,7 +108,10 @@ def untested_rows(class_rows: Collection[int], test_size: int) -> int:
 
 
 def has_untested_class(table: Table) -> bool:
-    """Whether a table has such a class or, in time order, no late period has all classes."""
+    """Return whether some class is too small to be in each stratified test set.
+
+    A table in time order also has an untested class if no late period has all classes.
+    """
     if table.time is not None:
         late = table.labels[np.argsort(table.time, kind="stable")][len(table.time) // 2 :]
         periods = np.array_split(late, max(len(late) // table.test_size, 1))
@@ -115,7 +121,7 @@ def has_untested_class(table: Table) -> bool:
 
 
 def _default_metric(table: Table, counts: np.ndarray) -> tuple[str, list[str]]:
-    """Choose a metric that guessing cannot do well on, and give the reason."""
+    """Return a metric on which guessing does badly, and the reason if a class is rare."""
     share = counts.min() / counts.sum()
     if share * len(counts) >= _RARE:
         return "error", []

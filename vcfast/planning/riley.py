@@ -1,4 +1,4 @@
-"""Two rules for the sample size of a logistic model, which ask that it not overfit.
+"""Two rules for the sample size of a logistic model, which guard against overfitting.
 
 Riley et al., "Minimum sample size for developing a multivariable prediction model: Part II, binary
 and time-to-event outcomes", and "Calculating the sample size required for developing a clinical
@@ -7,12 +7,16 @@ prediction model".
 
 import math
 
-#: The least shrinkage factor, the most optimism in Nagelkerke's R², and the risk's margin of error.
-_SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
+#: The least shrinkage factor.
+_SHRINKAGE = 0.9
+#: The most optimism in Nagelkerke's R².
+_OPTIMISM = 0.05
+#: The margin of error of the overall risk.
+_MARGIN = 0.05
 
 
 def criteria(r2: float, parameters: int, share: float) -> tuple[int, int, int]:
-    """Give the three sizes, for Cox and Snell's R² and this share of events. The largest counts."""
+    """Return Riley's three sizes for a Cox–Snell R² and a share of events. The largest counts."""
 
     def for_shrinkage(factor: float) -> int:
         return math.ceil(parameters / ((factor - 1) * math.log1p(-r2 / factor)))
@@ -26,11 +30,11 @@ def criteria(r2: float, parameters: int, share: float) -> tuple[int, int, int]:
 
 
 def cox_snell(log_loss: float, share: float) -> float:
-    """Give the R² of a model with this log-loss."""
+    """Return the Cox–Snell R² of a model with this log-loss, at this share of events."""
     guessing = -share * math.log(share) - (1 - share) * math.log1p(-share)
     return -math.expm1(2 * (log_loss - guessing))
 
 
 def ten_events(parameters: int, events: int, rows: int) -> int:
-    """Give the rows that hold ten events for each parameter."""
+    """Return the number of rows that hold ten events for each parameter."""
     return -(-10 * parameters * rows // events)

@@ -1,6 +1,6 @@
-"""A pilot's split, chosen or checked, and the words for it.
+"""Choose or check a pilot's split, and describe the split in words.
 
-A pilot's cells as the ranks by which a split is chosen.
+The pilot's columns are first converted to ranks, from which `vcfast.leakage` chooses.
 """
 
 import math
@@ -29,17 +29,19 @@ from vcfast.reading.numeric import read_numbers
 from vcfast.reading.remarks import Spelling
 from vcfast.reading.roles import split as split_names
 
-#: What names suggest, in the order in which they are tried. A date of birth is no time of a row.
+#: What column names suggest, in the order tried. A date of birth is not the time of a row.
 _HINTS: dict[Hint, re.Pattern[str]] = {
     "": re.compile(r"birth|born|(^|[^a-z])(dob|b_?date|b_?day)($|[^a-z])"),
     "date": re.compile(r"(^|[^a-z])date(time)?$|time.?stamp|^epoch$"),
     "calendar": re.compile(r"^(year|yr|quarter|month|week|day|period|t)$"),
     "time": re.compile(r"time|(^|[^a-z])(date|day|week|hour|step|ts)s?($|[^a-z])"),
 }
+#: The value of `time` that stands for the order of the rows.
+_ORDER = "order"
 
 
 def ranked(name: str, cells: Any, is_input: bool) -> Column:
-    """Rank a column's values. Dates that may be read in two ways raise a ValueError."""
+    """Return a column's ranks as a `Column`. Ambiguous dates raise a ValueError."""
     numbers = read_numbers(cells)
     if numbers and (numbers.words is not None or numbers.mixed):
         numbers = None
@@ -60,7 +62,7 @@ def ranked(name: str, cells: Any, is_input: bool) -> Column:
 
 
 def calendar(columns: Sequence[Column]) -> Iterator[Column]:
-    """Join a year, a month and a day into one column, if a table has two of them."""
+    """Yield one column that joins the year, month and day, if a table has at least two of them."""
     numbers = {column.name.lower(): column for column in columns if column.form == "whole"}
     parts = [numbers[name].ranks for name in ("year", "month", "day") if name in numbers]
     if len(parts) > 1:
@@ -73,7 +75,7 @@ def _form(values: Floats) -> Form:
 
 
 def _text_codes(cells: Any) -> Floats:
-    """Number the values, however they are spelled."""
+    """Return a code for each cell, equal for spellings of one value, and NaN where missing."""
     codes, distinct = pd.factorize(cells)
     keys = np.array([group_key(spelled(cell)) for cell in distinct], dtype=object)
     return np.asarray(np.append(pd.factorize(keys, sort=True)[0], np.nan)[codes])
@@ -83,12 +85,9 @@ def _ranks(values: Floats) -> Indices:
     return np.asarray(pd.factorize(values + 0.0, sort=True)[0])
 
 
-_ORDER = "order"
-
-
 @dataclass(frozen=True)
-class Wishes:
-    """What the user said of the split, beside the groups and the time that the table has."""
+class SplitOptions:
+    """The user's options for the split, beside any groups or time that the table already has."""
 
     group: Any
     time: Any
@@ -101,81 +100,85 @@ class Split(NamedTuple):
 
     groups: Indices | None
     time: Indices | None
-    #: The column that gives them, if one does, and whether that makes it no input.
+    #: The column that gives the groups or the time, if one does.
     column: str | None
+    #: Whether that column only defines the split, and so is not an input.
     is_key: bool
     is_given: bool
     choice: leakage.Choice
-    #: The rows that have no value in that column.
+    #: The number of rows with a missing value in `column`.
     blanks: int = 0
 
     @property
     def by(self) -> str:
-        """Its kind, as answer.json has it."""
+        """The kind of split, as in answer.json: "time", "groups" or "rows"."""
         return "time" if self.time is not None else "rows" if self.groups is None else "groups"
 
     @property
     def looks_ahead(self) -> bool:
-        """Whether it was chosen not to be by time, though the table stands in time order."""
+        """Whether the table is in time order, yet the automatic split is not by time."""
         return self.by != "time" and self.choice.is_in_time_order and not self.is_given
 
 
-def find_split(pilot: Pilot, wishes: Wishes, copies_of: Any) -> Split:
-    """Choose a split, or check the one that was given. `copies_of` has each row's first copy."""
-    table, columns, spell = pilot.table, _columns(pilot, wishes), wishes.spell
+def find_split(pilot: Pilot, options: SplitOptions, first_duplicates: Any) -> Split:
+    """Choose a split, or check the one that was given.
+
+    `first_duplicates` has, for each row, the index of the first row that is identical to it.
+    """
+    table, columns, spell = pilot.table, _columns(pilot, options), options.spell
     groups, time, column = table.groups, table.time, pilot.source.get("group")
-    if wishes.group is not None:
-        named = [_named(pilot, name, spell, "--group") for name in split_names(wishes.group)]
+    if options.group is not None:
+        named = [_named(pilot, name, spell, "--group") for name in split_names(options.group)]
         column, ranks = ", ".join(c.name for c in named), np.transpose([c.ranks for c in named])
         if not named or ranks.min() < 0:
             raise ValueError("group must name columns that have a value in every row")
         groups = np.unique(ranks, axis=0, return_inverse=True)[1].reshape(-1)
-        groups = groups if named[1:] else _respelt(groups, column, pilot)
+        groups = groups if named[1:] else _merge_misspelt(groups, column, pilot)
     blanks = 0
-    if wishes.time is not None:
-        column, time = _time(pilot, wishes)
+    if options.time is not None:
+        column, time = _time(pilot, options)
         blanks = int(np.count_nonzero(time == 0)) if column else 0
     given = None
     if time is not None:
         given = Candidate("time", column, time)
     elif groups is not None:
         given = Candidate("groups", column, groups)
-    if given and wishes.independent:
+    if given and options.independent:
         raise ValueError(f"{spell('--independent')} splits by rows, so it takes no group or time")
 
     allowed = {None: ("groups", "time"), "balanced": ()}.get(table.chosen_sampling, ("groups",))
-    distinct = np.flatnonzero(copies_of == np.arange(len(copies_of)))
+    distinct = np.flatnonzero(first_duplicates == np.arange(len(first_duplicates)))
     choice = leakage.choose(
-        columns, table.labels, distinct, given, () if wishes.independent else allowed
+        columns, table.labels, distinct, given, () if options.independent else allowed
     )
     if given or not choice.split:
-        return Split(groups, time, column, True, bool(given or wishes.independent), choice, blanks)
+        return Split(groups, time, column, True, bool(given or options.independent), choice, blanks)
     found = choice.split.candidate
     groups, time = (found.codes if found.by == by else None for by in ("groups", "time"))
     blanks = sum(int(np.sum(one.ranks < 0)) for one in columns if one.name == found.column)
     if groups is not None and found.column in pilot.cells:
-        groups = _respelt(groups, found.column, pilot)
+        groups = _merge_misspelt(groups, found.column, pilot)
     is_key = not choice.split.gap.keeps_column
     return Split(groups, time, found.column, is_key, False, choice, blanks)
 
 
-def _respelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
-    """Join the groups whose names in that column are misspelt, and say so."""
+def _merge_misspelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
+    """Return `groups` with those misspelt in `column` merged, and note that in `pilot.assumed`."""
     inputs = [pilot.cells[name] for name in pilot.inputs if name != column and name in pilot.cells]
     return joined(groups, pilot.cells[column], [*inputs, pilot.table.labels], pilot.assumed)
 
 
-def _columns(pilot: Pilot, wishes: Wishes) -> list[Column]:
-    """Rank every column. Dates in doubt are refused, where the split would rest on them."""
+def _columns(pilot: Pilot, options: SplitOptions) -> list[Column]:
+    """Return every column ranked. Ambiguous dates are refused if the split may rest on them."""
     columns, inputs, table = [], set(pilot.inputs), pilot.table
-    given = (wishes.group, wishes.time, table.groups, table.time)
-    is_open = not wishes.independent and all(part is None for part in given)
+    given = (options.group, options.time, table.groups, table.time)
+    is_open = not options.independent and all(part is None for part in given)
     for name, cells in pilot.cells.items():
         try:
             columns.append(ranked(name, cells, name in inputs))
         except ValueError as error:
             if is_open and len(table.labels) >= FEWEST_ROWS:
-                advice = f"If their order does not matter, give {wishes.spell('--independent')}"
+                advice = f"If their order does not matter, give {options.spell('--independent')}"
                 raise ValueError(f"{error}. {advice}") from None
             pilot.warnings.append(f"no order in time was tried, since {error}")
     return [*columns, *calendar(columns)]
@@ -189,21 +192,21 @@ def _named(pilot: Pilot, wanted: Any, spell: Spelling, flag: str) -> Column:
     return ranked(name, pilot.cells[name], is_input=False)
 
 
-def _time(pilot: Pilot, wishes: Wishes) -> tuple[str | None, Indices]:
-    """Give the column that the user named, and the rank of each row's time."""
-    if folded(str(wishes.time)) == _ORDER and _ORDER not in map(folded, pilot.cells):
+def _time(pilot: Pilot, options: SplitOptions) -> tuple[str | None, Indices]:
+    """Return the time column that the user named, and the rank of each row's time."""
+    if folded(str(options.time)) == _ORDER and _ORDER not in map(folded, pilot.cells):
         return None, np.arange(len(pilot.table.labels))
-    column = _named(pilot, wishes.time, wishes.spell, "--time")
+    column = _named(pilot, options.time, options.spell, "--time")
     if column.form == "text":
         raise ValueError(
             f"column {column.name!r} holds neither dates nor numbers. If the rows are in "
-            f"their order in time, give {wishes.spell('--time', _ORDER)}"
+            f"their order in time, give {options.spell('--time', _ORDER)}"
         )
     return column.name, column.ranks + 1
 
 
 def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[str, Any]:
-    """Give the split as a question stores it: its kind and column, and what to say of it."""
+    """Return a split as `Question.split` stores it: its kind, column, description and leak."""
     lines = [_how(split, table, spell)]
     if found := split.choice.split:
         lines[0] += _contrast(found, metric, "here", "a split by rows would have given")
@@ -221,7 +224,7 @@ def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[
 
 
 def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
-    """Say what else a reader must know of the split."""
+    """Yield the caveats that follow a split's description."""
     column, y = f"{split.column!r:.60}", table.labels
     if not split.is_key:
         yield f"{column} stays an input, since it is a number that helps on new groups"
@@ -254,7 +257,7 @@ def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
 
 
 def _how(split: Split, table: Table, spell: Spelling) -> str:
-    """Say which split it is, and why."""
+    """Return a sentence on which split is used, and why."""
     if split.by == "rows" and split.is_given:
         return "split by rows, as you asked"
     if split.by == "rows":
@@ -296,7 +299,7 @@ def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
 
 
 def _contrast(found: Finding, metric: str, strictly: str, loosely: str) -> str:
-    """Give the probe's two figures, as a sentence that follows another."""
+    """Return the probe's scores with and without a split, as a sentence that follows another."""
     name = "auc" if metric == "auc" else "error"
     strict, loose = (getattr(scores, name) for scores in (found.gap.strict, found.gap.loose))
     if math.isnan(strict + loose):

@@ -1,7 +1,4 @@
-"""An answer in plain words.
-
-A metric's values in words.
-"""
+"""An answer in plain words, for the terminal and the page."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,34 +14,43 @@ from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question, untested_rows
 from vcfast.report.page import Bullets
 
+#: Below this many events, groups or periods, a range says little and is less sure to hold.
+_FEW_EVENTS = 10
+_FEW_GROUPS = 10
+_FEW_PERIODS = 3
+#: Reasons for leaving rows out that `vcfast.reading` has already reported.
+_ALREADY_REPORTED = ("missing", "header")
+#: The wording for other reasons.
+_LEFT_OUT = {"title": "above the table", "comment": "of comment"}
+
 
 class Levels:
-    """Writes error rates as percentages, and their differences as points."""
+    """Formats a metric's values: error rates as percentages, and their differences as points."""
 
     def __init__(self, metric: Metric) -> None:
         self.title, self.in_percent = metric.title, metric.in_percent
 
     def value(self, value: float, exact: bool = False) -> str:
-        """Write a value, with all its digits if it is `exact`, as a user's target is."""
+        """Format a value, with all its digits if `exact`, as for a user's target."""
         if exact:
             return f"{100 * value:.10g}%" if self.in_percent else f"{value:.10g}"
         return _percent(value) if self.in_percent else _decimal(value)
 
     def named(self, value: float, exact: bool = False) -> str:
-        """Write a value with the metric's name."""
+        """Format a value with the metric's name."""
         article = "an" if self.title[0] in "aeiouA" else "a"
         return f"{article} {self.title} of {self.value(value, exact)}"
 
     def span(self, band: Any) -> str:
-        """Write the range from `low` to `high`."""
+        """Format a band's range, from `low` to `high`."""
         return f"{self.value(band.low)} to {self.value(band.high)}"
 
     def ranged(self, band: Any) -> str:
-        """Write a `mean` with its range."""
+        """Format a band's `mean` with its range."""
         return f"{self.value(band.mean)} ({self.span(band)})"
 
     def difference(self, band: Band, kind: str = "") -> str:
-        """Write a difference with its range, which `kind` may name."""
+        """Format a difference with its range, which `kind` may name."""
         factor, digits, unit = (100, 1, " points") if self.in_percent else (1, 3, "")
         # One more digit for a small difference, and for a range that only just leaves out 0.
         digits += max(map(abs, band)) < 0.005 or 0 < band.low < 0.0005
@@ -52,12 +58,12 @@ class Levels:
         return f"{mean}{unit} ({kind}{low} to {high})"
 
     def gain(self, ahead: Extrapolation) -> str:
-        """Write a gain with its range."""
+        """Format an extrapolation's gain with its range."""
         return self.difference(Band(ahead.gain, ahead.gain_low, ahead.gain_high))
 
 
 def _decimal(value: float) -> str:
-    """Write three decimals, and up to two more where those would show a false 0 or 1."""
+    """Format with three decimals, and up to two more where three would show a false 0 or 1."""
     digits = next((d for d in (3, 4, 5) if round(value, d) not in (0, 1)), 3)
     return f"{value:z,.{digits}f}".replace("inf", "∞")
 
@@ -66,15 +72,8 @@ def _percent(share: float) -> str:
     return f"{share:.1%}" if share >= 0.01 else words.percent(share)
 
 
-#: Below this many events, groups or periods, a range says little and is less sure to hold.
-_FEW_EVENTS, _FEW_GROUPS, _FEW_PERIODS = 10, 10, 3
-#: The reader says itself which rows went for these reasons.
-_SAID = ("missing", "header")
-_LEFT_OUT = {"title": "above the table", "comment": "of comment"}
-
-
 class AnswerText:
-    """Each part of an answer, for the terminal and the page alike."""
+    """The sentences of an answer, for the terminal and the page alike."""
 
     def __init__(self, question: Question, forecasts: Sequence[Forecast]) -> None:
         self.question, self.forecasts = question, forecasts
@@ -95,30 +94,30 @@ class AnswerText:
         return [*parts, Bullets("Warnings", warnings, "warnings")] if warnings else parts
 
     def in_short(self) -> str:
-        """Give the best learner's need and its level, as a paragraph."""
+        """Return a paragraph on the best learner: the examples needed, its score and warnings."""
         needs = [f"For {self.goal()}: {self._need(self.best)}"] if self.best.needed else []
-        doubts = [*self._of_the_question(), *self._of_learner(self.best)]
-        return " ".join([*needs, *self._best(), *(f"Note: {doubt}." for doubt in doubts)])
+        warnings = [*self._question_warnings(), *self._learner_warnings(self.best)]
+        return " ".join([*needs, *self._best(), *(f"Note: {warning}." for warning in warnings)])
 
     def _parts(self) -> dict[str, list[str]]:
-        """Give the lines under each heading. What was asked for comes first."""
+        """Return the lines under each heading. What was asked for comes first."""
         parts = {
             self._need_title(): [*self._needs(), *self._rules()],
             "The best learner" if self.others else "The learner now": list(self._best()),
             f"What more data would give {self.best.name} (with 95% ranges)": list(self._gains()),
-            f"What was measured of {self.best.name} (with 95% ranges)": list(self._instead()),
+            f"What was measured of {self.best.name} (with 95% ranges)": list(self._measured_only()),
         }
         if self.question.target is None:
             parts["Rules of thumb"] = parts.pop(self._need_title())
         return {title: lines for title, lines in parts.items() if lines}
 
     def examples(self, n: int) -> str:
-        """Write a training size in rows, events and groups."""
+        """Format a training size in rows, events and groups."""
         (events, groups, with_events), is_binary = self.counts(n), len(self.question.classes) == 2
-        said = words.counted(events, "event") if is_binary else f"{events:,} of the rarest class"
+        detail = words.counted(events, "event") if is_binary else f"{events:,} of the rarest class"
         if groups:
-            said += f"; {words.counted(groups, 'group')}, {with_events:,} with {self.event}"
-        return f"{words.counted(n, 'row')} ({said})"
+            detail += f"; {words.counted(groups, 'group')}, {with_events:,} with {self.event}"
+        return f"{words.counted(n, 'row')} ({detail})"
 
     def counts(self, n: int) -> tuple[int, int | None, int | None]:
         """Count the events, groups, and groups with an event, that n training rows hold."""
@@ -134,7 +133,7 @@ class AnswerText:
         return events, groups and scaled(groups), with_events and scaled(with_events)
 
     def goal(self) -> str:
-        """Name the target."""
+        """Return the target in words."""
         question = self.question
         assert question.target is not None
         goal = self.metric.named(question.target, exact=True)
@@ -155,7 +154,7 @@ class AnswerText:
             yield f"{forecast.name}: {self._need(forecast)}"
 
     def _need(self, forecast: Forecast) -> str:
-        """Say what one learner needs for the target."""
+        """Return a sentence on how many examples one learner needs for the target."""
         needed, limit = forecast.needed, horizon(forecast.record)
         assert needed is not None
         if needed.status == "unreachable":
@@ -193,7 +192,7 @@ class AnswerText:
                 )
 
     def rules_with_groups(self) -> str:
-        """Give the sentence that those rules need if rows are not independent."""
+        """Return the caveat on the rules of thumb for a table with groups, or else ""."""
         if not self.question.groups:
             return ""
         return (
@@ -244,21 +243,21 @@ class AnswerText:
                     yield f"By {n:,} rows {theirs.name} may be ahead, at {metric.value(then)}."
                     break
 
-    def _instead(self) -> Iterator[str]:
-        """Give the measured part of a curve that has no extension."""
+    def _measured_only(self) -> Iterator[str]:
+        """Yield the best learner's measured values, if its curve cannot be extrapolated."""
         if self.best.no_extension:
             for n, level in self.best.so_far.items():
                 yield f"{self.examples(n)}: {self.metric.ranged(level)}"
 
     def warnings(self) -> list[str]:
-        """List what limits the answer."""
+        """Return the warnings about the split, the table and each learner."""
         found = [*filter(None, [self.question.split["leak"]]), *self.question.warnings]
-        found += self._of_the_question()
+        found += self._question_warnings()
         for forecast in self.forecasts:
-            found += self._of_learner(forecast)
+            found += self._learner_warnings(forecast)
         return found
 
-    def _of_the_question(self) -> Iterator[str]:
+    def _question_warnings(self) -> Iterator[str]:
         question, best = self.question, self.best
         if best.guessing_suffices:
             assert best.baseline is not None
@@ -289,8 +288,8 @@ class AnswerText:
             )
         if best.record.settings["sampling"] == "balanced":
             yield "all figures are for classes of equal size, in training and in testing"
-        if (luck := best.record.design) and 0 < luck.periods < _FEW_PERIODS:
-            few = words.counted(luck.periods, "period")
+        if (design := best.record.design) and 0 < design.periods < _FEW_PERIODS:
+            few = words.counted(design.periods, "period")
             yield f"only {few} could be tested, too few to tell how much the next may differ"
         if best.ahead and question.split["by"] == "time":
             yield (
@@ -302,7 +301,7 @@ class AnswerText:
         if best.ahead and question.at[-1] > horizon(best.record):
             yield f"sizes above {horizon(best.record):,} are over {HORIZON} times the data: a guess"
 
-    def _of_learner(self, forecast: Forecast) -> Iterator[str]:
+    def _learner_warnings(self, forecast: Forecast) -> Iterator[str]:
         name, trials = forecast.name, forecast.record.trials
         if forecast.against_guessing:
             yield f"{name} {forecast.against_guessing} on this table"
@@ -315,12 +314,12 @@ class AnswerText:
 
 
 def _better(one: Forecast, other: Forecast) -> Forecast:
-    """Choose between two learners by the samples that both had. A tie goes to the first."""
+    """Return the better of two forecasts, on the trials that both had. A tie goes to the first."""
     return other if other.beside(one).shortfall < one.beside(other).shortfall else one
 
 
 def reading(question: Question) -> Bullets:
-    """Say what was read and assumed."""
+    """Return bullet points on what was read and assumed."""
     source = question.source
     listed = words.counted_classes(question.classes, question.classes.values(), 10)
     of = f" of {source['label']!r:.60}" if source else ""
@@ -333,7 +332,9 @@ def reading(question: Question) -> Bullets:
     if question.groups:
         with_events = f"{question.groups_with_events:,} of the {question.groups:,} groups"
         lines.append(f"{with_events} have a row of {question.rarest!r:.60}")
-    if left_out := {why: n for why, n in source.get("left_out", {}).items() if why not in _SAID}:
+    if left_out := {
+        why: n for why, n in source.get("left_out", {}).items() if why not in _ALREADY_REPORTED
+    }:
         counts = (f"{rows:,} {_LEFT_OUT.get(why, why)}" for why, rows in left_out.items())
         lines.append(f"rows left out: {', '.join(counts)}")
     if source.get("categorical"):

@@ -1,1 +1,1 @@
-"""Read a table as people publish it. `table` ties the other modules together."""
+"""Read a table as people publish it. `table.read_table` is the entry point."""

@@ -1,4 +1,4 @@
-"""Columns of names. Spellings are merged only where they are surely one value."""
+"""Categorical columns. Spellings are merged only where they surely mean one value."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,21 +12,22 @@ from vcfast._utils import checks
 from vcfast.reading.cells import MISSING, folded, label_key, spelled
 from vcfast.reading.remarks import Remarks
 
-#: Questions with two answers, each with the words that mean the same as its first.
+#: Pairs of opposite answers. Each answer is a list of synonyms, of which the first is kept.
 _ANSWERS = [
     ("no n false f 0", "yes y true t 1"),
     ("female f woman", "male m man"),
     ("negative neg - -ve 0", "positive pos + +ve 1"),
 ]
-#: What does not tell words apart: non-smoker is nonsmoker, and >50K. is >50K.
+#: Punctuation that does not tell words apart: non-smoker is nonsmoker, and >50K. is >50K.
 _IN_WORDS = re.compile(r"(?<=[^\W\d]{2})[-_ ](?=[^\W\d]{2})|(?<=[^\W\d])[.!]$")
+#: Punctuation that does not tell the names of groups apart.
 _IN_GROUPS = re.compile(r"(?<=[^\W\d])[-_. /#]+(?=\w)|(?<=\d)[-_. /]+(?=[^\W\d])|^#|\.$")
 
 
 def read_categories(
     cells: Any, name: str, as_written: bool, remarks: Remarks, are_groups: bool = False
 ) -> tuple[Any, dict[str, str]]:
-    """Give a column's categories in order, and the category of each spelling."""
+    """Return a column as a sorted `Categorical`, and the category of each spelling."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     texts, rows = list(map(spelled, distinct)), Counter[str]()
     for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
@@ -48,7 +49,7 @@ def read_categories(
 
 
 def sets_of(texts: Iterable[str], key: Callable[[str], Any]) -> list[list[str]]:
-    """List the sets of two or more texts that share a key."""
+    """Return the sets of two or more texts that share a key."""
     sets = defaultdict(list)
     for text in texts:
         sets[key(text)].append(text)
@@ -56,7 +57,10 @@ def sets_of(texts: Iterable[str], key: Callable[[str], Any]) -> list[list[str]]:
 
 
 def group_key(text: str) -> str:
-    """Ignore case, punctuation and leading zeros, since a group that counts as two leaks."""
+    """Return a group's name without case, punctuation or leading zeros.
+
+    The match is loose because a group that counts as two leaks across a split.
+    """
     return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0$", "", _IN_GROUPS.sub("", folded(text)))
 
 
@@ -65,7 +69,7 @@ def _first_of(sets: list[list[str]]) -> dict[str, str]:
 
 
 def _levels(rows: Counter[str]) -> dict[str, str]:
-    """Give the spelling that stands for each one that is merged."""
+    """Return the category of each spelling that is merged, given each spelling's row count."""
     values = {text: label_key(text)[1] for text in rows}
     # 1.0 is 1 where all numbers are whole. Among codes, 3.1 is not 3.10, nor is 042 42.
     are_whole = all(isinstance(v, str) or v == v.to_integral() for v in values.values())
@@ -76,7 +80,10 @@ def _levels(rows: Counter[str]) -> dict[str, str]:
     sets = sets_of(rows, word.get)
 
     def is_one(same: list[str]) -> bool:
-        """Case tells genotypes apart, and may tell short codes: hid and hId, Co and CO."""
+        """Return whether these spellings are one value.
+
+        Letter case tells genotypes apart, and may tell short codes apart: hid and hId, Co and CO.
+        """
         key, are_rare = word[same[0]], sum(sorted(rows[t] for t in same)[:-1]) <= rows.total() / 20
         odd = {text for text in same if re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", text)}
         if len(odd) > (len(key) > 4) or re.fullmatch(r"(([a-z])\W?\2\W?)+", key):

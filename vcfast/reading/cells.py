@@ -1,4 +1,4 @@
-"""What one cell says: a name, a missing value, or a number with its unit."""
+"""Parse a single cell: a name, a missing value, or a number with its unit."""
 
 import difflib
 import math
@@ -32,46 +32,47 @@ _NUMBER = re.compile(
 #: With a decimal point, thousands are set apart in threes, or in India's twos before the last.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(([, ']\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?")
-_SWAPPED, _BARE = str.maketrans(".,", ",."), str.maketrans("", "", ", '")
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_DROP_SEPARATORS = str.maketrans("", "", ", '")
 #: Typeset signs, and the wide letters and digits of East Asian keyboards.
 _TYPESET = str.maketrans("−–’", "--'") | {c + 0xFEE0: c for c in range(33, 127)}
 
 
 class Number(NamedTuple):
-    """A number as written. Its value is NaN under a decimal mark that it cannot have."""
+    """A parsed number, under each decimal mark. A value is NaN if that mark cannot apply."""
 
     with_point: float
     with_comma: float
     money: str = ""
     unit: str = ""
-    #: -1 if it is only known to lie below that value, and 1 if above.
+    #: -1 for a cell such as "<5", 1 for one such as ">5", and 0 for an exact value.
     side: int = 0
 
 
 def spelled(cell: Any) -> str:
-    """Write a cell of any type as text."""
+    """Return a cell of any type as stripped text, which is empty for NaN or None."""
     text = "" if not isinstance(cell, str) and pd.isna(cell) is True else str(cell).strip()
     return text.removesuffix(".0") if isinstance(cell, float | np.floating) else text
 
 
 def folded(text: str) -> str:
-    """Ignore letter case, stray spaces, and how accents and signs are stored."""
+    """Return text in lower case, with its spaces, accents and signs normalized."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_TYPESET).casefold().split())
 
 
 def is_comment(cell: str) -> bool:
-    """Whether a line that starts so is a comment. "#1" and "#N/A" are cells."""
+    """Return whether a line with this first cell is a comment. "#1" and "#N/A" are not."""
     return cell[:1] == "#" and bool(re.match(r"#+(\s|$)", cell))
 
 
 def label_key(text: str) -> tuple[int, Decimal | str]:
-    """Sort names: numbers by value, so that 1 is 1.0, and then text."""
+    """Return a sort key for labels: numbers first, by value, so that 1 equals 1.0; then text."""
     text = folded(text)
     return (0, Decimal(text.replace(",", "."))) if _PLAIN.fullmatch(text) else (1, text)
 
 
 def number(cell: Any) -> Number | None:
-    """Read a number with its currency, unit or limit, a boolean or a time on the clock."""
+    """Parse a number with its currency, unit or limit, a boolean or a clock time; else None."""
     if isinstance(cell, int | float | np.number) and math.isfinite(cell):
         return Number(float(cell), float(cell))
     text = " ".join(str(cell).lower().split())
@@ -88,10 +89,10 @@ def number(cell: Any) -> Number | None:
         return None
     sign = "-" if of["last_sign"] or (of["sign"] + of["late_sign"]).strip("+") else ""
     with_point, with_comma = (
-        float(sign + digits.translate(_BARE) + (of["power"] or ""))
+        float(sign + digits.translate(_DROP_SEPARATORS) + (of["power"] or ""))
         if _WITH_POINT.fullmatch(digits)
         else math.nan
-        for digits in (of["digits"], of["digits"].translate(_SWAPPED))
+        for digits in (of["digits"], of["digits"].translate(_SWAP_MARKS))
     )
     if not (math.isfinite(with_point) or math.isfinite(with_comma)):
         return None
@@ -100,7 +101,7 @@ def number(cell: Any) -> Number | None:
 
 
 def suggestion(wanted: str, names: Sequence[str]) -> str:
-    """Offer the nearest of some names, or else list them."""
+    """Return a hint for an error message: the name nearest to `wanted`, or a list of `names`."""
     spellings = {folded(name): name for name in names if name}
     if near := difflib.get_close_matches(folded(wanted), spellings, 1):
         return f"did you mean {spellings[near[0]]!r}?"

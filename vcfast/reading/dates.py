@@ -1,4 +1,4 @@
-"""Dates, however they are spelled."""
+"""Recognize and parse columns of dates."""
 
 import re
 import warnings
@@ -19,11 +19,11 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 
 
 def are_dates(filled: Any) -> bool:
-    """Whether nearly all of a column's cells are written as dates."""
+    """Return whether nearly all of a column's non-missing cells are written as dates."""
     if filled.dtype.kind in "biuf" and not (len(filled) and filled.iloc[0] > 10**7):
         return False
-    glimpse = filled.iloc[:: 1 + len(filled) // 100].tolist()
-    return sum(_is_date(spelled(cell)) for cell in glimpse) > 0.9 * len(glimpse)
+    sample = filled.iloc[:: 1 + len(filled) // 100].tolist()
+    return sum(_is_date(spelled(cell)) for cell in sample) > 0.9 * len(sample)
 
 
 def _is_date(text: str) -> bool:
@@ -31,7 +31,7 @@ def _is_date(text: str) -> bool:
 
 
 def days(name: str, cells: Any) -> Floats:
-    """Count each date's days since 1970, with NaN for a cell that is none.
+    """Return each date as days since 1970, with NaN for a cell that is not a date.
 
     Where both day-first and month-first fit, the rows' order must show which it is.
     """

@@ -1,4 +1,4 @@
-"""Make each column numbers or categories, or leave it out as no input."""
+"""Turn each feature column into numbers or categories, or leave the column out."""
 
 import re
 from typing import Any
@@ -18,12 +18,12 @@ from vcfast.reading.rows import Grid
 
 #: Two numbers in a cell, as in a blood pressure, a size, or feet and inches.
 _PAIR = re.compile(r"^\s*(\d+(?:\.\d+)?) ?[/x×'] ?(\d+(?:\.\d+)?) ?[^\d\s]*\s*$")
-#: A word among numbers is learnt from, if it has so many rows.
-_ROWS_OF_A_WORD = 5
+#: A word in a numeric column becomes a category if at least this many rows have it.
+_MIN_WORD_ROWS = 5
 
 
 def read_features(grid: Grid, options: Options, remarks: Remarks) -> dict[str, Any]:
-    """Give the inputs by their names. A column makes none, one or two."""
+    """Return the input columns by name. Each column of the file yields none, one or two."""
     cells, names, roles, marks = grid
     features, markers = dict[str, Any](), options.markers
     for c in roles.features:
@@ -61,17 +61,20 @@ def read_features(grid: Grid, options: Options, remarks: Remarks) -> dict[str, A
 
 
 def _pair(filled: Any) -> list[Any]:
-    glimpse = set(map(str, filled.unique()[:100]))
-    if len(glimpse) <= FEW_VALUES or not all(map(_PAIR.match, glimpse)):
+    sample = set(map(str, filled.unique()[:100]))
+    if len(sample) <= FEW_VALUES or not all(map(_PAIR.match, sample)):
         return []
     parts = [part for _, part in filled.astype(str).str.extract(_PAIR).astype(float).items()]
     return parts if all(1 < part.nunique() < 0.9 * len(part) for part in parts) else []
 
 
 def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[str, Any]:
-    """Say how the numbers were read, or why they cannot be, and keep what words among them tell."""
+    """Return a numeric column, and a categorical one of any frequent words among its numbers.
+
+    How the numbers were read, or why they cannot be, is added to `remarks`.
+    """
     spell = remarks.spell
-    if text := numbers.doubtful:
+    if text := numbers.ambiguous:
         row = next(row for row, cell in cells.items() if spelled(cell) == text)
         mark, other = ",." if re.search(r"\d,\d", text) else ".,"
         remarks.faults.append(
@@ -89,7 +92,7 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
     if numbers.words is None:
         return {name: numbers.values}
     words = numbers.words.astype(object).map(spelled)
-    unread = words[words.str.contains(r"\d")]  # as gaps, their values would be lost
+    unread = words[words.str.contains(r"\d")]  # if taken as missing, their values would be lost
     if unread.nunique() > 10 and len(unread) > STRAYS * len(cells):
         remarks.faults.append(
             f"row {unread.index[0]}, column {name!r}: {len(unread):,} cells such as "
@@ -100,8 +103,8 @@ def _numeric(name: str, cells: Any, numbers: Numbers, remarks: Remarks) -> dict[
         f"column {name!r} has text among its numbers in {len(words):,} rows, from row "
         f"{words.index[0]} on, which counts as missing: {checks.quoted(list(words.unique()), 4)}"
     )
-    words = words[words.map(words.value_counts()) >= _ROWS_OF_A_WORD]
+    words = words[words.map(words.value_counts()) >= _MIN_WORD_ROWS]
     if words.nunique() + (np.isnan(numbers.values).sum() > len(words)) < 2:
-        return {name: numbers.values}  # the gap says it all
-    told = read_categories(words.reindex(cells.index), name, False, remarks)[0]
-    return {name: numbers.values, f"{name} [words]": told}
+        return {name: numbers.values}  # the words would add nothing to the missing values
+    categories = read_categories(words.reindex(cells.index), name, False, remarks)[0]
+    return {name: numbers.values, f"{name} [words]": categories}

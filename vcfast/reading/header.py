@@ -1,4 +1,4 @@
-"""Find the table in a file. No row that looks like data is ever above the header."""
+"""Find a file's table and its header. No row that looks like data is ever above the header."""
 
 from collections import Counter
 from functools import lru_cache
@@ -14,25 +14,27 @@ from vcfast.reading.sheets import Sheet, check_size
 
 
 class Header(NamedTuple):
-    """A name for each cell of a row, or "" where none may be, and the count of rows above."""
+    """A table's column names, and where its data starts."""
 
     sheet: Sheet
-    #: The names as the file has them, and with a number added where they repeat.
+    #: The names as the file has them, with "" for a column that must stay empty.
     written: list[str]
+    #: The same names, with a number added to each repeat.
     names: list[str]
+    #: The number of rows above the data.
     start: int
     has_row_names: bool = False
 
     @property
     def last(self) -> int:
-        """The place of the last column with a name."""
+        """The position of the last named column."""
         return max(c for c, name in enumerate(self.names) if name)
 
 
 def find_header(
     sheets: list[Sheet], label: str, title: str | None, no_header: bool, remarks: Remarks
 ) -> Header:
-    """Choose among a workbook's sheets or a text's separators, and name the columns."""
+    """Return the header of the best of `sheets`: a workbook's, or a text's one per separator."""
     sheet = _choose(sheets, None if no_header else label, title, remarks)
     check_size(columns=max(map(len, sheet.head), default=0))
     if sheet.grid is not None and not sheet.title:  # the format declares its columns
@@ -72,9 +74,12 @@ def _numbered(written: list[str], remarks: Remarks) -> list[str]:
 
 def _choose(sheets: list[Sheet], label: str | None, title: str | None, remarks: Remarks) -> Sheet:
     def rank(sheet: Sheet) -> tuple[bool, float]:
-        """Prefer a sheet with the label, then rows as long as its header. Words have spaces too."""
+        """Prefer a sheet with the label, then the one with most rows as long as its header.
+
+        A space counts for less as a separator, since text has spaces too.
+        """
         width, rows = (Counter(map(len, _rows(sheet).values())).most_common(1) or [(1, 0)])[0]
-        named = [len(sheet.head[i]) for i in _naming(sheet, label)] if label else [width]
+        named = [len(sheet.head[i]) for i in _rows_naming(sheet, label)] if label else [width]
         even = rows * min(1, width / min(named, default=1))
         return bool(rows and named), even / 1.5 if sheet.separator == " " else even
 
@@ -94,15 +99,18 @@ def _choose(sheets: list[Sheet], label: str | None, title: str | None, remarks: 
 
 
 def _is_codebook(sheet: Sheet, label: str, sheets: list[Sheet]) -> bool:
-    """Whether no labels stand below the label's name, but words about it or the other names."""
-    i, c = min(_naming(sheet, label).items())
-    names = {name for other in sheets for name in other.head[min(_naming(other, label))]}
+    """Return whether a sheet only describes the columns.
+
+    Below the label's name, such a sheet has descriptions or other columns' names, not labels.
+    """
+    i, c = min(_rows_naming(sheet, label).items())
+    names = {name for other in sheets for name in other.head[min(_rows_naming(other, label))]}
     below = _column(sheet.head[i + 1 :], c)
     return not _repeats(below) or len(names.intersection(below) - {label}) > 1
 
 
 def _more_header_rows(rows: list[list[str]], above: int, remarks: Remarks) -> int:
-    """Count the rows of units or questions under the names. No cell of theirs is like one below."""
+    """Count the rows of units or questions under the names, whose cells are unlike the data's."""
     shapes = [list(map(_shape, row[:200])) for row in rows[:100]]
     columns = [Counter(filter(None, cells)) for cells in zip_longest(*shapes)]
     regular = [2 * sum(n for n in seen.values() if n > 1) > seen.total() for seen in columns]
@@ -132,7 +140,7 @@ def _header_row(sheet: Sheet, label: str, remarks: Remarks) -> int:
     filled = sum(map(any, columns[: usual + 1]))  # a title may be wider than the table
 
     def is_data(i: int) -> bool:
-        """Whether it is whole, has numbers in place, and half its cells are like others below."""
+        """Return whether row `i` is complete, has numbers in place, and is half like other rows."""
         alike = sum(seen[shape] > 1 for shape, seen in zip(shapes[i], columns, strict=False))
         starts = [shape[0] for shape in compress(shapes[i], numeric) if shape]
         in_place = not starts or 2 * starts.count("\0") > len(starts)
@@ -142,7 +150,7 @@ def _header_row(sheet: Sheet, label: str, remarks: Remarks) -> int:
         """Prefer the first row that is as wide as the table, and else the last such comment."""
         return i in shapes, -abs(extents[i] - usual), -i if i in shapes else i
 
-    first, naming = next(filter(is_data, shapes), len(sheet.head)), _naming(sheet, label)
+    first, naming = next(filter(is_data, shapes), len(sheet.head)), _rows_naming(sheet, label)
     if above := [i for i in naming if i < first]:
         return max(above, key=fit)
     advice = f"give {remarks.spell('--no-header')}, and a number or last as the label"
@@ -152,11 +160,11 @@ def _header_row(sheet: Sheet, label: str, remarks: Remarks) -> int:
         near = suggestion(label, [name.strip() for name in names])
         raise ValueError(f"there is no column {label!r}; {near}\n{advice}")
     names = list(filter(None, sheet.head[first]))
-    doubt = f"row {first + 1} looks like data, not like a header. {advice}"
+    warning = f"row {first + 1} looks like data, not like a header. {advice}"
     if names != list(map(str, range(len(names)))):  # as pandas numbers its columns
         if columns[naming[first]][_shape(label)] > 1:
-            raise ValueError(doubt)
-        remarks.warnings += [] if numeric[naming[first]] else [doubt]
+            raise ValueError(warning)
+        remarks.warnings += [] if numeric[naming[first]] else [warning]
     return first
 
 
@@ -164,8 +172,8 @@ def _rows(sheet: Sheet) -> dict[int, list[str]]:
     return {i: row for i, row in enumerate(sheet.head) if any(row[1:]) and not is_comment(row[0])}
 
 
-def _naming(sheet: Sheet, label: str) -> dict[int, int]:
-    """Give the rows that hold the label's name among others, and its column in each."""
+def _rows_naming(sheet: Sheet, label: str) -> dict[int, int]:
+    """Return the label's column in each row that holds the label's name beside other cells."""
     wanted, rows = folded(label).strip("# '"), enumerate(sheet.head[:200])
     cells = ((i, c, cell) for i, row in rows if any(row[1:]) for c, cell in enumerate(row))
     return {i: c for i, c, cell in cells if cell and folded(cell).strip("# '") == wanted}
@@ -181,7 +189,7 @@ def _repeats(cells: list[str]) -> bool:
 
 @lru_cache(1000)
 def _shape(cell: str) -> str:
-    """Give what cells of one column share: a word, or for a number a null and its unit."""
+    """Return a cell's pattern: its folded text, or for a number a null character and the unit."""
     if cell.strip() in MISSING:
         return ""
     if cell.lstrip("-").replace(".", "", 1).isdigit():  # most are, and this is quicker

@@ -1,4 +1,7 @@
-"""Columns that are no inputs, since they are of no use or new rows would not follow them."""
+"""Detect columns to leave out: constants, dates, identifiers and free text.
+
+Such columns are of no use, or what is learnt from them would not hold for new rows.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +19,7 @@ from vcfast.reading.numeric import FEW_VALUES, Numbers
 from vcfast.reading.remarks import Spelling
 
 CONSTANT, DATES, IDENTIFIERS = "empty or constant", "dates", "identifiers"
-#: Names of columns that say whose row it is.
+#: Names of columns that identify the person or subject of a row.
 OWNER = re.compile(
     r"(id|mrn|patient|subject|subj|participant|person|customer|client|user|speaker|student|animal"
     r"|individual)[ _.-]?(id|no|nr|nbr|num|number|code|name)?",
@@ -26,24 +29,31 @@ _IDENTIFIER = re.compile(r"(?i:(^|[^a-z])id($|[^a-z]))|[a-z]I[dD]$")
 _SERIAL = re.compile(r"(^|[^a-z])(no|nr|nbr|number|code|key)\W*$", re.I)
 #: What pandas, R and this reader call a table's index.
 _INDEX = re.compile(r"row.?(names?)?|index|column 1|unnamed: \d+|\.{3}1", re.I)
-#: A category needs some rows to be learnt from, once a column has more than so many.
-_MANY_CATEGORIES, _ROWS_FOR_EACH = 100, 10
-#: Whole numbers that all differ were handed out, if measured ones would have had so many ties.
+#: A column may have this many categories, however few its rows.
+_MANY_CATEGORIES = 100
+#: Beyond that, a column needs this many rows per category, on average.
+_ROWS_PER_CATEGORY = 10
+#: Distinct whole numbers are identifiers if measurements as dense would have this many ties.
 _TIES = 5
 
 
 def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *MISSING)) -> Any:
-    """Give the cells that are not missing. `numbers` are their values, if they have any."""
+    """Return the cells that are not missing. `numbers` is the parsed column, if it is numeric."""
     if numbers or cells.dtype.kind == "M":
-        is_gap = pd.isna(numbers.values if numbers else cells)
+        is_missing = pd.isna(numbers.values if numbers else cells)
     else:
-        gaps, (codes, distinct) = set(map(str.lower, markers)), pd.factorize(cells)
-        is_gap = np.array([spelled(one).lower() in gaps for one in [*distinct.tolist(), ""]])[codes]
-    return cells[~is_gap] if is_gap.any() else cells
+        missing, (codes, distinct) = set(map(str.lower, markers)), pd.factorize(cells)
+        is_missing = np.array(
+            [spelled(one).lower() in missing for one in [*distinct.tolist(), ""]]
+        )[codes]
+    return cells[~is_missing] if is_missing.any() else cells
 
 
 def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -> str | None:
-    """Name the kind of such a column, or give None. `labels` are all the rows', in their order."""
+    """Return the kind of a column that should be left out, or None for a usable column.
+
+    `filled` has the column's non-missing cells, and `labels` the label of every row, in order.
+    """
     if numbers and np.ptp(numbers.values[:100] % 1) > 0:  # the usual case, seen without a pass
         return None
     values = numbers.values[~np.isnan(numbers.values)] if numbers else pd.factorize(filled)[0]
@@ -62,16 +72,18 @@ def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -
         is_serial = bool(_SERIAL.search(name) or _INDEX.fullmatch(name))
         is_serial &= distinct > 0.9 * len(filled)
         is_key = distinct == len(values) >= 10 and (numbers.unit.isalpha() or not numbers.notes)
-        return IDENTIFIERS if is_serial or (is_key and _numbers_rows(values, labels)) else None
-    glimpse = [spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]]
-    too_many = distinct > min(MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_FOR_EACH))
-    if distinct > FEW_VALUES and np.mean([len(text.split()) for text in glimpse]) > 5:
+        return IDENTIFIERS if is_serial or (is_key and _are_row_numbers(values, labels)) else None
+    sample = [spelled(cell) for cell in filled.iloc[:: 1 + len(filled) // 100]]
+    too_many = distinct > min(
+        MOST_CATEGORIES, max(_MANY_CATEGORIES, len(filled) / _ROWS_PER_CATEGORY)
+    )
+    if distinct > FEW_VALUES and np.mean([len(text.split()) for text in sample]) > 5:
         return "free text"
     return "identifiers or free text" if mostly_distinct or too_many else None
 
 
 def left_out(unused: Mapping[str, str], cells: Any, spell: Spelling) -> Iterator[str]:
-    """Say, for each kind, which columns were left out, and which of the `cells` can be kept."""
+    """Yield a message for each kind of `unused` column, saying how to keep those in `cells`."""
     for kind in dict.fromkeys(unused.values()):
         names = [name for name in unused if unused[name] == kind]
         fit = [name for name in names if kind != CONSTANT and name in cells][:20]
@@ -85,11 +97,11 @@ def left_out(unused: Mapping[str, str], cells: Any, spell: Spelling) -> Iterator
         yield f"left out as {kind}: {checks.quoted(names, 20)}{keeping}"
 
 
-def _numbers_rows(whole: Floats, labels: Any) -> bool:
-    """Whether whole numbers that all differ are the rows' numbers, and no measurements.
+def _are_row_numbers(whole: Floats, labels: Any) -> bool:
+    """Return whether distinct whole numbers are row numbers rather than measurements.
 
-    They then lie too densely to differ by chance, or run along the table: in even steps, or while
-    it is sorted by its label.
+    Row numbers lie too densely to be distinct by chance, or are monotonic along the table: in even
+    steps, or in a table that is sorted by its label.
     """
     # Random values at a median distance g have about one tie in 3g.
     if len(whole) / (3 * np.median(np.diff(np.sort(whole)))) >= _TIES:

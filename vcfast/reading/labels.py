@@ -1,4 +1,4 @@
-"""The label's column: which labels are class 1, and whether they are classes at all."""
+"""Read the label column: which labels are class 1, and whether the labels are classes at all."""
 
 from itertools import permutations, product
 from typing import Any
@@ -14,26 +14,27 @@ from vcfast.reading.remarks import Remarks
 from vcfast.reading.roles import split
 from vcfast.reading.rows import Grid
 
+#: Spellings are compared in pairs only up to this many labels.
 _MOST_COMPARED = 200
 
 
 def read_labels(grid: Grid, positive: Any, remarks: Remarks) -> tuple[Any, list[str]]:
-    """Give each row's label, and the labels of class 1 if `positive` names any."""
+    """Return each row's label, and the labels of class 1 if `positive` names any."""
     cells, names, roles, _ = grid
     name, as_written = names[roles.label], roles.label in roles.as_written
     labels, spellings = read_categories(cells[roles.label], name, as_written, remarks)
     chosen = _class_one(labels, spellings, name, positive, remarks)
     if not (roles.has_classes or as_written):
-        _question_spellings(labels, name, chosen, remarks)
+        _check_spellings(labels, name, chosen, remarks)
     if len(labels.categories) > 2 and not (chosen or remarks.faults):
-        _question_classes(labels, name, cells.index, roles.has_classes, remarks)
+        _check_classes(labels, name, cells.index, roles.has_classes, remarks)
     return labels, chosen
 
 
 def _class_one(
     labels: Any, spellings: dict[str, str], name: str, positive: Any, remarks: Remarks
 ) -> list[str]:
-    """Give the labels that `positive` names, in any of their spellings. Warn of the others."""
+    """Return the labels that `positive` names, in any spelling, and remark on the other labels."""
     levels, counts, chosen = list(labels.categories), labels.value_counts(), set()
     known = {label_key(text): level for text, level in spellings.items()}
     known |= {label_key(level): level for level in levels}
@@ -54,8 +55,8 @@ def _class_one(
     return [level for level in levels if level in chosen]
 
 
-def _question_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
-    """Refuse labels of different classes that may be spellings of one."""
+def _check_spellings(labels: Any, name: str, positive: list[str], remarks: Remarks) -> None:
+    """Record a fault if labels of different classes may be spellings of one label."""
     counts, spell = labels.value_counts().to_dict(), remarks.spell
     if not 2 < len(counts) <= _MOST_COMPARED:
         return
@@ -68,10 +69,10 @@ def _question_spellings(labels: Any, name: str, positive: list[str], remarks: Re
         same += short
     if (len(counts), len(numbers)) == (4, 2) and min(counts.values()) > 1 and not positive:
         same += product(numbers, counts.keys() - numbers)  # as 1 and 2 beside no and yes
-    if doubts := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
+    if ambiguities := [pair for pair in same if not positive or len({*pair} & {*positive}) == 1]:
         chosen = next((one for one in classes if {*one} & {*positive}), classes[-1])
         advice = f"give {spell('--positive', *chosen)}" if len(classes) == 2 else "spell them alike"
-        listed = checks.quoted(sorted({" and ".join(sorted(pair)) for pair in doubts}), 8)
+        listed = checks.quoted(sorted({" and ".join(sorted(pair)) for pair in ambiguities}), 8)
         remarks.faults.append(
             f"column {name!r} has labels that may be one: {listed}. If they are, {advice}; if they "
             f"are not, give {spell('--as-written', name)}"
@@ -90,8 +91,8 @@ def _joined(labels: Any, pairs: list[Any]) -> list[list[str]]:
     return [list(one) for one in dict.fromkeys(tuple(sorted(one)) for one in sets.values())]
 
 
-def _question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks: Remarks) -> None:
-    """Refuse more than two labels that seem to be measurements, or two classes and some strays."""
+def _check_classes(labels: Any, name: str, rows: Any, declared: bool, remarks: Remarks) -> None:
+    """Record a fault or a warning if labels seem to be measurements, or include stray values."""
     levels, counts, spell = list(labels.categories), labels.value_counts(), remarks.spell
     values, lone = [label_key(level)[1] for level in levels], list(counts.index[counts == 1])
     as_classes = f"If each is a class, give {spell('--categorical', name)}"
@@ -104,9 +105,9 @@ def _question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks
         remarks.faults.append(
             f"{found}, from row {rows[labels.isin(lone)][0]} on. {as_classes}. {advice}"
         )
-    elif doubt := why_not_classes(values, counts.to_numpy(), declared):
+    elif reason := why_not_classes(values, counts.to_numpy(), declared):
         advice = f"Cut it into classes, or name those of class 1 in {spell('--positive', 'A', 'B')}"
-        remarks.faults.append(f"column {name!r} {doubt}. {advice}. {as_classes}")
+        remarks.faults.append(f"column {name!r} {reason}. {advice}. {as_classes}")
     elif has_strays:
         remarks.warnings.append(found)
     elif not declared and len(levels) > FEW_CLASSES and not any(isinstance(v, str) for v in values):
@@ -117,7 +118,7 @@ def _question_classes(labels: Any, name: str, rows: Any, declared: bool, remarks
 
 
 def typed(labels: Any) -> np.ndarray:
-    """Give labels that are whole numbers as numbers, and any others as text."""
+    """Return the labels as integers if all are distinct whole numbers, and otherwise as text."""
     values = [label_key(level)[1] for level in labels.categories]
     whole = [int(v) for v in values if not isinstance(v, str) and abs(v) < 2**63 and v % 1 == 0]
     levels = np.array(whole) if len(set(whole)) == len(values) else labels.categories

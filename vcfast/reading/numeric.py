@@ -1,4 +1,4 @@
-"""A column of numbers, in one convention and one unit, with limits of detection kept in order."""
+"""Parse a numeric column to one decimal mark and one unit, keeping detection limits in order."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,16 +14,16 @@ from vcfast._utils.types import Floats
 from vcfast.reading.cells import MISSING, MONEY, Number, number, spelled
 from vcfast.reading.units import SLIP, in_one_unit
 
-#: Up to so many values may be categories, whatever they look like.
+#: A column with at most this many distinct values may be categorical, whatever they look like.
 FEW_VALUES = 20
-#: Up to this share of a column's rows are strays.
+#: Cells that do not fit a column count as stray values up to this share of its rows.
 STRAYS = 0.05
 #: Values beyond a limit that is not stated, as in <LOD.
 _BEYOND = re.compile(r"(< ?[a-z.]+|b[dq]l|blq|-inf)|> ?[a-z.]+|\+?inf")
 
 
 class Marks(NamedTuple):
-    """The decimal mark that the user gave, that the file's cells show, and that is usual there."""
+    """Decimal marks: the one the user gave, the one the cells show, and the format's usual one."""
 
     given: str = ""
     shown: str = ""
@@ -32,19 +32,20 @@ class Marks(NamedTuple):
 
 @dataclass
 class Numbers:
-    """A column's values, with NaN for a gap or a word, and what it took to read them."""
+    """A numeric column's values, with NaN for a missing value or a word, and how they were read."""
 
     values: Floats
     words: Any = None
     unit: str = ""
     notes: list[str] = field(default_factory=list)
-    #: A cell that may be read in two ways, and the units that cannot be made one.
-    doubtful: str = ""
+    #: A cell whose point or comma may be a decimal mark or a thousands separator.
+    ambiguous: str = ""
+    #: One cell in each unit, if the units cannot be converted to one.
     mixed: list[str] = field(default_factory=list)
 
 
 def shown_mark(cells: Iterable[str]) -> str:
-    """Give the decimal mark of the first number that can have no other."""
+    """Return the decimal mark of the first number that allows only one, or "" if none does."""
     for one in filter(None, map(number, (cell for cell in cells if "." in cell or "," in cell))):
         if np.isnan(one.with_point + one.with_comma):
             return "," if np.isnan(one.with_point) else "."
@@ -54,12 +55,12 @@ def shown_mark(cells: Iterable[str]) -> str:
 def read_numbers(
     cells: Any, markers: Sequence[str] = ("", *MISSING), marks: Marks | None = None
 ) -> Numbers | None:
-    """Read a series as numbers, or give None if it holds names, text or dates."""
-    gaps, codes_for_gaps = _gaps(*markers)
+    """Return a series parsed as numbers, or None if it holds names, text or dates."""
+    missing_texts, missing_codes = _missing_markers(*markers)
     if cells.dtype.kind in "biuf":
         values = cells.to_numpy(float, na_value=np.nan)
-        if codes_for_gaps:
-            values = np.where(np.isin(values, codes_for_gaps), np.nan, values)
+        if missing_codes:
+            values = np.where(np.isin(values, missing_codes), np.nan, values)
         if not np.isinf(values).any():
             return Numbers(values)
     # Each distinct cell is read once. The last place of `values` is for the cells that are NaN.
@@ -72,14 +73,16 @@ def read_numbers(
     found["rows"], found["text"] = rows[found.index], [texts[i] for i in parsed]
     read = Numbers(values := np.full(len(distinct) + 1, np.nan))
     found["value"] = _in_one_convention(found, marks or Marks(), read)
-    are_twins = found["text"].str.match(r"0\d[\d.]*$") & found["value"].duplicated(keep=False)
-    if are_twins.any() and len(distinct) <= len(cells) / 5:
+    are_padded_codes = found["text"].str.match(r"0\d[\d.]*$") & found["value"].duplicated(
+        keep=False
+    )
+    if are_padded_codes.any() and len(distinct) <= len(cells) / 5:
         return None  # codes, as 042.1 beside 42.1
-    is_gap = found["value"].isin(codes_for_gaps)
-    others = {i for i, text in enumerate(texts) if text.lower() not in gaps}
-    others -= set(found.index[is_gap])
+    is_missing = found["value"].isin(missing_codes)
+    others = {i for i, text in enumerate(texts) if text.lower() not in missing_texts}
+    others -= set(found.index[is_missing])
     is_few = len(others) <= min(FEW_VALUES, rows[list(others)].sum() / 2)
-    found = _of_one_unit(found[~is_gap], is_few, read)
+    found = _of_one_unit(found[~is_missing], is_few, read)
     values[found.index] = found["value"]
     others -= set(found.index)
     sides = {i: -1 if of[1] else 1 for i in others if (of := _BEYOND.fullmatch(texts[i].lower()))}
@@ -98,14 +101,14 @@ def read_numbers(
 
 
 @cache
-def _gaps(*markers: str) -> tuple[set[str], list[float]]:
-    """Give the markers of missing values as text, and those that are numbers as such."""
+def _missing_markers(*markers: str) -> tuple[set[str], list[float]]:
+    """Return the markers of missing values as lower-case text, and the numeric ones as floats."""
     plain = [one.with_point for one in map(number, markers) if one and not any(one[2:])]
     return set(map(str.lower, markers)), plain
 
 
 def _are_strays(rows_of_words: Any, numbers: int, rows: int) -> bool:
-    """Whether some words stand in a column of numbers: in few rows, or of few kinds."""
+    """Return whether a column is numeric despite its words, which are rare or of few kinds."""
     kinds, share = len(rows_of_words), (rows_of_words.sum() - 1) / rows
     if numbers > FEW_VALUES:
         return bool(kinds <= 10 or share <= 4 * STRAYS)
@@ -113,13 +116,13 @@ def _are_strays(rows_of_words: Any, numbers: int, rows: int) -> bool:
 
 
 def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
-    """Give the values, by the decimal mark that the column shows or, failing that, the file."""
+    """Return the values under the decimal mark that the column shows or, failing that, the file."""
     point, comma = found["with_point"], found["with_comma"]
-    points, commas = comma.isna().sum(), point.isna().sum()  # a few of the other are slips
+    points, commas = comma.isna().sum(), point.isna().sum()  # a few of the other are typos
     shown = "." * bool(points > commas / 10) + "," * bool(commas > points / 10)
-    doubtful, mark = found[abs(point - comma) > 0], shown if len(shown) == 1 else marks.given
-    if len(doubtful) and not mark:
-        has_comma = abs(doubtful["with_point"]) > abs(doubtful["with_comma"])
+    ambiguous, mark = found[abs(point - comma) > 0], shown if len(shown) == 1 else marks.given
+    if len(ambiguous) and not mark:
+        has_comma = abs(ambiguous["with_point"]) > abs(ambiguous["with_comma"])
         written, other = ",." if has_comma.iloc[0] else ".,"
         # Beside 950, 120 and 300, 1,394 is no decimal. Nor is 51,509 as a price, or beside 0.25.
         whole, is_long = point[point == comma], np.fmin(abs(point), abs(comma)).max() >= 10
@@ -133,12 +136,12 @@ def _in_one_convention(found: Any, marks: Marks, read: Numbers) -> Any:
             mark = written
         elif is_long or len(whole):
             mark = marks.shown
-        read.doubtful = "" if mark else doubtful["text"].iloc[0]
+        read.ambiguous = "" if mark else ambiguous["text"].iloc[0]
     return comma.fillna(point) if mark == "," else point.fillna(comma)
 
 
 def _of_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
-    """Give the numbers that are in the column's unit. The others count as words."""
+    """Return the numbers that fit the column's unit. The other cells count as words."""
     found, read.unit = in_one_unit(found)
     if is_few and (not found["fits"].all() or {read.unit, ""} == set(found["unit"]) != {""}):
         return found[:0]  # names, as 2, 2a and 2b are
@@ -152,7 +155,10 @@ def _of_one_unit(found: Any, is_few: bool, read: Numbers) -> Any:
 
 
 def _place_beyond_limits(values: Floats, sides: dict[int, int]) -> None:
-    """Move each by half its limit, as laboratories do, but by half a deviation at most."""
+    """Move each value such as "<5" past its limit, in place.
+
+    The step is half the limit, as in laboratories, but at most half a standard deviation.
+    """
     low, high, spread = np.nanmin(values), np.nanmax(values), np.nanstd(values) or np.inf
     for i, side in sides.items():
         limit = (low if side < 0 else high) if np.isnan(values[i]) else values[i]

@@ -1,4 +1,4 @@
-"""What a user may say about a file, and which column plays which part."""
+"""The options for reading a file, and each column's role: label, group or feature."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ from vcfast.reading.remarks import Remarks
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The commands' options. A list may be text with commas, and so may its items."""
+    """The options for reading a table. A list, or an item of one, may be comma-separated text."""
 
     positive: Any = None
     features: Any = None
@@ -33,13 +33,13 @@ class Options:
 
     @property
     def markers(self) -> list[str]:
-        """The cells that stand for a missing value. The word usual stands for the default ones."""
+        """The cell texts that mean a missing value. "usual" expands to the default ones."""
         named = ["usual"] if self.missing is None else split(self.missing)
         return ["", *(cell for name in named for cell in (MISSING if name == "usual" else [name]))]
 
 
 class Roles(NamedTuple):
-    """Columns by their place in a row."""
+    """The positions of the columns in each role."""
 
     label: int
     groups: list[int]
@@ -56,7 +56,7 @@ class Roles(NamedTuple):
 
 
 def assign(header: Header, label_name: str, options: Options, remarks: Remarks) -> Roles:
-    """Match the names in the options with the header."""
+    """Return the columns' roles, by matching the names in the options with the header."""
     names, places = header.names, defaultdict(list)
     others = {c for c, name in enumerate(names) if name} - ({0} if header.has_row_names else set())
     for c, name in enumerate(names):
@@ -67,7 +67,7 @@ def assign(header: Header, label_name: str, options: Options, remarks: Remarks) 
     places.setdefault(("last",), [max(others)])
 
     def place(name: str) -> list[int]:
-        """Prefer the name as it is typed. "bp [second]" is a part of the column bp."""
+        """Return a name's positions, preferring an exact match. "bp [second]" matches bp."""
         keys = name, (folded(name),), (folded(name).strip("# '"),), re.sub(r" \[\w+\]$", "", name)
         return next((places[key] for key in keys if key in places), [])
 
@@ -80,9 +80,9 @@ def assign(header: Header, label_name: str, options: Options, remarks: Remarks) 
 
     if not place(label_name):
         raise ValueError(f"there is no column {label_name!r}; {suggestion(label_name, names)}")
-    label, *twins = place(label_name)
-    if twins:
-        both = f"columns {label + 1} and {twins[0] + 1} are both called {label_name!r}"
+    label, *namesakes = place(label_name)
+    if namesakes:
+        both = f"columns {label + 1} and {namesakes[0] + 1} are both called {label_name!r}"
         raise ValueError(f"{both}: rename the one that is not the label")
     groups = find("--group", options.group)  # as typed, since their order numbers the groups
     if options.group is not None and not split(options.group):
@@ -102,7 +102,7 @@ def assign(header: Header, label_name: str, options: Options, remarks: Remarks) 
 
 
 def split(lists: Any, is_one: Callable[[str], bool] = lambda text: False) -> list[str]:
-    """Split lists at their commas, except where the whole text is itself a known name."""
+    """Return the names in comma-separated lists. A text that `is_one` accepts is kept whole."""
     texts = map(spelled, [lists] if isinstance(lists, str) or not np.iterable(lists) else lists)
     names = (name for text in texts for name in ([text] if is_one(text) else text.split(",")))
     return [name.strip() for name in names if name.strip()]

@@ -1,4 +1,4 @@
-"""A table's cells. Each line below the header is in a row, left out for a reason, or a fault."""
+"""Read a table's rows. A line below the header is data, is left out for a reason, or is a fault."""
 
 import re
 from itertools import zip_longest
@@ -16,7 +16,7 @@ from vcfast.reading.text import TextFile
 
 
 class Grid(NamedTuple):
-    """The cells of the rows that hold data, by row number and column place."""
+    """The cells of the data rows, indexed by row number and column position."""
 
     cells: Any
     names: list[str]
@@ -25,7 +25,7 @@ class Grid(NamedTuple):
 
 
 def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Grid:
-    """Find the table in a file or a frame, and give its cells as they are written."""
+    """Find the table in a file or a frame, and return its cells as they are written."""
     if not isinstance(source, Path):
         found = [sheets.of_frame(sheets.with_index(source))]
     elif not source.is_file():
@@ -53,17 +53,19 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
         # What pandas would lose stays text: a code's leading zero, and 1.394 beside 950.
         words = {roles.label, *roles.groups, *roles.categorical, *roles.as_written}
         for c, column in ((c, "\n".join(head[c])) for c in numeric):
-            in_doubt = re.search(r"(?m)^\d{3}$", column) and re.search(r"(?m)[.,]\d{3}$", column)
-            words |= {c} if in_doubt or re.search(r"(?m)^ *0\d", column) else set()
-        gaps: dict[int, Any] = dict.fromkeys(range(len(names) + 1), ("",))
-        gaps |= dict.fromkeys(numeric, (*options.markers, *map(str.lower, options.markers)))
+            is_ambiguous = re.search(r"(?m)^\d{3}$", column) and re.search(
+                r"(?m)[.,]\d{3}$", column
+            )
+            words |= {c} if is_ambiguous or re.search(r"(?m)^ *0\d", column) else set()
+        markers: dict[int, Any] = dict.fromkeys(range(len(names) + 1), ("",))
+        markers |= dict.fromkeys(numeric, (*options.markers, *map(str.lower, options.markers)))
         if sheet.separator == " ":  # so that a short row can be told from one that ends in NA
-            gaps[header.last] = [""]
+            markers[header.last] = [""]
         cells, lines = text.body(
             header,
             dtype=dict.fromkeys(words, str),
-            na_values=gaps | dict.fromkeys(words, ()),
-            decimal=given or shown or marks.usual or "\1",  # in doubt, such a number stays text
+            na_values=markers | dict.fromkeys(words, ()),
+            decimal=given or shown or marks.usual or "\1",  # an ambiguous number stays text
         )
         # Asked for categories at once, pandas would read 042.1 as a number.
         for c in words.difference(numeric):
@@ -72,11 +74,11 @@ def read_grid(source: Any, label: str, options: Options, remarks: Remarks) -> Gr
 
 
 def _data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Remarks) -> Any:
-    """Give the rows that hold data, numbered as a spreadsheet shows them."""
+    """Return the rows that hold data, numbered as a spreadsheet shows them."""
     names, left_out = header.names, remarks.left_out
     grid.index += header.start + 1
     if lines != len(grid):
-        _question_quotes(grid, lines, header, remarks)
+        _check_quotes(grid, lines, header, remarks)
     left_out["empty"] = _matching(grid, dict.fromkeys([roles.label, *grid], ""))
     if header.sheet.separator and grid[0].dtype.kind == "O":
         marked = grid[0].isin([cell for cell in grid[0].unique() if is_comment(str(cell))])
@@ -100,7 +102,7 @@ def _data_rows(grid: Any, lines: int, header: Header, roles: Roles, remarks: Rem
 
 
 def _refuse_short_rows(grid: Any, header: Header, remarks: Remarks) -> None:
-    """Between spaces an empty cell cannot be seen, and those after it would move to the left."""
+    """Record a fault for a short row of space-separated text, whose cells would shift left."""
     last = header.last
     quotes_empty_cells = any(row[last:] == [""] for row in header.sheet.head[header.start :])
     if not quotes_empty_cells and (short := _matching(grid, {last: ""})):
@@ -108,7 +110,7 @@ def _refuse_short_rows(grid: Any, header: Header, remarks: Remarks) -> None:
 
 
 def _matching(grid: Any, texts: dict[int, str]) -> list[int]:
-    """Find the rows that have these cells. A number is never one of them."""
+    """Return the rows with the given text in each given column. A number never matches."""
     for c, text in texts.items():
         distinct = grid[c].unique() if grid[c].dtype.kind == "O" else ()
         found = grid[c].isin([cell for cell in distinct if folded(spelled(cell)) == text])
@@ -117,7 +119,7 @@ def _matching(grid: Any, texts: dict[int, str]) -> list[int]:
     return list(grid.index)
 
 
-def _question_quotes(grid: Any, lines: int, header: Header, remarks: Remarks) -> None:
+def _check_quotes(grid: Any, lines: int, header: Header, remarks: Remarks) -> None:
     """Warn of cells of several lines, and refuse one whose lines look like rows."""
     separator, width = header.sheet.separator, sum(map(bool, header.names))
     cells = (cell for c in grid if grid[c].dtype.kind == "O" for cell in grid[c].items())

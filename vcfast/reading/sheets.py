@@ -1,4 +1,4 @@
-"""A file's grids of cells, their limits, and the formats that a library reads whole."""
+"""Sheets of cells, the limits on their size, and the formats that a library reads whole."""
 
 import io
 import re
@@ -12,14 +12,19 @@ from python_calamine import CalamineSheet, load_workbook
 
 from vcfast.reading.cells import spelled
 
-MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2**32, 10**7, 10**4, 25 * 10**7
+MOST_BYTES = 2**32
+MOST_ROWS = 10**7
+MOST_COLUMNS = 10**4
+MOST_CELLS = 25 * 10**7
+#: The number of leading rows in which the header is sought.
 HEAD_ROWS = 1000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+#: The formats whose cells have types, unlike those of a text file.
 TYPED = (*WORKBOOKS, ".dta", ".sav", ".zsav", ".parquet", ".arff")
 
 
 class Sheet(NamedTuple):
-    """The first rows as text, and all rows unless they are still to be split at a separator."""
+    """A table's first rows as text, and all its cells unless it is text that is yet to be split."""
 
     head: list[list[str]]
     grid: Any = None
@@ -35,7 +40,7 @@ class _Interruptible(io.BufferedReader):
 
 
 def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
-    """Refuse a table beyond the limits."""
+    """Raise a ValueError if a table has too many rows, columns, cells or bytes."""
     if max(rows / MOST_ROWS, columns / MOST_COLUMNS, rows * columns / MOST_CELLS) > 1:
         limits = f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells"
         raise ValueError(f"it is too large: the limits are {limits}")
@@ -44,12 +49,12 @@ def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
 
 
 def patiently(function: Any, *args: Any, **options: Any) -> Future[Any]:
-    """Call a library in a thread, so that the wait for it answers Ctrl-C."""
+    """Call a function in a thread and return its future, so that Ctrl-C interrupts the wait."""
     return ThreadPoolExecutor(1).submit(function, *args, **options)
 
 
 def load(path: Path) -> list[Sheet]:
-    """Read a file of typed cells."""
+    """Return the sheets of a file in one of the `TYPED` formats."""
     check_size(size=path.stat().st_size)
     loading = patiently(_frames, path, path.suffix.lower())
     if error := loading.exception():  # a damaged file raises errors of every kind
@@ -58,14 +63,14 @@ def load(path: Path) -> list[Sheet]:
 
 
 def of_frame(grid: Any, title: str = "") -> Sheet:
-    """Wrap typed cells. Without a title, the frame's own names are the header."""
+    """Return a frame as a `Sheet`. Without a title, the frame's column names are the header."""
     rows = HEAD_ROWS if title else 1 + 10 * HEAD_ROWS // (1 + grid.shape[1])
     head = [[spelled(cell) for cell in row] for row in grid[:rows].to_numpy(object)]
     return Sheet(head if title else [list(map(str, grid)), *head], grid, title)
 
 
 def with_index(frame: Any) -> Any:
-    """Make columns of an index that has names or dates."""
+    """Return a frame with its index as columns, if the index has names or holds dates."""
     is_data = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
     return frame.reset_index(drop=not is_data or not set(frame.index.names).isdisjoint(frame))
 
@@ -107,13 +112,13 @@ def _parquet(path: Path) -> Any:
 
     check_size((about := read_metadata(path)).num_rows, about.num_columns)
     frame = with_index(pd.read_parquet(path))
-    # Only categories of text come back as such. Codes would pass for amounts.
+    # Only categories of text come back as such. Codes would pass for numeric values.
     written = (about.schema.to_arrow_schema().pandas_metadata or {}).get("columns", ())
     coded = {column["field_name"] for column in written if column["pandas_type"] == "categorical"}
     return frame.astype({name: "category" for name in frame if str(name) in coded})
 
 
 def _grid(sheet: CalamineSheet) -> Any:
-    """Take the cells row by row, which is faster than `read_excel` and lets Ctrl-C in."""
+    """Return a sheet's cells, read row by row: that beats `read_excel`, and lets Ctrl-C in."""
     margin = [""] * (sheet.start or (0, 0))[1]  # the empty columns at the left
     return pd.DataFrame([margin + row for row in sheet.iter_rows()], dtype=object)

@@ -1,4 +1,4 @@
-"""From a file to features and labels. Nothing is retyped or left out in silence."""
+"""Read a file into features and labels, and report whatever is converted or left out."""
 
 import os
 import warnings
@@ -25,7 +25,7 @@ from vcfast.reading.rows import Grid, read_grid
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Data(Value):
-    """What `read_table` gives."""
+    """The result of `read_table`."""
 
     X: pd.DataFrame
     y: np.ndarray
@@ -39,7 +39,7 @@ class Data(Value):
 
 
 class Reading(NamedTuple):
-    """A table as it was read, with the names of its label and of its group's columns."""
+    """A table as it was read, with the names of its label and group columns."""
 
     X: Any
     label: str
@@ -73,27 +73,27 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
     Data
         ``X`` is a DataFrame of categories and floats, with NaN for a missing number. ``y`` has the
         labels, or 0 and 1 with `positive`, and ``groups`` each row's group number. ``warnings``
-        lists all that was decided or doubted, and ``left_out`` the numbers of the rows that were
-        not used, by reason.
+        lists every assumption and warning, and ``left_out`` the numbers of the rows that were not
+        used, by reason.
     """
     given = Options(**options)
     table = read(Path(path), spelled(label), given, keyword)
     X, remarks, y = table.X, table.remarks, labels.typed(table.labels)
     y = table.labels.isin(table.positive).astype(np.intp) if table.positive else y
-    said = [*kinds.left_out(remarks.unused, table.spare, keyword), *remarks.assumed]
+    messages = [*kinds.left_out(remarks.unused, table.spare, keyword), *remarks.assumed]
     declared = split(given.categorical)
     if words := [name for name in X.select_dtypes("category") if name not in declared]:
-        said.append(f"taken as categories: {checks.quoted(words, 8)}")
-    if gaps := list(X.columns[X.isna().any()]):
-        said.append(f"missing numbers are NaN in {checks.quoted(gaps, 8)}")
-    said += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
-    for message in said:
+        messages.append(f"taken as categories: {checks.quoted(words, 8)}")
+    if incomplete := list(X.columns[X.isna().any()]):
+        messages.append(f"missing numbers are NaN in {checks.quoted(incomplete, 8)}")
+    messages += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
+    for message in messages:
         warnings.warn(message, stacklevel=2)
-    return Data(X, y, table.groups, said, {why: r for why, r in remarks.left_out.items() if r})
+    return Data(X, y, table.groups, messages, {why: r for why, r in remarks.left_out.items() if r})
 
 
 def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
-    """Read a path or a frame. `spell` writes the options that the messages advise."""
+    """Read a path or a frame. `spell` formats the options that the messages suggest."""
     remarks, path = Remarks(spell), source if isinstance(source, Path) else "the table"
     with files.damage_reported(path, "cannot be read"):
         grid = read_grid(source, label, options, remarks)
@@ -113,8 +113,12 @@ def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
         remarks.assumed.append(f"dropped {lost} for a missing value{where}")
     X = pd.DataFrame(features, copy=False)
     absent, words = set(map(label_key, options.markers)), X.select_dtypes("category")
-    if gappy := [name for name in words if absent & set(map(label_key, X[name].cat.categories))]:
-        remarks.assumed.append(f"missing is a category of its own in {checks.quoted(gappy, 8)}")
+    if incomplete := [
+        name for name in words if absent & set(map(label_key, X[name].cat.categories))
+    ]:
+        remarks.assumed.append(
+            f"missing is a category of its own in {checks.quoted(incomplete, 8)}"
+        )
 
     grid = grid._replace(cells=kept)
     y, positive = labels.read_labels(grid, options.positive, remarks)
@@ -127,7 +131,7 @@ def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
 
 
 def _groups(grid: Grid, columns: list[Any], remarks: Remarks) -> Indices:
-    """Number the rows' groups. The `columns` are the inputs and the label."""
+    """Return each row's group number. `columns` holds the inputs and the label."""
     cells, names, roles, _ = grid
     keys = [
         read_categories(cells[c], names[c], c in roles.as_written, remarks, are_groups=True)[0]
@@ -140,17 +144,19 @@ def _groups(grid: Grid, columns: list[Any], remarks: Remarks) -> Indices:
 
 
 def _are_complete(columns: dict[str, Any], options: Options) -> Any:
-    """Tell which rows have a value in all these columns."""
-    absent, gaps = set(map(label_key, options.markers)), {}
+    """Return an indexer of the rows that have a value in all these columns."""
+    absent, is_missing = set(map(label_key, options.markers)), {}
     for name, cells in columns.items():
         if isinstance(cells, np.ndarray):
-            gaps[name] = np.isnan(cells)
+            is_missing[name] = np.isnan(cells)
         elif not name.endswith("[words]"):
             codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-            gaps[name] = np.array([label_key(spelled(cell)) in absent for cell in distinct])[codes]
-    if (lost := np.any(list(gaps.values()), axis=0)).all():
-        fullest = sorted(gaps, key=lambda name: -gaps[name].sum())
-        listed = checks.quoted([name for name in fullest if gaps[name].any()], 8)
+            is_missing[name] = np.array([label_key(spelled(cell)) in absent for cell in distinct])[
+                codes
+            ]
+    if (lost := np.any(list(is_missing.values()), axis=0)).all():
+        fullest = sorted(is_missing, key=lambda name: -is_missing[name].sum())
+        listed = checks.quoted([name for name in fullest if is_missing[name].any()], 8)
         raise ValueError(f"no row is left, since each has a missing value, in {listed}")
     return ~lost if lost.any() else slice(None)
 

@@ -1,4 +1,4 @@
-"""Text files, which pandas alone splits into cells, and scikit-learn in LIBSVM's format."""
+"""Read text files: delimited text with pandas, and LIBSVM's format with scikit-learn."""
 
 import bz2
 import gzip
@@ -18,7 +18,8 @@ from vcfast.reading.header import Header
 from vcfast.reading.remarks import Remarks
 from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size, patiently
 
-_LONGEST_LINE, _BYTES_FOR_ENCODING = 2**24, 2**23
+_LONGEST_LINE = 2**24
+_BYTES_FOR_ENCODING = 2**23
 #: Before 3.1, pandas rounds numbers, and cuts a long row short at the start of a chunk.
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT = {"float_precision": "round_trip", "low_memory": False} if _OLD_PANDAS else {}
@@ -32,7 +33,7 @@ _LIBSVM = re.compile(r"(#.*\n)*([-+.\d]+ *\n)*[-+.\d]+([ \t]+\d+:[-+.\deE]+)+\s*
 
 
 class TextFile:
-    """A text, compressed or not, in the encoding that was given or else in one of Excel's."""
+    """A text file, compressed or not, in the given encoding or else in one of Excel's."""
 
     def __init__(self, path: Path, encoding: str | None, remarks: Remarks) -> None:
         check_size(size=path.stat().st_size)
@@ -45,7 +46,10 @@ class TextFile:
         self.has_quoted_lines = len(quoted) > 2 or any('""' in line for line in quoted)
 
     def readings(self, label: str) -> Iterator[Sheet]:
-        """Split the first lines at each separator. LIBSVM's label has no name, and takes any."""
+        """Yield the first lines as split at each possible separator.
+
+        A LIBSVM file yields one sheet, whose unnamed label column is given the name `label`.
+        """
         if _LIBSVM.match(self.head):
             yield self._libsvm(label)
             return
@@ -66,7 +70,7 @@ class TextFile:
             yield Sheet([[c.replace(end, "") for c in row] for row in rows], separator=separator)
 
     def body(self, header: Header, **options: Any) -> tuple[Any, int]:
-        """Give the rows below the header, and the count of the lines that they take."""
+        """Return the rows below the header, and the number of lines that they span."""
         separator, start, width = header.sheet.separator, header.start, len(header.names)
         above = start + sum(cell.count("\n") for row in header.sheet.head[:start] for cell in row)
         lines, options["skipinitialspace"], is_plain = self._survey(width, separator, above)
@@ -84,7 +88,7 @@ class TextFile:
                 raise ValueError(_explained(str(error), start)) from None
 
     def _libsvm(self, label: str) -> Sheet:
-        """Read a piece at a time, which lets Ctrl-C in and meets the limits early."""
+        """Read a LIBSVM file in pieces, which lets Ctrl-C in and checks the size limits early."""
         from sklearn.datasets import load_svmlight_file
 
         frames, rows, columns, first = [], 0, 0, 1
@@ -99,7 +103,11 @@ class TextFile:
         return sheets.of_frame(frame.add_prefix("x").reset_index())
 
     def _survey(self, width: int, separator: str, above: int) -> tuple[int, bool, bool]:
-        """Check the limits. Count the lines, and tell if cells are padded and line ends plain."""
+        """Check the size limits, and return what `body` needs to know of the whole file.
+
+        That is the number of lines below the header, whether a space follows any separator, and
+        whether the file is uncompressed and has plain line endings.
+        """
         lines, size, spaced = -above, 0, False
         with self._open() as file:
             for piece in self._pieces(file):
@@ -113,7 +121,7 @@ class TextFile:
         return io.TextIOWrapper(_unpacked(self.path), self.encoding)
 
     def _pieces(self, file: Any) -> Iterator[str]:
-        """Read a megabyte or so at a time, in whole lines."""
+        """Yield the text a megabyte or so at a time, in whole lines."""
         try:
             while piece := file.read(2**20):
                 if len(rest := file.readline(_LONGEST_LINE)) == _LONGEST_LINE:

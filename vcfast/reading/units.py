@@ -1,4 +1,4 @@
-"""Bring a column's numbers to its commonest unit."""
+"""Convert a column's numbers to its commonest unit."""
 
 import re
 from decimal import Decimal
@@ -7,9 +7,9 @@ from typing import Any
 from vcfast.reading.cells import MONEY
 
 _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
-#: A letter on a number may be part of a code, or a slip of the hand, as 3l is for 31.
+#: A letter on a number may be part of a code, or a typo, as 3l is for 31.
 SLIP = r"\d+[a-zA-Z]"
-#: Units that convert, with their sizes.
+#: Units that convert, with their relative sizes.
 _FAMILIES: list[dict[str, float]] = [
     {"kg": 1, "g": 1e-3, "mg": 1e-6, "lb": 0.45359237, "oz": 0.028349523125},
     {"m": 1, "cm": 0.01, "mm": 1e-3, "km": 1e3, "in": 0.0254, "ft": 0.3048},
@@ -21,9 +21,10 @@ _FAMILIES: list[dict[str, float]] = [
 
 
 def in_one_unit(found: Any) -> tuple[Any, str]:
-    """Convert a frame of `Number`s with their `value`, `text` and count of `rows`.
+    """Return the numbers converted to the column's unit, and that unit.
 
-    Give it with each one's `unit` and whether that `fits` the column's, and the column's unit.
+    `found` has the fields of `Number`, with `value`, `text` and a count of `rows`. The result also
+    has each number's full `unit`, and whether that `fits` the column's.
     """
     unit = found["unit"].map({name: _plain(name) for name in set(found["unit"])})
     suffixes = set(unit)
@@ -34,31 +35,31 @@ def in_one_unit(found: Any) -> tuple[Any, str]:
         is_flagged = found["text"].str.contains(r" \(?[HL]\)?$")
         unflagged = unit.str[:-1].str.strip()
         unit = unit.mask(is_flagged & unflagged.isin(unit[~is_flagged]), unflagged)
-    tells = (found["value"] != 0) & (found["side"] == 0)  # 0 and <5 need no unit
-    units = list(found["rows"][tells].groupby(unit).sum().sort_values(ascending=False).index)
+    needs_unit = (found["value"] != 0) & (found["side"] == 0)  # 0 and <5 need no unit
+    units = list(found["rows"][needs_unit].groupby(unit).sum().sort_values(ascending=False).index)
     main = next(filter(None, units), "")
     family = next((family for family in _FAMILIES if main in family), {main: 1})
     factors = {name: size / family[main] for name, size in family.items()}
     if main and "" in units:  # such numbers are in the unit too, if they are of the same size
-        sizes = [abs(found["value"][tells & (unit == name)]) for name in ("", main)]
+        sizes = [abs(found["value"][needs_unit & (unit == name)]) for name in ("", main)]
         common, rare = sizes if units[0] == "" else sizes[::-1]
         are_alike = common.quantile(0.02) <= rare.median() <= common.quantile(0.98)
-        is_slip = units[0] == "" and found["text"][unit == main].str.fullmatch(SLIP).all()
-        if re.fullmatch(MONEY, main) or (are_alike and not is_slip):
+        is_typo = units[0] == "" and found["text"][unit == main].str.fullmatch(SLIP).all()
+        if re.fullmatch(MONEY, main) or (are_alike and not is_typo):
             factors[""] = 1
         elif units[0] == "":
             main, factors = "", {"": 1}
-    found = found.assign(unit=unit.where(tells, main), fits=unit.isin(factors) | ~tells)
+    found = found.assign(unit=unit.where(needs_unit, main), fits=unit.isin(factors) | ~needs_unit)
     return _scaled(found, unit.map(factors).fillna(1) / (100 if main == "%" else 1)), main
 
 
 def _plain(unit: str) -> str:
-    """Spell a unit in one way: kgs. as kg, and (µg / l) as ug/l."""
+    """Return a unit's standard spelling: kgs. as kg, and (µg / l) as ug/l."""
     return re.sub(r"(?<=\w\w)s?\.?$|[()]| (?=/)|(?<=/) ", "", re.sub("[µμ]", "u", unit))
 
 
 def _scaled(found: Any, factors: Any) -> Any:
-    """Multiply in decimals, so that 0.7% is exactly 0.007."""
+    """Return `found` with its values scaled in decimal arithmetic, so 0.7% is exactly 0.007."""
     if (factors == 1).all():
         return found
     pairs = zip(found["value"].tolist(), factors.tolist(), strict=True)
