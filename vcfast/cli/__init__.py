@@ -1,4 +1,4 @@
-"""The command line. It reads options and keeps run folders; the work is done elsewhere."""
+"""The `vcfast` command line: it parses options and keeps run folders, and studies do the work."""
 
 import argparse
 import atexit
@@ -30,7 +30,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
-    """List every command, but load the options of the chosen one alone."""
+    """Build a parser that lists every command, but has the options of only the chosen one."""
     parser = _Parser(
         prog="vcfast",
         description="Measure learning curves, and set them beside the bounds of learning theory.",
@@ -82,19 +82,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             _run(words)
     except KeyboardInterrupt as error:
-        _say("interrupted", error)
+        _print_message("interrupted", error)
         sys.stdout.flush()
         os._exit(130)  # a normal exit would wait for any fit that cannot be interrupted
     except BrokenPipeError:
         return 1
     except (ValueError, OSError, MemoryError, BrokenExecutor) as error:
-        _say(f"error: {error or type(error).__name__}", error)
+        _print_message(f"error: {error or type(error).__name__}", error)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         return 2 if isinstance(error, ValueError | OSError) and not full else 1
     return 0
 
 
-def _say(message: str, error: BaseException | None = None) -> None:
+def _print_message(message: str, error: BaseException | None = None) -> None:
     from vcfast._utils.words import printable  # it loads NumPy, which --help does without
 
     lines = [f"vcfast: {message}", *getattr(error, "__notes__", ())]
@@ -102,4 +102,4 @@ def _say(message: str, error: BaseException | None = None) -> None:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    _say(f"warning: {message}")
+    _print_message(f"warning: {message}")

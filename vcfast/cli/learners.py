@@ -7,7 +7,7 @@ from typing import Any
 from vcfast.cli.options import add_list, imported, number, reading
 from vcfast.experiments.learners import NamedLearner, by_name, options_of
 
-#: The options that go to those of the chosen learners that take them, and which those are.
+#: The options that only some learners take, each with those learners in words, for an error.
 _OPTIONS = {
     "ridge": "least squares or logistic, and auto for logistic alone",
     "C": "svm",
@@ -30,7 +30,7 @@ def add_learner_arguments(
 
 
 def add_learner_options(parser: Any) -> None:
-    """Add the options that set learners' penalties, or bring other learners."""
+    """Add --ridge and --C, which set penalties, and --estimator."""
     parser.add_argument(
         "--ridge",
         type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
@@ -59,7 +59,7 @@ def chosen(args: argparse.Namespace, default: str) -> list[NamedLearner]:
         if options[option] is not None and all(option not in o for o in taken.values()):
             given = f"--learner {','.join(names)}" if names else "--estimator"
             raise ValueError(f"--{option} is for {takers}, not for {given}")
-    learners = [by_name(name, **own) for name, own in taken.items()]
+    learners = [by_name(name, **keywords) for name, keywords in taken.items()]
     for address in addresses:
         name, title, model = _estimator(address)
         if name in names:
@@ -71,7 +71,7 @@ def chosen(args: argparse.Namespace, default: str) -> list[NamedLearner]:
 
 
 def _estimator(address: str) -> NamedLearner:
-    """Import a classifier, or what makes one."""
+    """Import the classifier at an address, calling it first if it is a class or a factory."""
     with imported("--estimator", address, "sklearn.svm:SVC") as found:
         model = found() if isinstance(found, type) or not hasattr(found, "fit") else found
     name = address.partition(":")[2]

@@ -1,4 +1,4 @@
-"""The options that several commands share, and how their text is read."""
+"""The options that several commands share, and the converters that parse their values."""
 
 import argparse
 import importlib
@@ -18,7 +18,7 @@ METRICS = ("error", *CATALOGUE)
 
 
 def reading(convert: Callable[[str], Any]) -> Callable[[str], Any]:
-    """Let argparse show a converter's own message."""
+    """Wrap a converter so that argparse shows the message of its ValueError."""
 
     def read(text: str) -> Any:
         try:
@@ -30,7 +30,7 @@ def reading(convert: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 def number(text: str) -> int | float:
-    """Read a number, such as 100000, 1e5, 0.05 or 5%."""
+    """Parse a number, such as 100000, 1e5, 0.05 or 5%."""
     try:
         if text.endswith("%"):
             return float(text[:-1]) / 100
@@ -40,7 +40,7 @@ def number(text: str) -> int | float:
 
 
 def whole(least: int = 1, most: int = 2**62) -> Callable[[str], Any]:
-    """Make a reader of whole numbers."""
+    """Return an argparse converter for integers from `least` to `most`."""
     return reading(lambda text: checks.whole("it", number(text), least, most))
 
 
@@ -49,7 +49,7 @@ share = reading(lambda text: checks.real("it", number(text), 0, 1, closed=False)
 
 @reading
 def sizes(text: str) -> list[int]:
-    """Read 10:150:10, ends included, or 10,20,50."""
+    """Parse training sizes: a range such as 10:150:10, ends included, or a list like 10,20,50."""
     if ":" not in text:
         return list(checks.sizes([number(part) for part in text.split(",")]).tolist())
     parts = [checks.whole("each part", number(part)) for part in text.split(":")]
@@ -66,9 +66,10 @@ def add_list(
     help: str,
     spaces: bool = True,
 ) -> None:
-    """Add an option that takes a list, with commas or `spaces`; `item` reads or names the values.
+    """Add an option that takes a list, separated by commas or, if `spaces`, by spaces too.
 
-    With spaces, argparse would take a FILE that follows for one of them: see `with_commas`.
+    `item` is a converter of one value, or the valid names. With spaces, argparse would take a FILE
+    that follows for one of the values: see `with_commas`.
     """
     convert = item if callable(item) else lambda text: checks.choice("it", text.lower(), item)
 
@@ -105,14 +106,14 @@ def add_delta(group: Any) -> None:
 
 
 def add_seed_and_jobs(group: Any) -> None:
-    """Add the options of whatever runs trials."""
+    """Add --seed and --jobs, for a command that runs trials."""
     add = group.add_argument
     add("--seed", type=whole(0), default=0, help="fixes every random choice (default: 0)")
     add("--jobs", type=whole(-1024, 1024), default=-1, help="cores to use (default: -1, all)")
 
 
 def add_report_arguments(group: Any, delta: float | None, figure_format: str | None) -> None:
-    """Add the options that shape a report; None stands for the stored run's own value."""
+    """Add --delta and --format. A default of None stands for the value in the stored run."""
     group.add_argument(
         "--delta",
         type=share,
@@ -133,7 +134,10 @@ def add_sweep_arguments(
     default_sizes: str,
     metric: str = "what to measure beside the error",
 ) -> None:
-    """Add the options of every command that runs a study. The others describe its defaults."""
+    """Add the options of every command that runs a study.
+
+    `trials`, `default_sizes` and `metric` go only into the help of --trials, --sizes and --metric.
+    """
     add = (group := parser.add_argument_group("the sweep")).add_argument
     add("--trials", type=whole(), help=f"trials for each curve (default: {trials})")
     add(
@@ -158,13 +162,13 @@ def add_sweep_arguments(
 
 
 def written(steps: range) -> str:
-    """Write sizes as `sizes` reads them."""
+    """Format a range of sizes as FIRST:LAST:STEP, the form that --sizes takes."""
     return f"{steps[0]}:{steps[-1]}:{steps.step}"
 
 
 @contextmanager
 def imported(option: str, address: str, example: str) -> Iterator[Any]:
-    """Import a user's object that an option names, also from the current folder.
+    """Yield the object at a MODULE:NAME address, looking in the current folder too.
 
     Whatever fails within the block is raised as an error that names the option.
     """

@@ -1,4 +1,4 @@
-"""A run's folder: which files in it are vcfast's, and the description of the run in run.json."""
+"""A run's folder: the files that vcfast writes there, and the manifest run.json."""
 
 import itertools
 import re
@@ -17,6 +17,7 @@ Manifest: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
 MANIFEST = "run.json"
+#: The keys that a manifest must have, with their types.
 _FIELDS = {
     "command": str,
     "line": str,
@@ -29,21 +30,22 @@ _FIELDS = {
     "finished": list,
     "files": list,
 }
-_OWN_FILE = re.compile(
+#: The curve and report files that vcfast writes, and so may delete.
+_VCFAST_FILE = re.compile(
     r"report\.html|answer\.json|(curves|gaps|metrics)\.csv|"
     r"curves/[\w.+-]+\.npz|figures/[\w.+-]+\.(png|pdf|svg)"
 )
 
 
 class RunFolder:
-    """A folder that this process holds."""
+    """The folder of one run, with its manifest, curves, checkpoints and report."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     @classmethod
     def numbered(cls, command: str) -> "RunFolder":
-        """Make results/<command>, or the first of results/<command>-2, -3, ... that is new."""
+        """Create results/<command>, or the first of results/<command>-2, -3, ... that is new."""
         Path("results").mkdir(exist_ok=True)
         for i in itertools.count(1):
             with suppress(FileExistsError):
@@ -52,21 +54,21 @@ class RunFolder:
         return cls(path)
 
     def is_empty(self) -> bool:
-        """Whether it holds nothing but what a run that was killed at once may leave."""
+        """Return whether the folder is absent, or holds only a lock and half-written files."""
         return not self.path.exists() or all(
             item.name == files.LOCK or item.match(files.PARTIAL) for item in self.path.iterdir()
         )
 
     def has_run(self) -> bool:
-        """Whether a run has begun here."""
+        """Return whether a run has begun in the folder, that is, whether run.json exists."""
         return (self.path / MANIFEST).exists()
 
     def read(self) -> Manifest:
-        """Read the run's description."""
+        """Read and check the manifest, and return it in the current form."""
         if not self.has_run():
             raise ValueError(f"{self.path} holds no vcfast run: it has no {MANIFEST}")
         manifest = files.read_json(self.path / MANIFEST, FORMAT_VERSION, _FIELDS)
-        if not all(_OWN_FILE.fullmatch(f"curves/{name}.npz") for name in manifest["titles"]):
+        if not all(_VCFAST_FILE.fullmatch(f"curves/{name}.npz") for name in manifest["titles"]):
             raise ValueError(
                 f"{self.path / MANIFEST} is damaged: a curve's name is not a file name"
             )
@@ -74,12 +76,12 @@ class RunFolder:
             return upgrade(manifest)
 
     def describe(self, manifest: Manifest) -> None:
-        """Store the run's description."""
+        """Write the manifest to run.json."""
         files.write_json(self.path / MANIFEST, FORMAT_VERSION, manifest)
 
     @property
     def staging(self) -> "RunFolder":
-        """The folder in which a run is measured that will replace this one."""
+        """The subfolder in which --overwrite measures the run that will replace this folder's."""
         return RunFolder(self.path / ".overwrite")
 
     @property
@@ -124,14 +126,14 @@ class RunFolder:
 
     def _remove(self, names: Iterable[str]) -> None:
         """Delete files that vcfast wrote, with any that a killed run left half-written."""
-        for name in filter(_OWN_FILE.fullmatch, map(str, names)):
+        for name in filter(_VCFAST_FILE.fullmatch, map(str, names)):
             (self.path / name).unlink(missing_ok=True)
         for place in (".", "curves", "figures"):
             for partial in (self.path / place).glob(files.PARTIAL):
                 partial.unlink()
 
     def remove_checkpoints(self, name: str = "*") -> None:
-        """Delete the checkpoints that match a name."""
+        """Delete the checkpoint of the named curve, or by default those of all curves."""
         for folder in filter(Path.is_dir, self.checkpoints.glob(name)):
             checkpoints.remove(folder)
         with suppress(OSError):
@@ -139,7 +141,7 @@ class RunFolder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep other runs out; if this one leaves nothing behind, leave no folder either."""
+        """Lock the folder against other runs, and remove it afterwards if it is empty."""
         try:
             with files.locked(self.path):
                 yield
@@ -149,12 +151,12 @@ class RunFolder:
 
 
 def upgrade(manifest: Manifest) -> Manifest:
-    """Bring an older run's options and notes to today's form. Nothing else knows of such runs."""
+    """Bring an older run's options and notes to the current form. Only this function knows them."""
     options, notes = manifest["options"], manifest["notes"]
     for name in ("learner", "estimator", "group"):  # a single value was stored without its list
         if isinstance(options.get(name), str):
             options[name] = [options[name]]
-    if options.get("keep_missing"):  # it overruled the other
+    if options.get("keep_missing"):  # it overruled drop_missing
         options["drop_missing"] = False
     if manifest["command"] == "table" and "question" not in notes:
         notes["question"] = _question_of(dict(notes))
@@ -167,7 +169,7 @@ def upgrade(manifest: Manifest) -> Manifest:
 
 
 def _question_of(notes: dict[str, Any]) -> dict[str, Any]:
-    """Make a plan's question of the flat notes that `table` once stored."""
+    """Build the fields of a `Question` from the flat notes that `upgrade` finds in a table run."""
     sides = [", ".join(notes.get(side) or ["the others"]) for side in ("negative", "positive")]
     dropped = f"dropped {notes['dropped']:,} rows for a missing value"
     return {

@@ -1,7 +1,7 @@
 """Run a study in a folder, so that it can be stopped at any moment and resumed.
 
 Until a curve is stored whole, it has a checkpoint. A run that overwrites another is measured in a
-staging folder, so that the other stays as it is until there is something to put in its place.
+staging folder, so that the earlier run stays intact until its replacement is complete.
 """
 
 import argparse
@@ -26,11 +26,11 @@ from vcfast.sweeps import Sweep, SweepOptions, checkpoints
 from vcfast.sweeps.workers import worker_count
 
 #: Options that may differ when a run is resumed. A table is compared by its content.
-_FREE = {
+_MAY_DIFFER = {
     "words", "default_of", "out", "overwrite", "resume", "jobs", "scheduler", "format", "trials",
     "file", "encoding",
 }  # fmt: skip
-#: A run that is refused sooner than this has nothing worth keeping, and leaves no files behind.
+#: A new run that raises ValueError within this time is discarded, and leaves no files behind.
 _WORTH_KEEPING_SECONDS = 20
 
 
@@ -82,7 +82,7 @@ def publish(
     figure_format: str,
     jobs: int = -1,
 ) -> None:
-    """Show the report's summary, and write its files in place of any earlier ones."""
+    """Print the report's summary, and write the report's files in place of any earlier ones."""
     from vcfast.report import files  # it loads Matplotlib, which a refused run can do without
 
     report = study.make_report(curves, manifest["titles"], manifest["notes"], delta)
@@ -108,7 +108,7 @@ def _choose_folder(args: argparse.Namespace) -> RunFolder:
 
 
 def _workplace(folder: RunFolder, args: argparse.Namespace) -> RunFolder:
-    """Choose where to measure: in the folder itself, unless it holds a run to be replaced."""
+    """Return where to measure: the folder itself, or its staging folder if a run is replaced."""
     if args.resume:
         return folder.staging if folder.staging.has_run() else folder
     if not (args.overwrite or folder.is_empty()):
@@ -125,7 +125,7 @@ def _workplace(folder: RunFolder, args: argparse.Namespace) -> RunFolder:
 
 
 def _inherit(args: argparse.Namespace, stored: dict[str, Any]) -> list[str]:
-    """Go on with a run's way of drawing rows, where the options leave it to vcfast."""
+    """Fill an unset --sampling or --test-size from the stored run. Return the names filled."""
     open_now = [name for name in ("sampling", "test_size") if getattr(args, name, "") is None]
     inherited = [name for name in open_now if isinstance(stored.get(name), str | int | float)]
     vars(args).update({name: stored[name] for name in inherited})
@@ -150,7 +150,9 @@ def _sweep_options(args: argparse.Namespace, work: RunFolder, executor: Any) -> 
 def _manifest(
     args: argparse.Namespace, setup: Setup, before: Manifest | None, free: Collection[str]
 ) -> Manifest:
-    options = {name: value for name, value in vars(args).items() if name not in {*_FREE, *free}}
+    options = {
+        name: value for name, value in vars(args).items() if name not in {*_MAY_DIFFER, *free}
+    }
     begun = before["trials"] if before else {}
     packages = ["vcfast", "numpy", "scipy", *(["scikit-learn"] if "sklearn" in sys.modules else [])]
     return {
@@ -173,7 +175,7 @@ def _manifest(
 def _require_same_options(
     work: RunFolder, before: Manifest, now: Manifest, default_of: Callable[[str], Any]
 ) -> None:
-    """Refuse to resume a run with other options. One that it lacks was at its default."""
+    """Refuse to resume with other options. An option that was not stored counts as its default."""
 
     def flag(name: str) -> str:
         return name if name == "data" else f"--{name.replace('_', '-')}"
@@ -195,7 +197,7 @@ def _require_no_fewer_trials(work: RunFolder, before: Manifest, now: Manifest) -
 
 
 def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: Manifest) -> Sweep:
-    """Check a curve's sweep, and that any stored trials of it are those that it would give."""
+    """Return a curve's sweep, after checking that any stored trials belong to the same sweep."""
     name = spec.name
     options = replace(options, trials=manifest["trials"][name])
     options = replace(options, progress=options.progress or spec.is_slow)
@@ -207,7 +209,7 @@ def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: 
         return spec.prepare(options)
     try:
         sweep = replace(spec, sizes=stored.settings["sizes"]).prepare(options)
-    except ValueError:  # as where today's split leaves fewer rows; the comparison says why
+    except ValueError:  # the split may lack rows for the stored sizes; the comparison says why
         sweep = spec.prepare(options)
     try:
         checkpoints.require_same_trials(work.path, stored, sweep.job)
@@ -223,7 +225,7 @@ def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: 
 def _measure(
     spec: CurveSpec, sweep: Sweep, work: RunFolder, manifest: Manifest, args: argparse.Namespace
 ) -> Record:
-    """Finish one curve, and store it. A finished one that must grow becomes a checkpoint."""
+    """Finish, store and return one curve. A stored curve is extended by way of a checkpoint."""
     was_finished = spec.name in manifest["finished"]
     if was_finished:
         stored = work.load_curve(spec.name)
@@ -242,7 +244,7 @@ def _measure(
 
 
 def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Record]) -> Manifest:
-    """Store the staged curves in place of the folder's own. Return the folder's new manifest."""
+    """Replace the folder's run with the staged curves. Return the folder's new manifest."""
     manifest = manifest | {"finished": [], "files": folder.read()["files"]}
     folder.remove_checkpoints()
     folder.describe(manifest)
@@ -254,7 +256,7 @@ def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Rec
 
 @contextmanager
 def _resumable(args: argparse.Namespace, folder: RunFolder, work: RunFolder) -> Iterator[None]:
-    """Say how to go on after an interruption, and clear away a run that was refused at once."""
+    """Add the command that resumes to an interruption; discard a new run that fails early."""
     started = time.monotonic()
     try:
         yield

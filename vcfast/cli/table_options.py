@@ -14,6 +14,7 @@ from vcfast.problems.rows import SCALES
 from vcfast.problems.splits import SAMPLINGS
 from vcfast.reading.remarks import option
 
+#: The defaults of --trials and --sizes, in words, for the help.
 TRIALS = "80 for all, but up to 20 for an estimator; fewer on a large table"
 SIZES = "about 10, up to all the rows that are not held out"
 #: The options that change only the report.
@@ -25,7 +26,10 @@ def add_table_arguments(
     default_learners: str,
     samplings: Collection[str] = SAMPLINGS,
 ) -> Any:
-    """Add the options of a command that learns from a file, and give the group for its gaps."""
+    """Add the options of a command that learns from a file.
+
+    Return the mutually exclusive group of the options that treat missing values.
+    """
     add = parser.add_argument
     add(
         "file",
@@ -41,7 +45,7 @@ def add_table_arguments(
         help="the mean error that you want, such as 0.05",
     )
     of_table = parser.add_argument_group("the table")
-    add, gaps = of_table.add_argument, of_table.add_mutually_exclusive_group()
+    add, missing_values = of_table.add_argument, of_table.add_mutually_exclusive_group()
     for flag, help in (
         (
             "--positive",
@@ -54,7 +58,7 @@ def add_table_arguments(
         ("--as-written", "columns of names in which no spellings are merged"),
     ):
         add(flag, action="append", default=[], metavar="A,B", help=help)
-    gaps.add_argument(
+    missing_values.add_argument(
         "--drop-missing", action="store_true", help="leave out rows with a missing value"
     )
     add(
@@ -112,11 +116,11 @@ def add_table_arguments(
     )
     names = [name for name in LEARNERS if name not in ("gibbs", "bayes")]
     learners.add_learner_arguments(parser, names, default_learners)
-    return gaps
+    return missing_values
 
 
 def study_keywords(args: argparse.Namespace, default_learners: str, **asked: Any) -> dict[str, Any]:
-    """Turn those options into the keywords of a `TableStudy`, but for its target."""
+    """Return the keywords of a `TableStudy` that the parsed options give, except `target`."""
     chosen = learners.chosen(args, default_learners)
     for i, one in enumerate(chosen):
         if isinstance(one.learner, Logistic) and args.ridge is None:

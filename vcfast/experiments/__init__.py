@@ -1,6 +1,6 @@
-"""The studies: each says which curves to measure, and what was found in them.
+"""The studies: each chooses curves to measure, and reports what they show.
 
-`__init__.pyi` lists them. The commands of the same names run them in a folder.
+`__init__.pyi` lists the studies. The command line runs each of them in a run folder.
 """
 
 import lazy_loader

@@ -36,12 +36,12 @@ class Capacity(Study):
     learner: Any = "least-squares"
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Estimate the dimension, then sweep true labels with bounds that use the estimate."""
+        """Estimate the VC dimension, and return a curve on true labels whose bounds use it."""
         problem = INPUTS[checks.choice("inputs", self.inputs, INPUTS)](self.dimension)
         named, *others = as_named(self.learner)
         if others:
             raise ValueError("capacity measures one learner or one estimator, and not several")
-        Sweep(problem, named.learner, replace(options, sizes=[2], trials=1))  # to refuse in time
+        Sweep(problem, named.learner, replace(options, sizes=[2], trials=1))  # checks options early
         estimate = vcfast.estimate_vc_dim(
             problem,
             named.learner,
@@ -64,7 +64,7 @@ class Capacity(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Give the estimate, and the curve whose bounds use it."""
+        """Return a chapter with the estimate, and the curve whose bounds use it."""
         estimate, weights = notes["estimate"], notes["weights"]
         value, low, high = (estimate[end] for end in ("value", "low", "high"))
         evidence = (

@@ -1,4 +1,4 @@
-"""The yardsticks by which claims are judged, and the claims that set one bound beside curves."""
+"""Tools for judging the studies' claims: thresholds, intervals, and ratios of bounds to errors."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ LOOSE = 2  #: a ratio of this or more is loose, or large
 VERY_FEW = 0.05  #: up to this share of exceptions is very few
 PAPER_TRIALS = 40  #: Holden and Niranjan's worst trial is the worst of this many
 FEWEST_REPEATS = 6  #: the fewest whose range encloses their median at 95% confidence
-#: The columns that give a ratio's low end, value and high end.
+#: The summary columns by which a bound is divided for its ratio's low end, value and high end.
 MEAN_INTERVAL = ("mean_high", "mean", "mean_low")
 
 
@@ -40,36 +40,36 @@ class Interval(NamedTuple):
 
     @classmethod
     def of_mean(cls, trials: Floats) -> Interval:
-        """Estimate the mean of a value for each trial."""
+        """Return the mean of one value for each trial, with its 95% interval."""
         mean, count = float(trials.mean()), len(trials)
         margin = float(summary.half_interval(trials.std(ddof=count > 1), count))
         return cls(mean - margin, mean, mean + margin)
 
     @classmethod
     def of_median(cls, repeats: Floats) -> Interval:
-        """Estimate what a typical repeat gives. Too few leave that wide open.
+        """Return the median over repeats, with a 95% interval that is infinite if they are few.
 
-        One unlucky trial can be an exception at half the sizes, so repeats have a long tail, and a
-        mean's interval would not be true. Order statistics assume no shape.
+        One bad trial can be an exception at half the sizes, so repeats have a long tail, and a
+        mean's interval would not be valid. Order statistics assume no shape.
         """
         low, high = summary.quantile_interval(repeats[:, None], 0.5, (-np.inf, np.inf)).ravel()
         return cls(low, float(np.median(repeats)), high)
 
     def at_most(self, limit: float) -> str:
-        """Judge whether it is."""
+        """Return the verdict on the claim that the true value is at most `limit`."""
         return verdict(self.high <= limit, self.low > limit)
 
     def at_least(self, limit: float) -> str:
-        """Judge whether it is."""
+        """Return the verdict on the claim that the true value is at least `limit`."""
         return verdict(self.low >= limit, self.high < limit)
 
     def close_to(self, centre: float) -> str:
-        """Judge whether it is within `CLOSE` of a number, on either side."""
+        """Return the verdict on the claim that the true value is within `CLOSE` of `centre`."""
         return all_of([self.at_least(centre - CLOSE), self.at_most(centre + CLOSE)])
 
 
 def ratios(bound: Any, measured: Any) -> Floats:
-    """Divide, with infinity where nothing was measured."""
+    """Return bound / measured, with infinity where the measured value is not positive."""
     bound, measured = np.broadcast_arrays(bound, measured)
     out = np.full(bound.shape, np.inf)
     np.divide(bound, measured, out=out, where=measured > 0)
@@ -77,43 +77,49 @@ def ratios(bound: Any, measured: Any) -> Floats:
 
 
 def spread(values: Floats) -> str:
-    """Give the median and the range of some ratios."""
+    """Format the median and the range of some ratios."""
     low, middle, high = map(words.times, (values.min(), float(np.median(values)), values.max()))
     return f"{middle} (from {low} to {high})"
 
 
 def worst_trials(curve: Record) -> Floats:
-    """Give the worst error of each 40 trials, since a worst case grows with their number."""
+    """Return the worst error in each set of 40 trials, with shape (sets, sizes).
+
+    The sets are of a fixed size because a worst case grows with the number of trials.
+    """
     sets = max(1, curve.trials // PAPER_TRIALS)
     errors = curve.errors[: sets * PAPER_TRIALS].reshape(sets, -1, len(curve.sizes))
     return np.asarray(errors.max(axis=1))
 
 
 def exceptions(worst: Floats, curve: Record) -> Floats:
-    """Give the share of a curve's sizes at which each row of errors is above the halved bound."""
+    """Return, for each row of `worst`, the share of sizes above the halved Bayes bound."""
     return np.asarray(np.mean(worst > bayes_mean_half(curve.sizes, vc_dim=curve.theory.vc_dim), 1))
 
 
-class Beside:
-    """One bound beside the statistic that it bounds, in each of some curves."""
+class BoundRatios:
+    """The ratios of one bound to the statistic that it bounds, for each of some curves."""
 
     def __init__(self, run: CurveSet, bound: str, labels: Mapping[str, str]) -> None:
         self.bound, self.labels = bound, labels
         of_mean = CATALOGUE[bound].statistic == "mean"
         self.statistic = "mean error" if of_mean else words.percentile(run.delta)
-        #: Each curve's summary, with that statistic and its interval in the place of the mean's.
+        #: Each curve's summary, with the bounded statistic and its interval in the mean's columns.
         self.measured = {n: run.summaries[n] if of_mean else _quantiles(run, n) for n in run.names}
         self.values = {name: run.gaps[name].column(bound) for name in run.names}
 
     def median_ratios(self) -> list[Interval]:
-        """Give each curve's median over the sizes, from each end of the sizes' intervals too."""
+        """Return each curve's median ratio over the sizes.
+
+        The ends are the median ratios to the ends of the statistic's 95% intervals.
+        """
         return [
             Interval(*(np.median(ratios(self.values[name], table[c])) for c in MEAN_INTERVAL))
             for name, table in self.measured.items()
         ]
 
     def evidence(self) -> str:
-        """Say what the ratios are."""
+        """Return a sentence with the median and the range of each curve's ratios."""
         parts = (
             f"{spread(ratios(self.values[name], table['mean']))} for {self.labels[name]}"
             for name, table in self.measured.items()
@@ -121,7 +127,7 @@ class Beside:
         return f"Over the sizes, its median ratio to the {self.statistic} is {words.listed(parts)}."
 
     def picture(self, name: str, *, close: bool = False) -> Picture:
-        """Show the claim; with `close`, also the errors that would count as close."""
+        """Return a figure of the bound and the curves; `close` shades what counts as close."""
         title = f"The {CATALOGUE[self.bound].title} beside the {self.statistic}"
         caption = "A band about a measured line is its 95% interval."
         return Picture(name, title, caption, partial(self._draw, close=close))
@@ -149,13 +155,13 @@ def _quantiles(run: CurveSet, name: str) -> DataFrame:
 def close_to_lower_bound(
     run: CurveSet, labels: Mapping[str, str], picture: str, setting: str = ""
 ) -> Finding:
-    """Judge whether the quantile lies close to Blumer's lower bound."""
-    beside = Beside(run, "blumer_lower", labels)
+    """Judge the claim that the error's quantile lies close to Blumer's lower bound."""
+    compared = BoundRatios(run, "blumer_lower", labels)
     return Finding(
-        f"The Blumer lower bound lies close to the {beside.statistic} of the error{setting}.",
-        all_of(ratio.close_to(1) for ratio in beside.median_ratios()),
-        f"{beside.evidence()} Close means within 25%. It is a lower bound for the hardest "
+        f"The Blumer lower bound lies close to the {compared.statistic} of the error{setting}.",
+        all_of(ratio.close_to(1) for ratio in compared.median_ratios()),
+        f"{compared.evidence()} Close means within 25%. It is a lower bound for the hardest "
         "distribution, so a match guarantees nothing.",
-        beside.picture(picture, close=True),
+        compared.picture(picture, close=True),
         [CATALOGUE["blumer_lower"]],
     )

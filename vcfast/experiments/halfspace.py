@@ -31,7 +31,8 @@ from vcfast.theory import Fact
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-TRIALS, _MOST_CURVES = 400, 200
+TRIALS = 400
+_MOST_CURVES = 200  #: in one report
 INPUTS: dict[str, type[vcfast.UnitCube | vcfast.Gaussian]] = {
     "cube": vcfast.UnitCube,
     "gaussian": vcfast.Gaussian,
@@ -39,7 +40,8 @@ INPUTS: dict[str, type[vcfast.UnitCube | vcfast.Gaussian]] = {
 #: The default sizes, in examples for each weight.
 _LOADS = (1, 2, 3, 5, 7, 10, 14, 20)
 _NOISY_LOADS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
-PREDICTIONS = {
+#: Each learner's mean error in many dimensions, as a function of the examples for each weight.
+_PREDICTIONS = {
     "Gibbs": average_case.gibbs,
     "BayesOptimal": average_case.bayes,
     "SVM": average_case.max_margin,
@@ -47,8 +49,9 @@ PREDICTIONS = {
 _NAMES = {"Gibbs": "Gibbs", "BayesOptimal": "the Bayes vote", "SVM": "the SVM"}
 _UPPER = [b for b in CATALOGUE.values() if b.side == "upper" and "independent" in b.assumptions]
 _NOISE_FREE = [bound.name for bound in _UPPER if "noise_free" in bound.assumptions]
+#: The upper bounds that allow label noise.
 _TOLERANT = [bound.name for bound in _UPPER if bound.name not in _NOISE_FREE]
-_BOUND = "bayes_mean_half"
+_HALVED = "bayes_mean_half"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +82,7 @@ class Halfspaces(Study):
     test_size: int = 10_000
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Sweep every combination, but for noise with a learner that needs separable labels."""
+        """Return a curve for each combination, except noise with a consistent learner."""
         checks.choice("inputs", self.inputs, INPUTS)
         dimensions = [checks.whole("dimensions", d) for d in checks.one_or_many(self.dimensions)]
         noises = [checks.real("noises", one, 0, 0.5) for one in checks.one_or_many(self.noises)]
@@ -125,7 +128,7 @@ class Halfspaces(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Answer each open question that these curves bear on."""
+        """Return a chapter with a finding for each open question that the curves bear on."""
         bounded = {name: curve for name, curve in run.curves.items() if curve.theory.vc_dim}
         clean = run.only(
             n for n, curve in bounded.items() if Fact.HALFSPACE_TARGET in curve.theory.facts
@@ -147,7 +150,7 @@ class Halfspaces(Study):
         findings, listings = [], []
         for name, curve in clean.curves.items():
             if Fact.VOTE in curve.theory.facts:
-                findings += [on_the_mean(run, name), on_the_worst_trial(run, name)]
+                findings += [_judge_mean(run, name), _judge_worst_trial(run, name)]
         if predicted.curves:
             findings.append(_matches_prediction(predicted, comparison))
         for d in sorted({curve.settings["d"] for curve in clean.curves.values()}):
@@ -156,7 +159,7 @@ class Halfspaces(Study):
                 claims.close_to_lower_bound(group, _labels(group), picture, f" at d = {d}")
             )
         if noisy.curves:
-            under_noise = Noise(noisy)
+            under_noise = _NoisyCurves(noisy)
             findings += under_noise.findings()
             listings.append(under_noise.listing())
         introduction = " ".join(
@@ -170,9 +173,9 @@ def _halved_claim(run: CurveSet, name: str, what: str) -> str:
     return f"The halved Bayes bound holds for the Bayes learner's {what} (d = {d})."
 
 
-def on_the_mean(run: CurveSet, name: str) -> Finding:
-    """Judge the conjecture of Haussler, Kearns and Schapire."""
-    rows, caveats = run.gaps[name].of(_BOUND), run.gaps[name].last["bayes_mean"]["caveat"]
+def _judge_mean(run: CurveSet, name: str) -> Finding:
+    """Judge Haussler, Kearns and Schapire's conjecture: the halved Bayes bound holds on average."""
+    rows, caveats = run.gaps[name].of(_HALVED), run.gaps[name].last["bayes_mean"]["caveat"]
     counts = rows["verdict"].value_counts()
     below, above, undecided = (counts.get(word, 0) for word in ("below", "above", "undecided"))
     return Finding(
@@ -186,13 +189,16 @@ def on_the_mean(run: CurveSet, name: str) -> Finding:
             if caveats
             else "The targets come from the learner's own prior, as the theory asks."
         ),
-        claims.Beside(run.only([name]), _BOUND, run.titles).picture(f"{name}-mean"),
-        [CATALOGUE[_BOUND]],
+        claims.BoundRatios(run.only([name]), _HALVED, run.titles).picture(f"{name}-mean"),
+        [CATALOGUE[_HALVED]],
     )
 
 
-def on_the_worst_trial(run: CurveSet, name: str) -> Finding:
-    """Judge the conjecture of Holden and Niranjan. Each 40 trials are a repeat."""
+def _judge_worst_trial(run: CurveSet, name: str) -> Finding:
+    """Judge Holden and Niranjan's conjecture: the halved Bayes bound holds for the worst trial.
+
+    Each set of 40 trials counts as one repeat.
+    """
     curve = run.curves[name]
     share = claims.Interval.of_median(claims.exceptions(claims.worst_trials(curve), curve))
     needed = claims.FEWEST_REPEATS * claims.PAPER_TRIALS
@@ -201,7 +207,7 @@ def on_the_worst_trial(run: CurveSet, name: str) -> Finding:
         share.at_most(claims.VERY_FEW),
         f"Holden and Niranjan conjectured this. The worst of {claims.PAPER_TRIALS} trials is "
         f"typically above it at {words.percent(share.value)} of the sizes, and "
-        f"{words.percent(run.gaps[name].last[_BOUND]['exceeded'])} of all trials are above it at "
+        f"{words.percent(run.gaps[name].last[_HALVED]['exceeded'])} of all trials are above it at "
         "the largest size. Up to 5% of sizes counts as very few."
         + (f" A verdict takes {needed} trials." if curve.trials < needed else ""),
         Picture(
@@ -218,13 +224,13 @@ def _draw_worst(ax: Axes, run: CurveSet, name: str) -> None:
     worst = claims.worst_trials(curve)
     n, label = curve.sizes.repeat(len(worst)), f"worst of {claims.PAPER_TRIALS} trials"
     ax.plot(n, worst.T.ravel(), "s", color=style.VERMILION, ms=3, alpha=0.6, label=label)
-    style.draw_bound(ax, curve.sizes, run.gaps[name].column(_BOUND), CATALOGUE[_BOUND].heading)
+    style.draw_bound(ax, curve.sizes, run.gaps[name].column(_HALVED), CATALOGUE[_HALVED].heading)
     style.finish_sizes(ax, "error rate")
     style.error_axis(ax)
 
 
-class Noise:
-    """Noisy curves beside the upper bounds, whose formulas are taken at face value."""
+class _NoisyCurves:
+    """Curves with label noise, compared with the upper bounds regardless of their assumptions."""
 
     def __init__(self, run: CurveSet) -> None:
         self.run, self.gaps = run, {}
@@ -246,7 +252,7 @@ class Noise:
         return Picture(f"halfspace-{name}", title, caption, draw)
 
     def findings(self) -> list[Finding]:
-        """Judge the two kinds of bound."""
+        """Judge whether the noise-free bounds fail, and whether those that allow noise hold."""
         strict, tolerant = self._pairs(_NOISE_FREE), self._pairs(_TOLERANT)
         broken = [n for n in strict if n]
         undecided = any(
@@ -273,7 +279,7 @@ class Noise:
         ]
 
     def listing(self) -> Listing:
-        """List where each bound fails for each curve."""
+        """Return a table of the first size at which each bound fails for each curve."""
 
         def cell(bound: str, found: dict[str, int | None]) -> str:
             if bound not in found:
@@ -318,14 +324,14 @@ def _caption(curve: Record) -> str:
 
 
 def _prediction(curve: Record) -> Any:
-    """The large-d prediction for this curve as a function of examples per weight, if it has one."""
+    """Return the curve's large-d prediction, a function of examples per weight, or None."""
     is_soft = curve.settings.get("C") is not None
     if {Fact.NORMAL_TARGETS, Fact.HALFSPACE_TARGET} <= curve.theory.facts and not is_soft:
-        return PREDICTIONS.get(curve.settings["learner"])
+        return _PREDICTIONS.get(curve.settings["learner"])
     return None
 
 
-def _load(curve: Record) -> np.ndarray:
+def _examples_per_weight(curve: Record) -> np.ndarray:
     return np.asarray(curve.sizes / (curve.settings["d"] + 1))
 
 
@@ -333,7 +339,7 @@ def _matches_prediction(run: CurveSet, picture: Picture) -> Finding:
     d = max(curve.settings["d"] for curve in run.curves.values())
     inside, outside, parts = True, False, []
     for name, curve in run.where("d", d).curves.items():
-        expected = _prediction(curve)(_load(curve))
+        expected = _prediction(curve)(_examples_per_weight(curve))
         high, middle, low = (
             run.summaries[name][c].to_numpy() / expected - 1 for c in claims.MEAN_INTERVAL
         )
@@ -357,7 +363,7 @@ def _draw_comparison(ax: Axes, run: CurveSet) -> None:
         curve = run.curves[name]
         prediction = _prediction(curve)
         ax.plot(
-            _load(curve),
+            _examples_per_weight(curve),
             run.summaries[name]["mean"],
             color=colour,
             marker=marker,
@@ -367,7 +373,12 @@ def _draw_comparison(ax: Axes, run: CurveSet) -> None:
         )
         if prediction:
             predictions.setdefault(curve.settings["learner"], (prediction, colour))
-    loads = [load for curve in run.curves.values() if _prediction(curve) for load in _load(curve)]
+    loads = [
+        load
+        for curve in run.curves.values()
+        if _prediction(curve)
+        for load in _examples_per_weight(curve)
+    ]
     for name, (prediction, colour) in predictions.items():
         alpha = np.geomspace(min(loads), max(loads), 24)
         ax.plot(alpha, prediction(alpha), ":", color=colour, label=f"predicted for {_NAMES[name]}")

@@ -1,4 +1,4 @@
-"""Learners by the names that commands and studies give them."""
+"""The names by which commands and studies choose learners."""
 
 import re
 from dataclasses import fields
@@ -11,7 +11,7 @@ from vcfast.bases import Basis
 from vcfast.learners import Learner, as_learner
 from vcfast.theory import Theory
 
-#: Each one's title and class.
+#: Each learner's title and class, by its name.
 LEARNERS: dict[str, tuple[str, type[Learner]]] = {
     "least-squares": ("Least squares", vcfast.LeastSquares),
     "logistic": ("Logistic", vcfast.Logistic),
@@ -32,13 +32,13 @@ class NamedLearner(NamedTuple):
     learner: Any
 
     def theory(self, inputs: int) -> Theory:
-        """Return what it claims, on this many inputs."""
+        """Return the learner's `Theory`, such as its VC dimension, for this many inputs."""
         built = as_learner(self.learner)
         return built.theory(built.n_features(inputs))
 
 
 def read_basis(name: str, fresh: bool = False) -> Basis:
-    """Read polyN or imqN."""
+    """Return the basis named polyN (of degree N) or imqN (N weights, counting the bias)."""
     match = re.fullmatch(r"(poly|imq)([1-9]\d*)", name.lower())
     if match is None or match[0] == "imq1":
         raise ValueError(f"--basis must be like poly2 (a degree) or imq70 (weights), not {name!r}")
@@ -51,7 +51,7 @@ def read_basis(name: str, fresh: bool = False) -> Basis:
 
 
 def options_of(name: str, **given: Any) -> dict[str, Any]:
-    """Pick out the options that are not None, and that the learner of this name takes."""
+    """Return those of the given options that the named learner takes and that are not None."""
     kind = LEARNERS[name][1]
     takes = {field.name for field in fields(kind)}
     if given.get("ridge") == "auto" and kind is not vcfast.Logistic:
@@ -60,7 +60,7 @@ def options_of(name: str, **given: Any) -> dict[str, Any]:
 
 
 def by_name(name: str, **options: Any) -> NamedLearner:
-    """Build one of the `LEARNERS`. Its `basis`, if any, is written as for `read_basis`."""
+    """Build one of the `LEARNERS` by name. A `basis` option is text, such as "poly2"."""
     title, kind = LEARNERS[name]
     ridge = options.get("ridge")
     if ridge or (ridge == 0 and kind is vcfast.Logistic):
@@ -75,7 +75,7 @@ def by_name(name: str, **options: Any) -> NamedLearner:
 
 
 def as_named(given: Any) -> list[NamedLearner]:
-    """Read a study's learners: one or several of names, learners and estimators."""
+    """Return a list of `NamedLearner` from one or several names, learners or estimators."""
     several = isinstance(given, list | tuple) and not isinstance(given, NamedLearner)
     named = [_as_named(one) for one in (given if several else [given])]
     if not named or len({one.name for one in named}) < len(named):

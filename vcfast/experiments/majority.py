@@ -1,6 +1,6 @@
 """The four tasks of Cohn and Tesauro, on which the error falls exponentially or as a power.
 
-Two tasks have bits for inputs, and their twins have real values.
+The two majority tasks have bits for inputs; the two threshold tasks are their real-valued versions.
 """
 
 from __future__ import annotations
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 TASKS = ("majority", "threshold", "majority-xor", "threshold-xor")
-INPUTS, XOR_INPUTS = 50, 26
-TEST_POINTS, HIDDEN_UNITS = 2048, 3
+_INPUTS = 50  #: of the two linear tasks
+_XOR_INPUTS = 26
+_TEST_POINTS = 2048
+_HIDDEN_UNITS = 3  #: of the network that learns the XOR tasks
 #: The paper fits the XOR tasks from this size on.
 _XOR_FROM = 200
 #: A power this near to 1 counts as 1/n.
@@ -50,7 +52,7 @@ class Majority(Study):
     tasks: Sequence[str] = TASKS
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Sweep the SVM on the tasks that a halfspace solves, and a small network on the others."""
+        """Return a curve for each task: the SVM's, or on an XOR task a small network's."""
         tasks = chosen("tasks", self.tasks, TASKS)
         curves = [_network(task) if task.endswith("xor") else _halfspace(task) for task in tasks]
         return Setup(
@@ -59,8 +61,10 @@ class Majority(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Judge each task's decay, and whether h/n lies above them all."""
-        tasks = {name: measure(notes["tasks"][name], curve) for name, curve in run.curves.items()}
+        """Return a chapter that judges each task's decay, and whether every curve is below h/n."""
+        tasks = {
+            name: _summarize(notes["tasks"][name], curve) for name, curve in run.curves.items()
+        }
         caption = "On these axes an exponential is a straight line, and a power law bends upwards."
         decays = [
             _decay(task, Picture(name, run.titles[name], caption, partial(_draw, task=task)))
@@ -82,11 +86,11 @@ class Majority(Study):
 
 def _problem(task: str, fact: str) -> vcfast.Distribution:
     sample = dict(zip(TASKS, (majority, threshold, majority_xor, threshold_xor), strict=True))[task]
-    return vcfast.Distribution(sample, test_size=TEST_POINTS, facts=[fact])
+    return vcfast.Distribution(sample, test_size=_TEST_POINTS, facts=[fact])
 
 
 def _halfspace(task: str) -> CurveSpec:
-    title = f"{task.capitalize()} of {INPUTS} inputs, SVM"
+    title = f"{task.capitalize()} of {_INPUTS} inputs, SVM"
     problem = _problem(task, "halfspace")
     return CurveSpec(f"{task}-svm", title, problem, vcfast.SVM(), range(40, 501, 20), 100)
 
@@ -96,9 +100,9 @@ def _network(task: str) -> CurveSpec:
 
     # With much less weight decay than this, most fits end in a poor local minimum.
     network = MLPClassifier(
-        (HIDDEN_UNITS,), activation="tanh", solver="lbfgs", alpha=0.05, max_iter=2000
+        (_HIDDEN_UNITS,), activation="tanh", solver="lbfgs", alpha=0.05, max_iter=2000
     )
-    weights = HIDDEN_UNITS * (XOR_INPUTS + 2) + 1  # the paper takes these for h
+    weights = _HIDDEN_UNITS * (_XOR_INPUTS + 2) + 1  # the paper takes these for h
     title = f"{task.capitalize().replace('xor', 'XOR')}, network of {weights} weights"
     problem, sizes = _problem(task, "noise_free"), [40, *range(100, 1001, 100)]
     return CurveSpec(f"{task}-network", title, problem, network, sizes, 40, weights, is_slow=True)
@@ -109,37 +113,37 @@ def _more_than_half(X: Floats) -> Flags:
 
 
 def majority(rng: np.random.Generator, n: int) -> tuple[Floats, Flags]:
-    """Class 1 is where more than half of the bits are 1."""
-    X = rng.integers(0, 2, (n, INPUTS), dtype=bool).astype(float)
+    """Draw n rows of bits, of class 1 where more than half of the bits are 1."""
+    X = rng.integers(0, 2, (n, _INPUTS), dtype=bool).astype(float)
     return X, _more_than_half(X)
 
 
 def threshold(rng: np.random.Generator, n: int) -> tuple[Floats, Flags]:
-    """Class 1 is where values in [0, 1] have a mean above a half."""
-    X = rng.random((n, INPUTS))
+    """Draw n rows of values in [0, 1], of class 1 where their mean is above a half."""
+    X = rng.random((n, _INPUTS))
     return X, _more_than_half(X)
 
 
 def majority_xor(rng: np.random.Generator, n: int) -> tuple[Floats, Flags]:
-    """Class 1 is where the last bit differs from the majority of the others."""
-    X = rng.integers(0, 2, (n, XOR_INPUTS), dtype=bool).astype(float)
+    """Draw n rows of bits, of class 1 where the last differs from the majority of the others."""
+    X = rng.integers(0, 2, (n, _XOR_INPUTS), dtype=bool).astype(float)
     return X, _more_than_half(X[:, :-1]) != X[:, -1]
 
 
 def threshold_xor(rng: np.random.Generator, n: int) -> tuple[Floats, Flags]:
-    """Class 1 is where the last input, a bit, differs from the threshold label of the others."""
-    X = rng.random((n, XOR_INPUTS))
+    """Draw n rows, of class 1 where the last input, a bit, differs from the others' threshold."""
+    X = rng.random((n, _XOR_INPUTS))
     X[:, -1] = X[:, -1] < 0.5
     return X, _more_than_half(X[:, :-1]) != X[:, -1]
 
 
-class Task(NamedTuple):
-    """One curve, whose fits count only if they converged, as in the paper."""
+class _Task(NamedTuple):
+    """One task's curve, with statistics of only the fits that converged, as in the paper."""
 
     task: str
     curve: Record
     converged: Flags
-    #: The sizes at which some fit did, with the mean error there and half its 95% interval.
+    #: The sizes at which some fit converged, with the mean error there and half its 95% interval.
     n: Indices
     mean: Floats
     margin: Floats
@@ -147,7 +151,7 @@ class Task(NamedTuple):
 
     @property
     def bound(self) -> Floats:
-        """The value of h/n at those sizes."""
+        """The value of h/n at each of the sizes `n`."""
         return (self.curve.theory.vc_dim or 0) / self.n
 
 
@@ -155,8 +159,8 @@ def _first_size(task: str) -> int:
     return _XOR_FROM if task.endswith("xor") else 0
 
 
-def measure(task: str, curve: Record) -> Task:
-    """Find the mean and the decay of the fits that converged."""
+def _summarize(task: str, curve: Record) -> _Task:
+    """Return the mean error and the decay of a curve's converged fits."""
     converged = ~curve.columns["unfinished"] & (curve.columns["mistakes"] == 0)
     has_any, late = converged.any(axis=0), curve.sizes >= _first_size(task)
     errors, kept = curve.errors[:, has_any], converged[:, has_any]
@@ -164,10 +168,10 @@ def measure(task: str, curve: Record) -> Task:
     sd = np.sqrt(np.sum((errors - mean) ** 2, axis=0, where=kept) / np.maximum(counts - 1, 1))
     found = decay(curve.sizes[late], curve.errors[:, late], converged[:, late])
     margin = half_interval(sd, counts)
-    return Task(task, curve, converged, curve.sizes[has_any], mean, margin, found)
+    return _Task(task, curve, converged, curve.sizes[has_any], mean, margin, found)
 
 
-def _decay(task: Task, picture: Picture) -> Finding:
+def _decay(task: _Task, picture: Picture) -> Finding:
     kind, exponent = task.decay.kind, task.decay.exponent or 0
     evidence = f"{words.capitalized(task.decay.reason)}."
     if kind == "power":
@@ -185,7 +189,7 @@ def _decay(task: Task, picture: Picture) -> Finding:
     return Finding(f"On the {task.task} task the error falls {law}.", found, evidence, picture)
 
 
-def _below_bound(tasks: dict[str, Task]) -> Finding:
+def _below_bound(tasks: dict[str, _Task]) -> Finding:
     verdicts, parts = [], []
     for task in tasks.values():
         above, below = task.mean - task.margin > task.bound, task.mean + task.margin < task.bound
@@ -201,7 +205,7 @@ def _below_bound(tasks: dict[str, Task]) -> Finding:
     return Finding("Every curve lies below h/n.", all_of(verdicts), evidence, picture)
 
 
-def _draw_ratios(ax: Axes, tasks: dict[str, Task]) -> None:
+def _draw_ratios(ax: Axes, tasks: dict[str, _Task]) -> None:
     for task, colour in zip(tasks.values(), style.colours(), strict=False):
         n, ratio = task.curve.sizes, np.full(len(task.curve.sizes), np.nan)
         ratio[task.converged.any(axis=0)] = claims.ratios(task.bound, task.mean)
@@ -209,8 +213,8 @@ def _draw_ratios(ax: Axes, tasks: dict[str, Task]) -> None:
     ratios.finish_ratios(ax, "h/n ÷ mean error")
 
 
-def _straightness(task: Task) -> list[str]:
-    """Give the r² of straight lines through ln(error) and 1/error, which was the paper's test."""
+def _straightness(task: _Task) -> list[str]:
+    """Format the r² of straight lines through ln(error) and 1/error, which is the paper's test."""
     used = (task.n >= _first_size(task.task)) & (task.mean > 0)
     n, mean = task.n[used], task.mean[used]
     if len(n) < 3 or np.ptp(mean) == 0:
@@ -218,7 +222,7 @@ def _straightness(task: Task) -> list[str]:
     return [f"{np.corrcoef(n, y)[0, 1] ** 2:.3f}" for y in (np.log(mean), 1 / mean)]
 
 
-def _listing(tasks: dict[str, Task]) -> Listing:
+def _listing(tasks: dict[str, _Task]) -> Listing:
     rows = [
         [
             task.task,
@@ -238,7 +242,7 @@ def _listing(tasks: dict[str, Task]) -> Listing:
     )
 
 
-def _draw(ax: Axes, task: Task) -> None:
+def _draw(ax: Axes, task: _Task) -> None:
     sizes, h = task.curve.sizes, task.curve.theory.vc_dim or 0
     low, high = np.maximum(task.mean - task.margin, 1e-12), np.minimum(task.mean + task.margin, 1)
     ax.fill_between(task.n, low, high, color=style.BLUE, alpha=0.2, linewidth=0)

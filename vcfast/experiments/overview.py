@@ -1,4 +1,4 @@
-"""The answer to the papers' question: three sentences, and how far each family of bounds lies."""
+"""The opening of a report on the papers: how far each family of bounds lies from the errors."""
 
 from __future__ import annotations
 
@@ -24,31 +24,31 @@ from vcfast.report.page import CONTRADICTED, SUPPORTED, UNDECIDED, Listing, Pict
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-QUESTION = "How far do the bounds of learning theory lie from measured errors?"
+_QUESTION = "How far do the bounds of learning theory lie from measured errors?"
 _HOW = "A ratio is a bound divided by the error that it bounds: its median over sizes and curves."
 _CAPPED = "A bound that is mostly 1 or more says nothing, and its ratio is only a floor."
 _VERDICTS = {SUPPORTED: "supported", CONTRADICTED: "contradicted", UNDECIDED: "undecided"}
 
 
-class Distance(NamedTuple):
-    """How far one bound lies from a study's curves: from those that it suits, if there are any."""
+class _Distance(NamedTuple):
+    """A bound's median ratio to a study's curves, or to only those that it suits, if any."""
 
     bound: str
     ratio: float
     suits: bool
-    #: Whether it is a theorem about the measurement too.
+    #: Whether the bound applies to some curve without any caveat.
     is_strict: bool
-    #: Whether it is mostly 1. It then says nothing, and its ratio is only 1 over the error.
+    #: Whether the bound is mostly 1. It then says nothing, and its ratio is only 1 over the error.
     is_capped: bool
 
 
 def opening(run: CurveSet, chapters: Sequence[Chapter]) -> Opening | None:
-    """Sum up the chapters that reproduce a study."""
+    """Return the summary of the chapters that reproduce a paper, or None if there are none."""
     studies = [chapter.paper for chapter in chapters if chapter.paper]
     if not studies:
         return None
-    found = {study.setting: distances(run.only(study.curves)) for study in studies}
-    families = [f for f in Family if any(_of(f, each) for each in found.values())]
+    found = {study.setting: _distances(run.only(study.curves)) for study in studies}
+    families = [f for f in Family if any(_in_family(f, each) for each in found.values())]
     picture = Picture(
         "families",
         "How far each family of bounds lies from the measurement",
@@ -58,17 +58,20 @@ def opening(run: CurveSet, chapters: Sequence[Chapter]) -> Opening | None:
         "for the learner does not strictly apply.",
         partial(_draw, families=families, found=found),
     )
-    rows = [[family, *(_span(_of(family, each)) for each in found.values())] for family in families]
+    rows = [
+        [family, *(_span(_in_family(family, each)) for each in found.values())]
+        for family in families
+    ]
     table = Listing(picture.title, f"{_HOW}\n{_CAPPED}", ("family", *found), rows, wrap=0)
     sentences = [_vc_bounds(found), _nearest(found), _count_verdicts(chapters, len(studies))]
     papers = words.listed(f"that of {study.authors} {study.setting}" for study in studies)
     context = f"This run repeats {words.spelled(len(studies))} published "
     context += f"{'study' if len(studies) == 1 else 'studies'}: {papers}."
-    return Opening(QUESTION, context, sentences, picture, table)
+    return Opening(_QUESTION, context, sentences, picture, table)
 
 
-def distances(run: CurveSet) -> list[Distance]:
-    """Give each bound's median ratio, the nearest first."""
+def _distances(run: CurveSet) -> list[_Distance]:
+    """Return each bound's median ratio to the curves, the smallest first."""
     found = []
     for bound in CATALOGUE:
         having = [run.gaps[name] for name in run.names if bound in run.gaps[name].last]
@@ -80,25 +83,25 @@ def distances(run: CurveSet) -> list[Distance]:
             for column in ("ratio", "value")
         )
         is_strict = any(not gaps.last[bound]["caveat"] for gaps in suited)
-        found.append(Distance(bound, ratio, bool(suited), is_strict, is_capped=value >= 1))
+        found.append(_Distance(bound, ratio, bool(suited), is_strict, is_capped=value >= 1))
     return sorted(found, key=lambda distance: distance.ratio)
 
 
-def _of(family: Family, found: Sequence[Distance]) -> list[Distance]:
+def _in_family(family: Family, found: Sequence[_Distance]) -> list[_Distance]:
     return [distance for distance in found if CATALOGUE[distance.bound].family == family]
 
 
-def _written(distance: Distance) -> str:
+def _written(distance: _Distance) -> str:
     is_floor = distance.is_capped and np.isfinite(distance.ratio)
     return f"{'over ' if is_floor else ''}{words.times(distance.ratio)}"
 
 
-def _span(found: Sequence[Distance]) -> str:
+def _span(found: Sequence[_Distance]) -> str:
     return words.span(map(_written, (*found[:1], *found[-1:])))
 
 
-def _vc_bounds(found: Mapping[str, list[Distance]]) -> str:
-    family = {setting: _of(Family.VC, each) for setting, each in found.items()}
+def _vc_bounds(found: Mapping[str, list[_Distance]]) -> str:
+    family = {setting: _in_family(Family.VC, each) for setting, each in found.items()}
     least = min(each[0].ratio for each in family.values())
     where = "far above" if least >= claims.LOOSE else "above" if least > 1 else "near or below"
     nearest = words.listed(f"{_written(each[0])} {setting}" for setting, each in family.items())
@@ -107,15 +110,17 @@ def _vc_bounds(found: Mapping[str, list[Distance]]) -> str:
     return f"The VC bounds lie {where} the errors that they bound: at best {nearest}{capped}."
 
 
-def _nearest(found: Mapping[str, list[Distance]]) -> str:
+def _nearest(found: Mapping[str, list[_Distance]]) -> str:
     parts = []
     for setting, each in found.items():
         strict = [one for one in each if one.is_strict]
         if best := next((one for one in strict if not one.is_capped), None):
-            said = f"the nearest theorem is the {CATALOGUE[best.bound].title}, at {_written(best)}"
+            clause = (
+                f"the nearest theorem is the {CATALOGUE[best.bound].title}, at {_written(best)}"
+            )
         else:
-            said = "no theorem says much" if strict else "no theorem strictly applies"
-        parts.append(f"{setting} {said}")
+            clause = "no theorem says much" if strict else "no theorem strictly applies"
+        parts.append(f"{setting} {clause}")
     return f"{words.capitalized('; '.join(parts))}."
 
 
@@ -132,16 +137,18 @@ def _count_verdicts(chapters: Sequence[Chapter], papers: int) -> str:
     return f"Of {whose} {words.spelled(counts.total())} claims, {words.listed(parts)}."
 
 
-def _draw(ax: Axes, families: Sequence[Family], found: Mapping[str, list[Distance]]) -> None:
-    def marks(some: list[Distance]) -> Dots:
-        telling = [one for one in some if not one.is_capped]
+def _draw(ax: Axes, families: Sequence[Family], found: Mapping[str, list[_Distance]]) -> None:
+    def marks(some: list[_Distance]) -> Dots:
+        informative = [one for one in some if not one.is_capped]
         return Dots(
-            filled=[one.ratio for one in telling if one.suits],
-            hollow=[one.ratio for one in telling if not one.suits],
+            filled=[one.ratio for one in informative if one.suits],
+            hollow=[one.ratio for one in informative if not one.suits],
             floors=[one.ratio for one in some if one.is_capped],
         )
 
-    series = {where: [marks(_of(f, each)) for f in families] for where, each in found.items()}
+    series = {
+        where: [marks(_in_family(f, each)) for f in families] for where, each in found.items()
+    }
     dots.draw_rows(ax, [textwrap.fill(family, 11) for family in families], series)
     ax.plot([], [], "o", color=style.GREY, mfc="white", ms=5, label="not proved for the learner")
     ax.plot([], [], ">", color=style.GREY, ms=5, label="mostly 1: says nothing")

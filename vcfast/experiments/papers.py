@@ -15,7 +15,7 @@ class Papers(Study):
     """The studies `Square` and `Vowels`, each at its defaults."""
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Join the two studies' curves."""
+        """Return the curves, notes and follow-ups of both studies together."""
         square, vowels = Square().setup(options), Vowels().setup(options)
         return Setup(
             [*square.curves, *vowels.curves],
@@ -25,6 +25,6 @@ class Papers(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Give each study its own curves."""
+        """Return the chapters of both studies, each made from that study's curves."""
         on_square, on_vowels = run.where("problem", "UnitSquare"), run.where("problem", "Table")
         return [*Square.chapters(on_square, notes), *Vowels.chapters(on_vowels, notes)]

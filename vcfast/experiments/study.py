@@ -1,4 +1,4 @@
-"""What a study is: the curves that it measures, and the report that it makes of them."""
+"""The `Study` base class: the curves that a study measures, and the report that it makes."""
 
 import os
 from abc import ABC, abstractmethod
@@ -30,7 +30,7 @@ FollowUp: TypeAlias = Callable[[Mapping[str, Record]], Notes]
 
 @dataclass(frozen=True)
 class CurveSpec:
-    """One curve of a study, with the sizes and trials that it has unless the user gives others."""
+    """One curve of a study, with its default sizes and number of trials."""
 
     name: str  #: for files: letters, digits and hyphens
     title: str
@@ -39,14 +39,17 @@ class CurveSpec:
     sizes: Sequence[int]
     trials: int
     vc_dim: SupportsIndex | None = None
-    #: What it measures beside the error and the user's metrics.
+    #: Metrics to measure in addition to the error and the user's metrics.
     metrics: Sequence[Metric | str] = ()
-    #: Whether even a log should show its progress.
+    #: Whether a command shows the curve's progress even when stderr is not a terminal.
     is_slow: bool = False
 
     def prepare(self, options: SweepOptions) -> Sweep:
-        """Check its sweep under the user's options. A checkpoint has a folder for each curve."""
-        own = replace(
+        """Return the curve's checked sweep, not yet run. The user's options override the defaults.
+
+        A checkpoint goes in a subfolder that is named for the curve.
+        """
+        merged = replace(
             options,
             sizes=self.sizes if options.sizes is None else options.sizes,
             trials=self.trials if options.trials is None else options.trials,
@@ -55,10 +58,14 @@ class CurveSpec:
             progress=options.progress and self.name,
             checkpoint=None if options.checkpoint is None else Path(options.checkpoint, self.name),
         )
-        return Sweep(self.problem, self.learner, own)
+        return Sweep(self.problem, self.learner, merged)
 
     def measure(self, sweep: Sweep, may_drop_sizes: bool) -> Curve:
-        """Run its prepared sweep, perhaps from the first size at which an estimator works."""
+        """Run a prepared sweep, and return its curve.
+
+        With `may_drop_sizes`, an estimator that fails on small samples starts again, with a
+        warning, from the first size at which it works.
+        """
         failure = None
         while True:
             try:
@@ -78,7 +85,7 @@ class CurveSpec:
 
 @dataclass(frozen=True)
 class Setup:
-    """What a study sets out to measure."""
+    """The curves that a study will measure, with the notes and follow-ups for its report."""
 
     curves: Sequence[CurveSpec]
     notes: Notes = field(default_factory=dict)
@@ -88,7 +95,7 @@ class Setup:
 
     @property
     def titles(self) -> dict[str, str]:
-        """Each curve's title, by its name."""
+        """Each curve's title, by the curve's name."""
         return {spec.name: spec.title for spec in self.curves}
 
     def final_notes(self, curves: Mapping[str, Record]) -> Notes:
@@ -100,7 +107,7 @@ class Setup:
 
 
 class Results(Value, Portable):
-    """What a study's `run` returns. Printing it gives what the study's command prints.
+    """The curves and findings of a study. Printing them gives what the study's command prints.
 
     Attributes
     ----------
@@ -116,7 +123,7 @@ class Results(Value, Portable):
         self.findings: list[Finding] = report.findings
 
     def contents(self) -> dict[str, Curve]:
-        """Return the curves, from which all else follows."""
+        """Return the curves, by which two results are compared."""
         return self.curves
 
     def __repr__(self) -> str:
@@ -126,7 +133,7 @@ class Results(Value, Portable):
         return terminal.render([*self._remarks, *self._report.summary])
 
     def report(self, path: str | os.PathLike[str]) -> Path:
-        """Write the page.
+        """Write the report as an HTML page.
 
         Parameters
         ----------
@@ -136,7 +143,7 @@ class Results(Value, Portable):
         Returns
         -------
         Path
-            The page's.
+            The path of the page.
         """
         from vcfast.report import files
 
@@ -153,13 +160,13 @@ class Study(ABC):
     @staticmethod
     @abstractmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Say what was found, from the curves and the notes alone: a stored run has no more."""
+        """Return the report's chapters, from the curves and notes alone, as a run stores them."""
 
     @classmethod
     def make_report(
         cls, curves: Mapping[str, Record], titles: Mapping[str, str], notes: Notes, delta: float
     ) -> Report:
-        """Put its chapters beside those on the metrics and the bounds."""
+        """Return the report: the study's chapters, with those on the metrics and the bounds."""
         run = CurveSet.of(curves, titles, delta)
         chapters = cls.chapters(run, notes)
         for chapter in metrics.chapters(run, paired=notes.get("paired", False)):
@@ -174,13 +181,13 @@ class Study(ABC):
         delta : float
             The quantiles are at 1 - delta.
         **options
-            Those of `sweep`, such as `trials`, `sizes`, `seed` and `n_jobs`. A `checkpoint` gets a
-            folder for each curve.
+            Keywords of `sweep`, such as `trials`, `sizes`, `seed` and `n_jobs`. A `checkpoint` gets
+            a subfolder for each curve.
 
         Returns
         -------
         Results
-            Print it; it also has `curves`, `findings` and `report`.
+            A printable summary, with `curves`, `findings` and the method `report`.
         """
         shared, delta = SweepOptions(**options), checks.real("delta", delta, 0, 1, closed=False)
         setup = self.setup(shared)
@@ -192,7 +199,7 @@ class Study(ABC):
 
 
 def chosen(name: str, given: Any, known: Sequence[str]) -> list[str]:
-    """Check an option that lists some of the known names. One name may stand for a list."""
+    """Return the distinct names given for an option, one or a list, checked against `known`."""
     items = [checks.choice(name, item, known) for item in checks.one_or_many(given)]
     if not items:
         raise ValueError(f"{name} must name at least one of {checks.quoted(known)}")

@@ -1,4 +1,4 @@
-"""A user's table: its curves beside the bounds, or the plan that they give."""
+"""The studies of a user's table: its curves beside the bounds, and the plan that they give."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -56,7 +56,7 @@ class TableStudy(Study):
     spell: Spelling = field(default=keyword, repr=False)
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Give each learner a curve of its error, on the same samples."""
+        """Return a curve of the error for each learner, all on the same samples."""
         setup = self._design(options, {"metric": "error"}, always_numbers=False)
         for message in setup.notes["question"]["warnings"]:
             exceptions.warn(message)
@@ -66,7 +66,7 @@ class TableStudy(Study):
     def _design(
         self, options: SweepOptions, asked: Mapping[str, Any], always_numbers: bool
     ) -> Setup:
-        """Read and split the table as `plan` does, and give each learner its sizes and trials."""
+        """Read and split the table, and choose each learner's sizes and trials, as for `plan`."""
         named = {one.name: one for one in as_named(self.learners)}
         request = Request(label=self.label, target=self.target, **{**self.options, **asked})
         table, sizes, question = design(self.table, request, self.spell)
@@ -78,7 +78,7 @@ class TableStudy(Study):
             sizes=sizes if options.sizes is None else options.sizes, metrics=question.metric
         )
         curves = []
-        for name, own in sweep_options(filled, learners, shared, question).items():
+        for name, learner_options in sweep_options(filled, learners, shared, question).items():
             title, needs = named[name].title, learners[name].needs
             if table.n_classes > 2 and needs.two_classes:
                 raise ValueError(
@@ -87,16 +87,18 @@ class TableStudy(Study):
                     f"class 1 with {self.spell('--positive', 'LABEL')}"
                 )
             problem = table if needs.raw_inputs and takes_missing else filled
-            assert own.trials is not None
-            spec = CurveSpec(name, title, problem, named[name].learner, sizes, own.trials)
-            metrics = checks.one_or_many(own.metrics)
+            assert learner_options.trials is not None
+            spec = CurveSpec(
+                name, title, problem, named[name].learner, sizes, learner_options.trials
+            )
+            metrics = checks.one_or_many(learner_options.metrics)
             curves.append(replace(spec, metrics=metrics, is_slow=needs.raw_inputs))
         notes = {"sha256": question.source.get("sha256"), "question": asdict(question)}
         return Setup(curves, notes, remarks=[reading(question), Text("")])
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Give each learner a chapter. The first tells of the split, and the last of the data."""
+        """Return a chapter for each learner; the first describes the split, the last the data."""
         question = replace(Question(**notes["question"]), at=[])
         found = [_chapter(run, name, question) for name in run.curves]
         split = " ".join(f"{words.capitalized(line)}." for line in question.split["lines"])
@@ -111,14 +113,14 @@ class PlanStudy(TableStudy):
     """What `plan` measures and answers, as a study, so that its command can store and resume it."""
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Give each learner a curve of the metric that is planned for."""
+        """Return a curve of the planned metric for each learner."""
         return self._design(options, {}, always_numbers=True)
 
     @classmethod
     def make_report(
         cls, curves: Mapping[str, Record], titles: Mapping[str, str], notes: Notes, delta: float
     ) -> Report:
-        """Answer the question in the notes."""
+        """Return the report that answers the planning question stored in the notes."""
         comparison = Comparison({name: Curve(record) for name, record in curves.items()})
         return Answer(Question(**notes["question"]), comparison).as_report(delta)
 

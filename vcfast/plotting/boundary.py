@@ -1,8 +1,6 @@
-"""The figure of one fit in the plane.
+"""The figure of one fit with two inputs: its sample, its decision boundary and the target's.
 
-Set the scene for the figure of a replayed fit.
-
-A fit of two inputs, as a figure of the plane needs it.
+`scene_of` gathers a `Scene` from a replayed fit, and `draw_scene` draws it.
 """
 
 from __future__ import annotations
@@ -29,9 +27,18 @@ from vcfast.samples import Fits
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: From points to a column for each classifier, which is at least 0 where that says class 1.
-Sides: TypeAlias = Callable[[Floats], Floats]
+#: Maps points to scores, a column for each classifier. A score of at least 0 means class 1.
+_Sides: TypeAlias = Callable[[Floats], Floats]
 UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 1.0]])
+#: More voters than this would hide the picture.
+_MOST_VOTERS = 201
+#: Standard normal inputs hardly ever lie further out.
+_NORMAL_REACH = 3.0
+_FINE = 400  #: the points along a side of the grid, about a pixel each
+_COARSE = 80  #: the same for the voters, which are many and faint
+#: The points that are labelled at a time, since each may have thousands of features or voters.
+_CHUNK = 2000
+_MOST_NAMED = 12  #: with more classes than this, the legend names none
 
 
 @dataclass(frozen=True)
@@ -40,11 +47,11 @@ class Scene:
 
     X: Floats
     y: Indices
-    #: With more than two classes it has a column for each. None where it labels only given rows.
-    fit: Sides | None
-    target: Sides | None = None
-    voters: Sides | None = None
-    #: Where the target is unknown, the examples that give the error, and which of them are wrong.
+    #: With more than two classes, a column for each class. None if the fit labels only given rows.
+    fit: _Sides | None
+    target: _Sides | None = None
+    voters: _Sides | None = None
+    #: Where the target is unknown, the test examples, and which of them the fit gets wrong.
     X_test: Floats | None = None
     is_wrong: Flags | None = None
     #: The low and the high corner of the inputs; by default, a little more than the examples'.
@@ -55,26 +62,20 @@ class Scene:
     is_noisy: bool = False
 
 
-def halfspaces(weights: Floats) -> Sides:
-    """Score points by one or more rows of weights."""
+def halfspaces(weights: Floats) -> _Sides:
+    """Return a function that scores points by one or more rows of weights, the bias first."""
     rows = np.atleast_2d(weights)
     return lambda points: rows[:, 0] + points @ rows[:, 1:].T
 
 
-def box(corners: Floats) -> Sides:
-    """Score points by how far they lie within a box. An empty one has infinite corners."""
+def _box(corners: Floats) -> _Sides:
+    """Return a function that scores points by depth in a box. An empty box has infinite corners."""
     low, high = np.nan_to_num(corners, posinf=1e300, neginf=-1e300)
     return lambda points: np.minimum(points - low, high - points).min(axis=1, keepdims=True)
 
 
-#: More voters than this would hide the picture.
-_MOST_VOTERS = 201
-#: Standard normal inputs hardly ever lie further out.
-_NORMAL_REACH = 3.0
-
-
 def scene_of(problem: Problem, fits: Fits, t: int, s: int, replay: Replay) -> Scene:
-    """Gather what the problem and the fit know of the plane."""
+    """Return the scene of the replayed fit at trial index `t` and size index `s`."""
     X = replay.X
     if not (isinstance(X, np.ndarray) and X.dtype.kind == "f" and np.isfinite(X).all()):
         raise ValueError(
@@ -102,25 +103,28 @@ def scene_of(problem: Problem, fits: Fits, t: int, s: int, replay: Replay) -> Sc
     )
 
 
-def _of_features(sides: Callable[[Floats], Floats], replay: Replay) -> Sides:
+def _of_features(sides: Callable[[Floats], Floats], replay: Replay) -> _Sides:
     return lambda points: sides(replay.features(points))
 
 
-def _fit(fits: Fits, t: int, s: int, replay: Replay, n_classes: int) -> Sides | None:
-    """Scores give a smooth boundary. Where there are none of ours, the labels give one in steps."""
+def _fit(fits: Fits, t: int, s: int, replay: Replay, n_classes: int) -> _Sides | None:
+    """Return the fit's score function, or None if the fit labels only given rows.
+
+    Weights or a box give a smooth boundary. Other fits use their predictions, which give steps.
+    """
     if isinstance(fits, LookupFits):
         return None
     if fits.boxes is not None:
-        return _of_features(box(fits.boxes[t, s]), replay)
+        return _of_features(_box(fits.boxes[t, s]), replay)
     if isinstance(fits, LinearFits) and replay.weights is not None and n_classes == 2:
         return _of_features(halfspaces(replay.weights), replay)
-    codes = [1] if n_classes == 2 else np.unique(replay.y)  # it predicts no other
+    codes = [1] if n_classes == 2 else np.unique(replay.y)  # the fit predicts no other class
     return lambda points: (replay.predict(points)[:, None] == codes) - np.float32(0.5)
 
 
-def _target(problem: Problem, replay: Replay) -> Sides | None:
+def _target(problem: Problem, replay: Replay) -> _Sides | None:
     if isinstance(problem, UnitBox):
-        return box(problem.box)
+        return _box(problem.box)
     return None if replay.target is None else halfspaces(replay.target)
 
 
@@ -133,13 +137,6 @@ def _corners(problem: Problem, replay: Replay) -> Floats | None:
     return None
 
 
-#: The points along a side of the grid: about a pixel each, and fewer for the many faint voters.
-_FINE, _COARSE = 400, 80
-#: The points that are labelled at a time, since each may have thousands of features or voters.
-_CHUNK = 2000
-_MOST_NAMED = 12
-
-
 def draw_scene(ax: Axes, scene: Scene) -> None:
     """Draw the sample, the boundaries, and where the fit is wrong."""
     corners = _around(scene) if scene.corners is None else scene.corners
@@ -147,7 +144,7 @@ def draw_scene(ax: Axes, scene: Scene) -> None:
     fit = None if scene.fit is None else _on_grid(scene.fit, points)
     target = None if scene.target is None else _on_grid(scene.target, points)
     if fit is not None and target is not None:
-        # It is positive where they differ, and passes smoothly through 0 at either boundary.
+        # Positive where fit and target differ, and passing smoothly through 0 at either boundary.
         apart = np.maximum(np.minimum(fit[0], -target[0]), np.minimum(-fit[0], target[0]))
         shade: dict[str, Any] = {"alpha": 0.5}
         ax.contourf(x, y, apart, [1e-12, np.inf], colors=[style.ORANGE], **shade)
@@ -190,8 +187,8 @@ def _grid(corners: Floats, steps: int) -> tuple[Floats, Floats, Floats]:
     return x, y, np.stack(np.meshgrid(x, y), axis=-1)
 
 
-def _on_grid(sides: Sides, points: Floats) -> Floats:
-    """Give an image for each of the classifiers."""
+def _on_grid(sides: _Sides, points: Floats) -> Floats:
+    """Return an image of scores on the grid for each classifier."""
     flat = points.reshape(-1, 2)
     scores = np.vstack([sides(flat[i : i + _CHUNK]) for i in range(0, len(flat), _CHUNK)])
     return scores.T.reshape(-1, *points.shape[:2])
@@ -208,12 +205,12 @@ def _draw_edges(
 
 
 def _colours(scene: Scene) -> dict[int, str]:
-    """Colour the classes from the last one on, so that class 1 of two is always blue."""
+    """Return each class's colour, assigned from the last on, so that class 1 of two is blue."""
     return dict(zip(range(len(scene.classes))[::-1], style.colours(), strict=False))
 
 
 def _tint(ax: Axes, grid: list[Floats], fit: Floats, scene: Scene) -> None:
-    """Give each class's region its colour."""
+    """Shade the region that the fit gives to each class in that class's colour."""
     codes, images = ([0, 1], [-fit[0], fit[0]]) if len(scene.classes) == 2 else (scene.y, fit)
     colours = _colours(scene)
     for code, image in zip(sorted(set(codes)), images, strict=True):

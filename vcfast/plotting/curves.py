@@ -75,9 +75,9 @@ def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: Metric = ER
 
 
 def typical(record: Record, summary: DataFrame, metric: Metric) -> DataFrame:
-    """Put quartiles for the mean and its interval, where a metric has an optimum.
+    """Return the summary; if the metric has an optimum, with quartiles in the mean's columns.
 
-    A few huge values can be all of the mean of such a metric, as of the calibration slope.
+    A few huge values can dominate the mean of such a metric, as with the calibration slope.
     """
     if metric.optimum is None:
         return summary
@@ -98,16 +98,16 @@ def _draw_band(ax: Axes, summary: DataFrame, metric: Metric) -> Collection:
 
 
 def _draw_bounds(ax: Axes, gaps: Gaps) -> dict[Line2D, str]:
-    """Give each bound's line with its label. One that is there already is not drawn again."""
+    """Draw the bounds, and return each line with its label. An identical line is reused."""
     present = [(line, c.roles[line]) for c in shared_axes.curves_on(ax) for line in c.bounds]
     lines = {}
     for name, rows in gaps.rows.groupby("bound", sort=False):
         label, points = bound_label(gaps, str(name), of=True), rows[["n", "value"]].to_numpy()
-        twins = [
+        identical = [
             x for x, role in present if role == label and np.array_equal(x.get_xydata(), points)
         ]
         marker = "_" if len(rows) == 1 else None
-        (line,) = twins[:1] or ax.plot(*points.T, color="black", marker=marker, ms=24, mew=2)
+        (line,) = identical[:1] or ax.plot(*points.T, color="black", marker=marker, ms=24, mew=2)
         lines[line] = label
     return lines
 

@@ -20,12 +20,12 @@ class Dots(NamedTuple):
 
     filled: ArrayLike
     hollow: ArrayLike = ()
-    #: Values that are only the least that a thing can be.
+    #: Values that are only lower limits, drawn as arrowheads.
     floors: ArrayLike = ()
 
 
 def draw_rows(ax: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Dots]]) -> None:
-    """Draw each series a little below the one before, with a bar from its least to its greatest."""
+    """Draw each series' dots in every row, slightly offset, with a bar over their range."""
     offsets = 0.3 * (np.arange(len(series)) - (len(series) - 1) / 2)
     for (label, cells), offset, colour, marker in zip(
         series.items(), offsets, style.colours(), style.MARKERS, strict=False
@@ -39,8 +39,8 @@ def draw_rows(ax: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Dots]
                 ax.plot(values, np.full(len(values), y), shape, color=colour, mfc=face, ms=5)
             if np.isinf(np.concatenate(cell)).any():
                 at_edge = ax.get_yaxis_transform()
-                said = "∞" if len(finite) else "∞: mostly no errors"
-                ax.text(1, y, said, color=colour, ha="right", va="center", transform=at_edge)
+                text = "∞" if len(finite) else "∞: mostly no errors"
+                ax.text(1, y, text, color=colour, ha="right", va="center", transform=at_edge)
         ax.plot([], [], marker, color=colour, markersize=5, label=label)
     for y in range(1, len(rows), 2):
         ax.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0)
@@ -50,7 +50,7 @@ def draw_rows(ax: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Dots]
 
 
 def finish_ratios(ax: Axes, xlabel: str, mark: float, meaning: str) -> None:
-    """Give the rows a logarithmic axis of ratios, with a line at one of them."""
+    """Make the x axis a logarithmic one of ratios, with a line at `mark` labelled `meaning`."""
     ax.update_datalim([(mark / 1.5, 0), (mark * 1.5, 0)])
     ax.axvline(mark, color="black", linewidth=1, label=meaning)
     style.finish(ax, xlabel, "", log="x")

@@ -1,6 +1,7 @@
-"""The figure of one size's tail: how many trials exceed each error, and how many bounds allow.
+"""The figures that compare bounds with a measurement, and the bounds' labels and line styles.
 
-Bounds in figures: their labels and looks, and their ratios to the measurement against n.
+`draw_gaps` shows each bound's ratio to the measurement against n. `draw_tail` shows, at one size,
+the share of trials that exceed each error, and the share that each bound allows.
 """
 
 from __future__ import annotations
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 RATIO_LABEL = "bound ÷ measured error"
 #: More bounds than this are coloured by their families.
 _FEW = 6
+#: A tail's bounds are chosen at this delta, which is in the domain of every catalogue bound.
+_DELTA = 0.01
+#: Each family's Matplotlib colormap.
 _SHADES = {
     Family.VC: "Oranges",
     Family.MARGIN: "RdPu",
@@ -39,7 +43,7 @@ _SHADES = {
 
 
 def bound_label(gaps: Gaps, name: str, *, of: bool = False) -> str:
-    """Name a bound in a legend, with how far it applies, and with `of` what it bounds."""
+    """Return a bound's legend label, with any caveat; `of` adds the statistic that it bounds."""
     bound, caveats = gaps.bounds[name], set().union(*gaps.of(name)["caveat"])
     notes = []
     if of:
@@ -53,35 +57,37 @@ def bound_label(gaps: Gaps, name: str, *, of: bool = False) -> str:
     return f"{bound.heading} ({'; '.join(notes)})" if notes else bound.heading
 
 
-def looks(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Give each bound its own line, the loosest first, so that a legend reads as the lines lie."""
+def _line_styles(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each bound's name and line style, the loosest first, so the legend is in line order."""
     import matplotlib
 
     values = gaps.rows.groupby("bound", sort=False)["ratio"].last()
-    names, own = list(values.sort_values(ascending=False, kind="stable").index), style.colours()
+    names, palette = list(values.sort_values(ascending=False, kind="stable").index), style.colours()
     families = {name: gaps.bounds[name].family for name in names}
     for name in names:
         family, colour = families[name], None
-        kin = [other for other in names if families[other] == family]
+        same_family = [other for other in names if families[other] == family]
         if family is not None and len(names) > _FEW:
-            colour = matplotlib.colormaps[_SHADES[family]](0.95 - 0.5 * kin.index(name) / len(kin))
-        dashes = ("-", *style.DASHES)[kin.index(name) % (len(style.DASHES) + 1)]
+            colour = matplotlib.colormaps[_SHADES[family]](
+                0.95 - 0.5 * same_family.index(name) / len(same_family)
+            )
+        dashes = ("-", *style.DASHES)[same_family.index(name) % (len(style.DASHES) + 1)]
         label = style.shown(bound_label(gaps, name))
-        yield name, {"color": colour or next(own), "linestyle": dashes, "label": label}
+        yield name, {"color": colour or next(palette), "linestyle": dashes, "label": label}
 
 
 def draw_gaps(ax: Axes, gaps: Gaps, settings: Settings) -> None:
     """Draw each bound divided by the statistic that it bounds."""
     lines = [
         draw_ratio(ax, gaps.column(name, "n"), gaps.column(name, "ratio"), **look)
-        for name, look in looks(gaps)
+        for name, look in _line_styles(gaps)
     ]
     shared_axes.add_lines(ax, settings, [], lines)
     finish_ratios(ax)
 
 
 def draw_ratio(ax: Axes, n: Floats | Indices, ratio: Floats, **look: Any) -> Line2D:
-    """Draw one line. It has a gap where no error was measured, and a dot where it stands alone."""
+    """Draw ratios against n, skipping those where no error was measured. A lone one is a dot."""
     is_drawn = np.isfinite(ratio) & (ratio > 0)
     padded = np.pad(is_drawn, 1)
     alone = is_drawn & ~padded[:-2] & ~padded[2:]
@@ -99,12 +105,8 @@ def finish_ratios(ax: Axes, label: str = RATIO_LABEL) -> None:
     ax.yaxis.set_major_formatter(lambda value, _: words.times(value))
 
 
-#: The bounds are chosen at this delta, which is within the domain of each in the catalogue.
-_DELTA = 0.01
-
-
 def chosen(record: Record, bounds: Iterable[Bound | str] | Bound | str | None) -> gaps.Gaps:
-    """Take the bounds given, or else each on a quantile that suits the learner."""
+    """Return the gaps for a tail: of the given bounds, or else of all suitable quantile bounds."""
     found = gaps.compare(record, summarize(record, _DELTA), bounds, _DELTA)
     if bounds is None:
         return found.only(
@@ -118,24 +120,24 @@ def chosen(record: Record, bounds: Iterable[Bound | str] | Bound | str | None) -
 
 
 def draw_tail(ax: Axes, record: Record, found: gaps.Gaps) -> None:
-    """Draw a record of one size. Each bound's line joins its values over delta."""
+    """Draw the share of trials above each error, at one size, and each bound over delta."""
     errors, counts = np.unique(record.errors, return_counts=True)
     # Each step ends at an error, and is the share of trials above all that is less than that.
     shares = counts[::-1].cumsum()[::-1] / record.trials
     label = f"measured: {words.counted(record.trials, 'trial')} at n = {record.sizes[0]:,}"
     x, y, marker = np.r_[0, errors], np.r_[1, shares], "o" if len(errors) == 1 else ""
-    own = ax.step(
+    measured = ax.step(
         x, y, where="pre", color="black", linewidth=2, marker=marker, zorder=3, label=label
     )
 
     deltas = special.expit(np.linspace(special.logit(min(1 / record.trials, _DELTA)), 4, 50))
-    styles = dict(looks(found))
+    styles = dict(_line_styles(found))
     bounds = [found.bounds[name] for name in styles]
     values = np.hstack([bound_values.evaluate(record, bounds, delta)[0] for delta in deltas])
     lines = [
         ax.plot(row, deltas, **styles[b.name])[0] for b, row in zip(bounds, values, strict=True)
     ]
-    shared_axes.add_lines(ax, record.settings | {"n": int(record.sizes[0])}, own, lines)
+    shared_axes.add_lines(ax, record.settings | {"n": int(record.sizes[0])}, measured, lines)
 
     style.finish(ax, "error rate, ε", "share of trials above ε; for a bound, δ", log="y")
     ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
@@ -143,7 +145,7 @@ def draw_tail(ax: Axes, record: Record, found: gaps.Gaps) -> None:
 
 
 def _error_axis(ax: Axes) -> None:
-    """Span all the axes that share it. Its foot is linear, or tiny errors would take decades."""
+    """Fit the x axis to all axes that share it. It is linear near 0, to save decades of space."""
     errors, shares = style.points(*ax.get_shared_x_axes().get_siblings(ax)).T
     typical = errors[(errors > 0) & (shares <= 0.5)]
     foot = 10 ** np.floor(np.log10(typical.min() if typical.size else 0.01))

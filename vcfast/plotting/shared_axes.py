@@ -1,4 +1,4 @@
-"""Curves that share axes. Each new one restyles them all, so that no two look or read alike."""
+"""Curves that share axes. Each new curve restyles them all, so no two look or are named alike."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.collections import Collection
     from matplotlib.lines import Line2D
 
-#: A curve hangs on its mean's line under this name, and so goes when the axes are cleared.
+#: The attribute of a curve's mean line that holds its `Drawn`, so clearing the axes drops it too.
 _ATTRIBUTE = "_vcfast_curve"
 
 
@@ -28,22 +28,22 @@ class Drawn:
     label: str | None
     colour: Any
     spread: Collection | None
-    #: Or its first line, in a figure without means.
+    #: The line of the mean; or the curve's first line, in a figure without means.
     mean: Line2D
     tail: Line2D | None = None
-    #: Its bounds. Curves whose bound is the same share its line.
+    #: The lines of the curve's bounds. Curves with an identical bound share one line.
     bounds: list[Line2D] = field(default_factory=list)
     #: What each line was called before the curve's name was added.
     roles: dict[Line2D, str] = field(default_factory=dict)
 
 
 def curves_on(ax: Axes) -> list[Drawn]:
-    """List the curves that have been drawn."""
+    """Return the curves that have been drawn on the axes."""
     return [getattr(line, _ATTRIBUTE) for line in ax.lines if hasattr(line, _ATTRIBUTE)]
 
 
 def add(ax: Axes, *new: Drawn) -> None:
-    """Give new curves, and those before them, their colours and labels."""
+    """Register new curves on the axes, and set the colours and labels of all the curves there."""
     for curve in new:
         setattr(curve.mean, _ATTRIBUTE, curve)
     curves = curves_on(ax)
@@ -67,9 +67,12 @@ def add(ax: Axes, *new: Drawn) -> None:
     _style_bounds(names, chain(["black"], free))
 
 
-def add_lines(ax: Axes, settings: Settings, own: list[Line2D], bounds: list[Line2D]) -> None:
-    """Take a curve's tail or gaps. Beside another's, all its lines get its colour and its name."""
-    lines = [*own, *bounds]
+def add_lines(ax: Axes, settings: Settings, measured: list[Line2D], bounds: list[Line2D]) -> None:
+    """Register the lines of a curve's tail or gaps: the `measured` ones, and the `bounds`.
+
+    If the axes hold several curves, each curve's lines all take its colour and its name.
+    """
+    lines = [*measured, *bounds]
     roles = {line: str(line.get_label()).strip() for line in lines}
     setattr(lines[0], _ATTRIBUTE, Drawn(settings, None, None, None, lines[0], None, bounds, roles))
     curves = curves_on(ax)
@@ -84,7 +87,10 @@ def add_lines(ax: Axes, settings: Settings, own: list[Line2D], bounds: list[Line
 
 
 def _style_bounds(names: dict[Drawn, str], neutral: Iterator[str]) -> None:
-    """A bound that is not every curve's takes its curve's name, and if it is one's, its colour."""
+    """Style and label the bounds' lines.
+
+    A bound that only some curves have takes their names, and if only one has it, its colour too.
+    """
     kinds: dict[str, int] = {}
     for line in dict.fromkeys(line for curve in names for line in curve.bounds):
         owners = [curve for curve in names if line in curve.bounds]
@@ -98,18 +104,18 @@ def _style_bounds(names: dict[Drawn, str], neutral: Iterator[str]) -> None:
 
 
 def _free_colours(ax: Axes, curves: Sequence[Drawn]) -> Iterator[str]:
-    """Pass over the colours that the user gave, to our curves or to lines of their own."""
+    """Return the palette without the colours that the user chose for curves or other lines."""
     from matplotlib.colors import to_hex
 
-    ours = {line for curve in curves for line in curve.roles}
-    taken = [line.get_color() for line in ax.lines if line not in ours]
+    curve_lines = {line for curve in curves for line in curve.roles}
+    taken = [line.get_color() for line in ax.lines if line not in curve_lines]
     taken += [curve.colour for curve in curves if curve.colour is not None]
     used = set(map(to_hex, taken))
     return (colour for colour in style.colours() if to_hex(colour) not in used)
 
 
 def _names(curves: Sequence[Drawn]) -> list[str]:
-    """Name a curve without a label by its learner, and by the settings that tell it apart."""
+    """Return a distinct name for each curve: its label, or its learner and differing settings."""
     names = [
         f"{curve.settings.get('learner')!s:.40}" if curve.label is None else curve.label
         for curve in curves

@@ -20,7 +20,8 @@ ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
 MARKERS = "os^Dv<"
 DASHES: tuple[Any, ...] = ((0, (6, 2)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.3)), (0, (3, 3)))
 SIZE_LABEL = "training examples, n"
-_OWN_FIGURE = "vcfast"
+#: The gid of a figure that vcfast made, and so may resize.
+_FIGURE_ID = "vcfast"
 #: A legend with more entries than this stands beside the axes, where it hides nothing.
 _FEW_ENTRIES = 5
 
@@ -34,14 +35,14 @@ def colours() -> Iterator[str]:
 
 
 def pyplot_axes() -> Axes:
-    """Make axes that pyplot shows, in a script or a notebook."""
+    """Return the axes of a new figure that pyplot shows, in a script or a notebook."""
     from matplotlib import pyplot
 
-    return pyplot.subplots(layout="compressed", gid=_OWN_FIGURE)[1]
+    return pyplot.subplots(layout="compressed", gid=_FIGURE_ID)[1]
 
 
 def shown(label: str) -> str:
-    """Make a name fit for a legend."""
+    """Return a label that a legend will show, even if it starts with an underscore."""
     return f" {label}" if label.startswith("_") else label  # or Matplotlib would hide it
 
 
@@ -52,7 +53,7 @@ def draw_bound(ax: Axes, n: Any, values: Any, label: str | None) -> None:
 
 
 def points(*axes: Axes) -> np.ndarray:
-    """Give the points of all the lines that stand for data."""
+    """Return the (x, y) points of all the lines that are in data coordinates, one in each row."""
     lines = [line for ax in axes for line in ax.lines if line.get_transform() is ax.transData]
     return np.vstack([line.get_xydata() for line in lines])
 
@@ -73,7 +74,7 @@ def finish(ax: Axes, xlabel: str, ylabel: str, log: str = "") -> None:
 
 
 def finish_sizes(ax: Axes, ylabel: str, log: str = "") -> None:
-    """Do as `finish` does, for lines against the number of examples."""
+    """Label axes whose x is the number of examples, and make x logarithmic if its range is wide."""
     from matplotlib import ticker
 
     n = points(ax)[:, 0]
@@ -85,9 +86,9 @@ def finish_sizes(ax: Axes, ylabel: str, log: str = "") -> None:
 
 
 def error_axis(ax: Axes) -> None:
-    """Give error rates a logarithmic axis, with a linear foot if some of them are 0.
+    """Put error rates on a logarithmic y axis, which is linear near 0 if some of them are 0.
 
-    It spans the lines, and the bands above them, of all the axes that share it.
+    The limits span the lines, and the bands above them, of all the axes that share the y axis.
     """
     siblings = ax.get_shared_y_axes().get_siblings(ax)
     values = points(*siblings)[:, 1]
@@ -107,7 +108,7 @@ def error_axis(ax: Axes) -> None:
 
 
 def ticks_from_zero(axis: Axis, foot: float, end: float) -> None:
-    """Mark 0, and the powers of ten from the foot on; where they are few, 3 times each too."""
+    """Put ticks at 0 and the powers of ten from `foot` to `end`; if few, at 3 times each too."""
     powers = 10.0 ** np.arange(np.log10(foot), np.log10(end))
     ticks = np.outer(powers, [1, 3] if len(powers) <= 3 else [1]).ravel()
     ticks = np.r_[0, ticks[ticks <= end]]
@@ -135,7 +136,7 @@ def _plain_ticks(axis: Axis) -> None:
 
 
 def legend(ax: Axes, **options: Any) -> Legend:
-    """Add the legend. A user's name for a bound stays text."""
+    """Add and return a legend whose labels are plain text, never parsed as mathematics."""
     made = ax.legend(**({"fontsize": 9, "handlelength": 2.8} | options))
     for text in made.get_texts():
         text.set_parse_math(False)
@@ -149,11 +150,11 @@ def place_legend(ax: Axes, *, beside: bool = False) -> None:
     if entries <= _FEW_ENTRIES and not beside:
         legend(ax)
         return
-    # It must fit the height that the axes have, at about 1.6 lines for each entry.
+    # The legend must fit the height that the axes have, at about 1.6 lines for each entry.
     size = np.clip(72 * ax.bbox.height / figure.dpi / (1.6 * entries), 6, 9)
     made = legend(ax, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=size)
     width = made.get_window_extent().width
-    if figure.get_gid() == _OWN_FIGURE:
+    if figure.get_gid() == _FIGURE_ID:
         usual = 5.2 if ax.get_box_aspect() else 6.0  # inches, for the axes and their labels
         figure.set_figwidth(usual + width / figure.dpi)
     elif figure.get_layout_engine() is None and (place := ax.get_subplotspec()) is not None:

@@ -27,7 +27,7 @@ class Chapter:
     paper: Paper | None = None
 
     def blocks(self, anchor: str, folded: bool) -> Iterator[Block]:
-        """Lay it out for a page. The figures that no finding shows may be `folded` away."""
+        """Yield the chapter's blocks for a page. `folded` hides figures that no finding shows."""
         yield Heading(self.title, anchor=anchor)
         if self.introduction:
             yield Text(self.introduction)
@@ -42,7 +42,7 @@ class Chapter:
         yield from self.listings
 
     def summary(self) -> Iterator[Block]:
-        """Lay its findings out for a terminal."""
+        """Yield the chapter's heading and findings for a terminal; nothing if it has none."""
         if self.findings and self.paper:
             yield from (Text(""), Heading(f"{self.title} ({self.paper.authors})"))
         elif self.findings:

@@ -32,7 +32,7 @@ class CurveSet:
 
     @classmethod
     def of(cls, curves: Mapping[str, Record], titles: Mapping[str, str], delta: float) -> CurveSet:
-        """Summarize each curve, and set the catalogue beside it."""
+        """Build the set by summarizing each curve and comparing it with the catalogue's bounds."""
         summaries = {name: summarize(curve, delta) for name, curve in curves.items()}
         gaps = {name: compare(curves[name], summaries[name], None, delta) for name in curves}
         return cls(curves, titles, delta, summaries, gaps)
@@ -52,11 +52,11 @@ class CurveSet:
 
     @property
     def has_bounds(self) -> bool:
-        """Whether bounds can speak of these curves."""
+        """Whether every curve has two classes, as the bounds require."""
         return all(Fact.MANY_CLASSES not in curve.theory.facts for curve in self.curves.values())
 
     def summary(self, name: str, metric: str) -> DataFrame:
-        """Describe one curve's metric at each size."""
+        """Return one curve's summary of a metric, with a row for each size."""
         return self.summaries[name] if metric == "error" else self._other_summaries[name, metric]
 
     @cached_property
@@ -68,11 +68,11 @@ class CurveSet:
         }
 
     def only(self, names: Iterable[str]) -> CurveSet:
-        """Keep some of the curves."""
+        """Return the set with only the named curves."""
         return replace(self, curves={name: self.curves[name] for name in names})
 
     def where(self, setting: str, value: object) -> CurveSet:
-        """Keep the curves that have this setting."""
+        """Return the set with only the curves whose `setting` equals `value`."""
         return self.only(n for n, curve in self.curves.items() if curve.settings[setting] == value)
 
     def draw(self, name: str, bounds: Iterable[str], ax: Axes, *, worst: bool = False) -> None:
@@ -81,7 +81,7 @@ class CurveSet:
         draw_curve(ax, self.summaries[name], gaps, self.delta, settings, worst=worst)
 
     def picture(self, name: str) -> Picture:
-        """Show a curve with the tightest bounds that suit it."""
+        """Return a figure of the named curve, with the tightest bounds that suit its learner."""
         return Picture(
             name,
             self.titles[name],

@@ -37,7 +37,7 @@ class Opening:
 def of_chapters(
     run: CurveSet, chapters: Sequence[Chapter], opening: Opening | None = None
 ) -> Report:
-    """Make the report of some curves, with what a study found in them."""
+    """Return the report of some curves: the given chapters, and then the gaps to the bounds."""
     summaries = {name: {m: run.summary(name, m) for m in run.metrics} for name in run.curves}
     bounds = tables.as_csv({name: found.printed() for name, found in run.gaps.items()})
     return Report(
@@ -50,7 +50,7 @@ def of_chapters(
 
 
 def of_records(curves: Mapping[str, Record], delta: float) -> Report:
-    """Make the report of curves that were measured on the same samples, by their titles."""
+    """Return the report of curves, keyed by title, that were measured on the same samples."""
     titles = {file_name(title): title for title in curves}
     run = CurveSet.of(dict(zip(titles, curves.values(), strict=True)), titles, delta)
     pictures = [run.picture(name) for name in run.curves]

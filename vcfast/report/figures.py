@@ -1,4 +1,4 @@
-"""Turn pictures into files. This is the slowest part of a short run, so the cores share it."""
+"""Render pictures as image files, in parallel, since this is the slowest part of a short run."""
 
 import gc
 import io
@@ -20,15 +20,22 @@ from vcfast.plotting import style
 from vcfast.report.page import Picture
 
 # The layout, in inches. Fixed margins save the second drawing that a layout engine needs.
-_WIDTH, _LEFT, _RIGHT, _TOP, _PLOT, _AXIS, _LEGEND_ROW = 5.8, 0.95, 0.2, 0.38, 2.9, 0.68, 0.2
-#: The letters that fit across it in two columns.
+_WIDTH = 5.8  #: of the whole figure
+_LEFT = 0.95  #: the margin for the y axis's ticks and label
+_RIGHT = 0.2  #: the right margin
+_TOP = 0.38  #: the margin for the title
+_PLOT = 2.9  #: the height of the axes
+_AXIS = 0.68  #: the height between the axes and the legend, for the x axis's ticks and label
+_LEGEND_ROW = 0.2  #: the height of each row of the legend
+#: The letters that fit across the figure in a legend of two columns.
 _LEGEND_LETTERS = 62
 
+#: In a forked worker, the pictures and formats that it got from its parent without pickling.
 _inherited: list[tuple[Picture, str]] = []
 
 
 def draw_all(pictures: Sequence[Picture], figure_format: str, cores: int) -> list[dict[str, bytes]]:
-    """Give each picture's files by their ending: PNG, and the format asked for."""
+    """Return each picture's file contents by extension: PNG, and `figure_format`."""
     tasks = [(picture, figure_format) for picture in pictures]
     cores = min(cores, len(tasks) // 3)
     # Only a forked process starts with Matplotlib loaded, and only Linux forks safely.

@@ -44,7 +44,7 @@ def save(report: Report, path: Path) -> Path:
 
 
 def _html(report: Report, images: Mapping[str, str]) -> bytes:
-    """Write the page, in which all text stays text. Each image is shown where it is first used."""
+    """Return the HTML page, with all text escaped. Each image is shown where it is first used."""
     loader = jinja2.FunctionLoader(
         lambda name: (resources.files(__package__) / name).read_text("utf-8")
     )

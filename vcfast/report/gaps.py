@@ -33,7 +33,7 @@ _HOW_TO_READ = (
 
 
 def section(run: CurveSet, folded: bool) -> Iterator[Block]:
-    """Lay out the overview, which may be `folded` away on a screen, and each curve's table."""
+    """Yield the section on gaps: the overview, `folded` away or not, and each curve's table."""
     yield Heading("Gaps: how many times too large is each bound?", anchor="gaps", short="Gaps")
     tables = overview(run)
     yield Group(tables, "in-print" if folded else "")
@@ -45,7 +45,7 @@ def section(run: CurveSet, folded: bool) -> Iterator[Block]:
 
 
 def glossary(run: CurveSet) -> Iterator[Block]:
-    """Describe the bounds that any of the curves has, a family at a time."""
+    """Yield the section that describes the bounds of any of the curves, family by family."""
     used = [b for b in CATALOGUE.values() if any(b.name in one.last for one in run.gaps.values())]
     symbols = explain_symbols(" ".join(bound.notation for bound in used))
     yield Heading("The bounds", anchor="bounds")
@@ -60,7 +60,7 @@ def glossary(run: CurveSet) -> Iterator[Block]:
 
 
 def _of_curve(run: CurveSet, curve: str) -> Fold:
-    """Lay out every bound's ratio at a few sizes, the tightest first."""
+    """Return one curve's table of every bound's ratio at a few sizes, the tightest first."""
     sizes, gaps = run.curves[curve].sizes, run.gaps[curve]
     shown = sizes[np.unique(np.linspace(0, len(sizes) - 1, _MOST_COLUMNS).round().astype(int))]
     rows = gaps.rows[gaps.rows["n"].isin(shown)].to_dict("records")
@@ -91,7 +91,7 @@ def _of_curve(run: CurveSet, curve: str) -> Fold:
 
 
 def _broken(gaps: Gaps) -> list[str]:
-    """Name the theorems that apply, and that the measurement is above."""
+    """Return the titles of the bounds that apply without a caveat, yet are exceeded."""
     rows = gaps.rows[(gaps.rows["verdict"] == "above") & (gaps.rows["caveat"].map(len) == 0)]
     return [f"the {CATALOGUE[name].title}" for name in rows["bound"].unique()]
 
@@ -141,7 +141,10 @@ def _sentences(run: CurveSet, curve: str, broken: list[str]) -> list[str]:
 
 
 def overview(run: CurveSet) -> list[Listing]:
-    """List, for the mean and the quantile, the tightest bound that suits each curve at its end."""
+    """Return two tables, for the mean and the quantile, of each curve's tightest suitable bound.
+
+    Both are at the curve's largest size.
+    """
     marks = {
         "*": "* suits the learner, but has a caveat about the measurement or a declared fact.",
         "†": "† not proved for this learner and problem, nor is any on this statistic.",

@@ -1,4 +1,4 @@
-"""The chapter on each metric: the curves in one figure, and which learner is ahead."""
+"""The chapter on the metrics: a figure of all the curves for each, and which learner is ahead."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 
 def chapters(run: CurveSet, paired: bool) -> list[Chapter]:
-    """Show the metrics beside the error. Curves that are `paired` are compared, on that too."""
+    """Return the chapter on the metrics other than the error, or no chapter if there are none.
+
+    Several `paired` curves, which share their samples, are also compared, on the error too.
+    """
     compared = paired and len(run.curves) > 1
     metrics = [m for m in run.metrics if compared or m != "error"]
     if not metrics:
@@ -43,7 +46,7 @@ def chapters(run: CurveSet, paired: bool) -> list[Chapter]:
 
 
 def listing(run: CurveSet) -> Listing:
-    """List each curve's mean of each metric at its largest size."""
+    """Return a table of each curve's mean of each metric at its largest size."""
     rows, undefined = [], []
     for name, title in run.titles.items():
         last = {metric: _typical(run, name, metric).iloc[-1] for metric in run.metrics}
@@ -94,7 +97,7 @@ def _picture(run: CurveSet, metric: str) -> Picture:
 
 
 def _leader(run: CurveSet, metric: str, picture: Picture) -> Finding:
-    """Set the best learner at the largest size against each of the others."""
+    """Judge whether the best learner at the largest size is truly ahead of each of the others."""
     sign = 1 if run.metrics[metric].higher_is_better else -1
     means = {name: run.summary(name, metric)["mean"].iloc[-1] for name in run.curves}
     best, *others = sorted(means, key=lambda name: -sign * means[name])

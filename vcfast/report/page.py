@@ -1,4 +1,4 @@
-"""The one model of a report: blocks of text, figures and tables, for a page or a terminal."""
+"""The model of a report: blocks of text, figures and tables, for a page or a terminal."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from vcfast.bounds import Bound
 
 SUPPORTED, CONTRADICTED, UNDECIDED = "supported", "contradicted", "cannot tell"
-#: In the place of a verdict, for the answer to a question.
+#: Stands for the verdict in a finding that answers a question.
 MEASURED = "measured"
 
 
 def verdict(holds: object, fails: object) -> str:
-    """Give the verdict, where a claim can be shown to hold, to fail, or neither."""
+    """Return the verdict: contradicted if `fails`, else supported if `holds`, else undecided."""
     return CONTRADICTED if fails else SUPPORTED if holds else UNDECIDED
 
 
 def all_of(verdicts: Iterable[str]) -> str:
-    """Give the verdict on a claim that has several parts."""
+    """Return the verdict on a claim that holds only if all of its parts do."""
     found = set(verdicts)
     return verdict(found == {SUPPORTED}, CONTRADICTED in found)
 
@@ -77,20 +77,20 @@ class Finding:
     ----------
     claim : str
     verdict : str
-        "supported", "contradicted" or "cannot tell"; or for a question, such as "measured".
+        "supported", "contradicted" or "cannot tell"; or, for a question, a status like "measured".
     evidence : str
-        The figures behind the verdict, in words.
+        The numbers behind the verdict, in words.
     is_of_paper : bool
-        Whether it is one of a published study's own claims.
+        Whether a published study makes the claim.
     """
 
     claim: str
     verdict: str
     evidence: str
     picture: Picture | None = field(default=None, repr=False)
-    #: The bounds that it speaks of, whose formulas and sources stand with it.
+    #: The bounds that the claim is about. The page shows their formulas and sources with it.
     bounds: Sequence[Bound] = field(default=(), repr=False)
-    #: Where a paper has it, such as its authors and a section.
+    #: Where a paper makes the claim, such as its authors and a section.
     source: str = field(default="", repr=False)
     is_of_paper: bool = field(default=False, repr=False)
 
@@ -169,8 +169,9 @@ class Report:
     """All that a run has to show."""
 
     title: str
-    #: The page, and the part of it that a terminal shows.
+    #: What the page shows.
     blocks: Sequence[Block]
+    #: What a terminal shows.
     summary: Sequence[Block]
     #: The files beside the page and its figures, such as CSV tables, by name.
     files: Mapping[str, bytes]
@@ -179,12 +180,12 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        """Its findings, in order."""
+        """The report's findings, in order."""
         return [block for block in _walk(self.blocks) if isinstance(block, Finding)]
 
     @property
     def pictures(self) -> list[Picture]:
-        """Its figures in order, each once."""
+        """The report's figures in order, each once."""
         shown = (getattr(block, "picture", block) for block in _walk(self.blocks))
         return list({one.name: one for one in shown if isinstance(one, Picture)}.values())
 

@@ -15,7 +15,7 @@ _METRIC_COLUMNS = (
 
 
 def about(curves: Mapping[str, Record], delta: float | None = None) -> dict[str, str]:
-    """Describe the sweeps, for the foot of the page."""
+    """Return the seed, the kind of trials and other facts of the sweeps, for the page's footer."""
     settings = next(iter(curves.values())).settings
     return {
         "seed": str(settings["seed"]),
@@ -37,7 +37,7 @@ def summary_tables(summaries: Mapping[str, Mapping[str, pd.DataFrame]]) -> dict[
 
 
 def as_csv(tables: Mapping[str, pd.DataFrame]) -> bytes:
-    """Stack some curves' tables, with each curve's name in a first column."""
+    """Return one CSV file of the curves' tables, with each curve's name in the first column."""
     named = {as_text(name): table for name, table in tables.items()}
     joined = pd.concat(named, names=["curve", None]).reset_index(level=0)
     return joined.to_csv(index=False, lineterminator="\n").encode(errors="replace")

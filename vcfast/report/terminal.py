@@ -13,7 +13,7 @@ _WIDEST, _NARROWEST = 100, 80
 
 
 def render(blocks: Iterable[Block]) -> str:
-    """Write the blocks that are text or tables. An empty `Text` is a blank line."""
+    """Return the text and table blocks as plain text. An empty `Text` is a blank line."""
     return "\n".join(line for block in blocks for line in _lines(block))
 
 
@@ -26,7 +26,7 @@ def _lines(block: Block) -> Iterator[str]:
             yield from (_wrapped(item, "  - ") for item in items)
         case Finding():
             yield _wrapped(block.claim, f"  {block.verdict:<13} ")
-            if not (block.is_of_paper and block.verdict == SUPPORTED):  # that is no news
+            if not (block.is_of_paper and block.verdict == SUPPORTED):  # else only the claim
                 yield _wrapped(block.evidence, " " * 18)
         case Listing():
             yield from ("", printable(block.title), _table(block))
@@ -47,7 +47,7 @@ def _wrapped(text: str, lead: str = "") -> str:
 
 
 def _table(listing: Listing) -> str:
-    """Lay out a table, in which nothing is ever cut."""
+    """Format a table as plain text, without truncating any cell."""
     import rich.box
     import rich.console
     import rich.table

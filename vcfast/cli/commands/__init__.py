@@ -6,7 +6,7 @@ A command that runs a study also has `STUDY`, the class by which `vcfast report`
 import importlib
 from types import ModuleType
 
-#: Each command's line in the help, which is printed without importing any of them.
+#: Each command's line in the help, which is printed without importing any command's module.
 COMMANDS = {
     "plan": "Plan a study from a pilot table: the best learner, and the examples that it needs.",
     "audit": "Try to refute a bound, on hard problems and learners that meet its assumptions.",

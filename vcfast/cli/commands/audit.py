@@ -13,7 +13,7 @@ from vcfast.report.page import Listing, Text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast audit`."""
     add = parser.add_argument
     add("name", metavar="NAME", help="a bound of the catalogue, or your own Bound as MODULE:NAME")
     add(
@@ -28,12 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Print each case, and then the verdict and how to replay it."""
+    """Audit the bound, and print each case, the verdict and how to replay the worst trial."""
     if ":" in args.name:
-        bound = _own("NAME", args.name, vcfast.Bound)
+        bound = _import_instance("NAME", args.name, vcfast.Bound)
     else:
         bound = one_bound(args.name, "NAME, unless it is MODULE:NAME,")
-    observe = [_own("--observe", address, vcfast.Quantity) for address in args.observe]
+    observe = [_import_instance("--observe", address, vcfast.Quantity) for address in args.observe]
     found = vcfast.audit(bound, args.seed, delta=args.delta, observe=observe, n_jobs=args.jobs)
 
     rows = [
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"Its worst trial, in Python: {replay}")
 
 
-def _own(option: str, address: str, kind: type) -> Any:
+def _import_instance(option: str, address: str, kind: type) -> Any:
     with imported(option, address, "mine:conjecture") as found:
         if not isinstance(found, kind):
             raise TypeError(f"it must be a vcfast.{kind.__name__}, not {type(found).__name__}")

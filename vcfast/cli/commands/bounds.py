@@ -23,7 +23,7 @@ def _class_size(text: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast bounds`."""
     add = parser.add_argument
     add("--vc-dim", type=options.whole(1, 10**9), help="the VC dimension")
     add(
@@ -79,9 +79,9 @@ def run(args: argparse.Namespace) -> None:
         "max_compression_size": size,
         "class_size": args.class_size,
     }
-    erred = args.mistakes or args.train_error
+    has_errors = args.mistakes or args.train_error
     possible = [b for b in CATALOGUE.values() if not b.lacking(given | {"n": 1, "mistakes": 0})]
-    bounds = [b for b in possible if not (erred and _needs_clean_labels(b))]
+    bounds = [b for b in possible if not (has_errors and _needs_clean_labels(b))]
     found: list[tuple[Bound, float]] = []
     if args.n is None:
         found = calculator.examples(bounds, args.error, train_error=args.train_error, **given)
@@ -116,7 +116,7 @@ def run(args: argparse.Namespace) -> None:
     print("\nThe theorems all assume independent draws from one distribution.")
     for bound in (b for b in bounds if b.domain and b not in dict(found)):
         print(f"Left out: {bound.outside_domain()}.")
-    if erred:
+    if has_errors:
         print("Left out: the bounds that need noise-free labels, since there are training errors.")
-    if erred and args.vc_dim is None:
+    if has_errors and args.vc_dim is None:
         print("Those that allow noise take --vc-dim, which is at most log2 of the class size.")

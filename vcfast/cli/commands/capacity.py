@@ -11,7 +11,7 @@ STUDY = Capacity
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast capacity`."""
     add = parser.add_argument
     add(
         "--inputs",
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `Capacity` study in a run folder."""
     runs.run(args, _study)
 
 

@@ -11,7 +11,7 @@ STUDY = Halfspaces
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast halfspace`."""
     parser.add_argument(
         "--inputs", choices=INPUTS, default="cube", help="their distribution (default: cube)"
     )
@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `Halfspaces` study in a run folder."""
     runs.run(args, _study)
 
 

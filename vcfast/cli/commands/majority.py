@@ -9,7 +9,7 @@ STUDY = Majority
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast majority`."""
     options.add_list(parser, "--task", TASKS, "default: all")
     options.add_sweep_arguments(
         parser, "100, and 40 for the XOR tasks", "40:500:20, and 40 to 1,000 for the XOR tasks"
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `Majority` study in a run folder."""
     runs.run(args, _study)
 
 

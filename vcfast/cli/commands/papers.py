@@ -11,7 +11,7 @@ STUDY = Papers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast papers`."""
     trials = f"{square.TRIALS} on the square, {vowels.TRIALS} on the vowels"
     sizes = "{} on the square, {} on the vowels".format(
         *map(options.written, (square.SIZES, vowels.SIZES))
@@ -20,5 +20,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run both studies."""
+    """Run the `Square` and `Vowels` studies in one run folder."""
     runs.run(args, lambda _: Papers())

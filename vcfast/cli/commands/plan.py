@@ -10,7 +10,7 @@ _LEARNERS = "logistic,forest"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast plan`."""
     add = parser.add_argument_group("the question").add_argument
     add(
         "--target",
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `PlanStudy` of a file in a run folder."""
     runs.run(args, _study, table_options.FREE)
 
 

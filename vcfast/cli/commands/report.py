@@ -8,13 +8,13 @@ from vcfast.cli.run_folder import RunFolder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast report`."""
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="the folder that the run wrote")
     options.add_report_arguments(parser, None, None)
 
 
 def run(args: argparse.Namespace) -> None:
-    """Read every curve before any file is replaced."""
+    """Write a finished run's report again. Every curve is read before any file is replaced."""
     folder = RunFolder(args.folder)
     folder.read()
     with folder.held():

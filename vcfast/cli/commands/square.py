@@ -9,7 +9,7 @@ STUDY = Square
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast square`."""
     options.add_list(parser, "--learner", LEARNERS, "default: both")
     parser.add_argument(
         "--init",
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `Square` study in a run folder."""
     runs.run(args, _study)
 
 

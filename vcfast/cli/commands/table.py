@@ -11,7 +11,7 @@ _LEARNERS = "least-squares"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast table`."""
     missing = table_options.add_table_arguments(parser, _LEARNERS, (*SAMPLINGS, "population"))
     missing.add_argument(
         "--keep-missing", action="store_true", help="give an estimator NaN, and not the median"
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `TableStudy` of a file in a run folder."""
     runs.run(args, _study, table_options.FREE)
 
 

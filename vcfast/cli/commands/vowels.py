@@ -11,7 +11,7 @@ STUDY = Vowels
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add this command's options."""
+    """Add the options of `vcfast vowels`."""
     options.add_list(parser, "--network", (LINEAR, *NETWORKS), "default: all but poly1")
     options.add_list(parser, "--sampling", (*SAMPLINGS, POPULATION), "default: the first two")
     options.add_list(parser, "--learner", LEARNERS, "default: least-squares", spaces=False)
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the study."""
+    """Run the `Vowels` study in a run folder."""
     runs.run(args, _study, free=["repeats"])
 
 

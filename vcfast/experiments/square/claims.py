@@ -13,7 +13,7 @@ from vcfast._utils import words
 from vcfast._utils.types import Floats, Indices
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
-from vcfast.experiments.claims import Beside, Interval
+from vcfast.experiments.claims import BoundRatios, Interval
 from vcfast.experiments.square import figures
 from vcfast.report.curve_set import CurveSet
 from vcfast.report.page import UNDECIDED, Finding, Picture, all_of, verdict
@@ -26,13 +26,13 @@ _ONE_SIZE = "A slope takes two sizes, and errors at each of them."
 
 
 def judge(run: CurveSet, notes: dict[str, Any]) -> list[Finding]:
-    """Judge them all."""
+    """Return a finding for each of the paper's seven claims."""
     labels = {name: _LEARNERS[curve.settings["learner"]] for name, curve in run.curves.items()}
     sizes = run.curves[run.names[0]].sizes
     return [
         claims.close_to_lower_bound(run, labels, "square-lower-bound"),
-        _upper_is_pessimistic(Beside(run, "blumer_upper", labels), run),
-        _age_is_loose(Beside(run, "age", labels)),
+        _upper_is_pessimistic(BoundRatios(run, "blumer_upper", labels), run),
+        _age_is_loose(BoundRatios(run, "age", labels)),
         _svm_is_smoother(run, labels),
         _errors_fall_as_one_over_n(run, labels),
         _age_falls_as_one_over_n(sizes),
@@ -40,30 +40,30 @@ def judge(run: CurveSet, notes: dict[str, Any]) -> list[Finding]:
     ]
 
 
-def _is_loose(beside: Beside) -> str:
-    return all_of(ratio.at_least(claims.LOOSE) for ratio in beside.median_ratios())
+def _is_loose(compared: BoundRatios) -> str:
+    return all_of(ratio.at_least(claims.LOOSE) for ratio in compared.median_ratios())
 
 
-def _upper_is_pessimistic(beside: Beside, run: CurveSet) -> Finding:
+def _upper_is_pessimistic(compared: BoundRatios, run: CurveSet) -> Finding:
     sizes = run.curves[run.names[0]].sizes
     values = bounds.blumer_upper(sizes, vc_dim=VC_DIM, delta=run.delta)
     return Finding(
         "The Blumer upper bound is very pessimistic.",
-        _is_loose(beside),
-        f"{beside.evidence()} Twice or more counts as pessimistic. The authors put its values "
+        _is_loose(compared),
+        f"{compared.evidence()} Twice or more counts as pessimistic. The authors put its values "
         f"near 1; they run from {words.number(values[0], 2)} at n = {sizes[0]:,} to "
         f"{words.number(values[-1], 2)} at n = {sizes[-1]:,}.",
-        beside.picture("square-upper-bound"),
+        compared.picture("square-upper-bound"),
         [bounds.blumer_upper],
     )
 
 
-def _age_is_loose(beside: Beside) -> Finding:
+def _age_is_loose(compared: BoundRatios) -> Finding:
     return Finding(
         "The Gu–Takahashi estimate of the mean error is loose.",
-        _is_loose(beside),
-        f"{beside.evidence()} Twice or more counts as loose.",
-        beside.picture("square-estimate"),
+        _is_loose(compared),
+        f"{compared.evidence()} Twice or more counts as loose.",
+        compared.picture("square-estimate"),
         [bounds.age],
     )
 
@@ -101,13 +101,13 @@ def _svm_is_smoother(run: CurveSet, labels: dict[str, str]) -> Finding:
 
 
 def _slope_weights(sizes: Indices) -> Floats:
-    """Give the weights of ln(error) in the least-squares slope against ln(n)."""
+    """Return the weights of ln(error) in the least-squares slope against ln(n)."""
     centred = np.log(sizes) - np.log(sizes).mean()
     return np.asarray(centred / np.sum(centred**2))
 
 
 def slope(curve: Record) -> Interval:
-    """Give the log-log slope of the mean error. Each trial counts by its first-order effect."""
+    """Return the log-log slope of the mean error, with a 95% interval by the delta method."""
     weights, means = _slope_weights(curve.sizes), curve.errors.mean(axis=0)
     return Interval.of_mean(weights @ np.log(means) + curve.errors @ (weights / means))
 
@@ -150,8 +150,8 @@ def _slopes_picture(name: str, title: str, sizes: Indices, lines: dict[str, Floa
     return Picture(name, title, caption, partial(figures.draw_slopes, sizes=sizes, lines=lines))
 
 
-def margin_dimensions(margins: Sequence[Sequence[float]]) -> tuple[Indices, Floats]:
-    """Give the sizes that have margins, and the low, median and high rows of radius² / margin²."""
+def _margin_dimensions(margins: Sequence[Sequence[float]]) -> tuple[Indices, Floats]:
+    """Return the sizes that have margins, and radius² / margin² as low, median and high rows."""
     n, low, median, high = np.transpose(margins)
     return n.astype(int), claims.ratios(_RADIUS_SQUARED, np.square([high, median, low]))
 
@@ -162,7 +162,7 @@ def _margin_lowers_the_dimension(margins: Any, has_svm: bool) -> Finding:
         return Finding(claim, UNDECIDED, "The run holds no margins: repeat it with --resume.")
     if not margins:
         return Finding(claim, UNDECIDED, "This takes the SVM, and samples with both classes.")
-    sizes, dimensions = margin_dimensions(margins)
+    sizes, dimensions = _margin_dimensions(margins)
     first, last = (words.number(value) for value in dimensions[1, [0, -1]])
     return Finding(
         claim,

@@ -1,4 +1,4 @@
-"""The figures of the unit square."""
+"""The figures of the study on the unit square."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ PAPER_TRIALS = 25
 
 
 def draw_curve(ax: Axes, run: CurveSet, name: str) -> None:
-    """Draw the paper's figure of one learner, and what its number of trials would give."""
+    """Draw the paper's figure of one learner, and mark what the first 25 trials alone give."""
     first, n = run.curves[name].errors[:PAPER_TRIALS], run.curves[name].sizes
     run.draw(name, ["blumer_lower", "age"], ax)
     if run.curves[name].trials > PAPER_TRIALS:
@@ -36,7 +36,7 @@ def draw_curve(ax: Axes, run: CurveSet, name: str) -> None:
 
 
 def draw_sample_sizes(ax: Axes) -> None:
-    """Draw the examples that Blumer's bounds ask for."""
+    """Draw the number of examples that Blumer's bounds ask for, against the VC dimension."""
     h = np.unique(np.geomspace(1, 1000, 60).round())
     for bound, colour, dashes, role in (
         (bounds.blumer_upper, style.VERMILION, "-", "sufficient"),
@@ -49,14 +49,14 @@ def draw_sample_sizes(ax: Axes) -> None:
 
 
 def draw_sample(ax: Axes, sample: dict[str, Any]) -> None:
-    """Draw the one fit that the run kept."""
+    """Draw the sample and the fitted line that the run kept in its notes."""
     X, y, weights = (np.array(sample[key]) for key in ("X", "y", "weights"))
     fit, target = boundary.halfspaces(weights), boundary.halfspaces(np.asarray(UnitSquare().target))
     boundary.draw_scene(ax, boundary.Scene(X, y, fit, target, corners=boundary.UNIT_SQUARE))
 
 
 def draw_spreads(ax: Axes, sizes: Indices, spreads: Mapping[str, Floats]) -> None:
-    """Draw each learner's standard deviation."""
+    """Draw the standard deviation of each learner's error against n."""
     _draw_lines(ax, sizes, spreads)
     style.finish_sizes(ax, "standard deviation of the error")
     style.error_axis(ax)

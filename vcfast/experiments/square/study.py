@@ -49,7 +49,7 @@ class Square(Study):
     init: str = "zero"
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Sweep each learner, and keep one sample to draw."""
+        """Return a curve for each learner, and notes with one fitted sample to draw."""
         learners = {
             "perceptron": (
                 f"Perceptron, from {self.init} weights",
@@ -77,7 +77,7 @@ class Square(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Judge the paper's claims, and redraw its figures."""
+        """Return a chapter that judges the paper's claims and redraws its figures."""
         sample = notes["sample"]
         pictures = [
             Picture(
@@ -122,9 +122,9 @@ class Square(Study):
 
 
 def _margins(options: SweepOptions, curves: Mapping[str, Record]) -> Notes:
-    """Fit the SVM's samples again. Give each size, and its median margin within its interval.
+    """Refit the SVM's samples, and return notes with a row (n, low, median, high) of margins.
 
-    The curve itself does not observe them, since stored runs without them could then not resume.
+    The curve's sweep does not observe margins, since a stored run without them could not resume.
     """
     if (curve := curves.get("square-svm")) is None:
         return {}
@@ -142,18 +142,18 @@ def _margins(options: SweepOptions, curves: Mapping[str, Record]) -> Notes:
         )
     rows = []
     for n, column in zip(again.sizes.tolist(), again.values("margin").T, strict=True):
-        if len(margins := column[~np.isnan(column)]):  # such a sample has none
+        if len(margins := column[~np.isnan(column)]):  # one class gives no margin
             low, high = quantile_interval(margins[:, None], 0.5).ravel().tolist()
             rows.append([n, low, float(np.median(margins)), high])
     return {"margins": rows}
 
 
 def _departures(run: CurveSet) -> str:
-    """Say what this run chose where the paper is silent, or chose otherwise."""
-    said = ""
+    """Return sentences on this run's choices where the paper is silent or differs."""
+    text = ""
     for curve in run.where("learner", "Perceptron").curves.values():
         start = "zero, which favours it" if curve.settings["init"] == "zero" else "random weights"
-        said += f" The paper does not say where its perceptron starts; ours starts from {start}."
+        text += f" The paper does not say where its perceptron starts; ours starts from {start}."
     if run.delta != _PAPER_DELTA:
-        said += f" The paper speaks of δ = {_PAPER_DELTA}; we try its claims at {run.delta:g}."
-    return said
+        text += f" The paper speaks of δ = {_PAPER_DELTA}; we try its claims at {run.delta:g}."
+    return text

@@ -1,4 +1,4 @@
-"""The claims of Holden and Niranjan, their main doubt, and a check of the run's own centres."""
+"""The claims of Holden and Niranjan, their main reservation, and a check of the radial centres."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -24,6 +24,8 @@ from vcfast.samples import Examples
 AUTHORS = "Holden and Niranjan"
 _DOTS = "A dot is one repeat of the study on one network; one whose repeats disagree gets more"
 _UNDER = ("with balanced samples", "with replacement")
+#: The VC dimension of the planes in the vowels' four inputs.
+_PLANES = networks.INPUTS + 1
 
 
 def _worst(repeats: Repeats) -> str:
@@ -46,7 +48,7 @@ def _is_large(repeats: Repeats) -> str:
 
 
 def overestimates(repeats: Repeats, suffix: str = "") -> Finding:
-    """Judge the first claim, over all the networks together."""
+    """Judge the claim that the Bayes bound far exceeds the errors, over all networks together."""
     mean, worst = repeats.ratios(), repeats.ratios(worst=True)
     each = repeats.by_network()
     evidence = (
@@ -81,7 +83,7 @@ def _exceptions(repeats: Repeats) -> dict[str, Floats]:
 
 
 def _judged(shares: dict[str, Floats]) -> dict[str, Interval]:
-    """The authors' own exception is no evidence against them."""
+    """Return each network's median share of exceptions, but for the one that the paper excepts."""
     return {net: Interval.of_median(x) for net, x in shares.items() if net != networks.EXCEPTED}
 
 
@@ -94,11 +96,11 @@ def _has_few_exceptions(repeats: Repeats, judged: dict[str, Interval]) -> str:
 
 
 def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
-    """Judge the second claim, network by network."""
+    """Judge the claim that the halved Bayes bound is nearer and rarely exceeded, by network."""
     shares = _exceptions(repeats)
     judged = _judged(shares)
     ratio = np.median(repeats.ratios())
-    said = [
+    sentences = [
         f"Its median ratio to the mean is {words.times(ratio / 2)}, against {words.times(ratio)} "
         "for the whole bound."
     ]
@@ -106,13 +108,13 @@ def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
         only, *others = judged
         whose = f"each of {words.spelled(len(judged))} networks" if others else networks.title(only)
         most = words.percent(max(share.value for share in judged.values()))
-        said.append(
+        sentences.append(
             f"In the median repeat of {whose}, the {_worst(repeats)} is above it at "
             f"{'no more than ' if others else ''}{most} of the sizes. Up to 5% counts as very few."
         )
     if (excepted := shares.get(networks.EXCEPTED)) is not None:
         span = words.span(map(words.percent, (excepted.min(), excepted.max())))
-        said.append(
+        sentences.append(
             f"The authors name {networks.title(networks.EXCEPTED)} as an exception, so it is left "
             f"out of the verdict. There the share is {span}, depending on the centres and the "
             "trials."
@@ -121,7 +123,7 @@ def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
         "The halved Bayes bound is nearer, and bounds even the worst trial with very few "
         "exceptions.",
         _has_few_exceptions(repeats, judged),
-        " ".join(said) + _too_few(repeats),
+        " ".join(sentences) + _too_few(repeats),
         Picture(
             f"vowels-halved-bound{suffix}",
             "How often the worst trial is above the halved Bayes bound",
@@ -133,7 +135,7 @@ def half_is_nearer(repeats: Repeats, suffix: str = "") -> Finding:
 
 
 def samplings_agree(repeats: Repeats) -> Finding:
-    """Judge the third claim, by judging the other two under each sampling."""
+    """Judge the claim that both samplings agree, by judging the other two claims under each."""
     claim = "Both ways of sampling lead to the same conclusions."
     names = {how: repeats.run.where("sampling", how).names for how in SAMPLINGS}
     if not all(names.values()):
@@ -175,12 +177,8 @@ def _agree(verdicts: list[str]) -> bool:
     return len(set(verdicts)) == 1
 
 
-#: The VC dimension of the planes in the vowels' four inputs.
-PLANES = networks.INPUTS + 1
-
-
 def _bayes_ratios(run: CurveSet, vc_dim: int | None = None) -> Floats:
-    """Divide the Bayes bound by each curve's mean error, at its own VC dimension or this one."""
+    """Return the Bayes bound's ratios to the mean errors, at `vc_dim` or each network's."""
     parts = [
         claims.ratios(
             bounds.bayes_mean(curve.sizes, vc_dim=vc_dim or curve.theory.vc_dim),
@@ -192,16 +190,16 @@ def _bayes_ratios(run: CurveSet, vc_dim: int | None = None) -> Floats:
 
 
 def separability(run: CurveSet) -> Finding:
-    """Put the targets' VC dimension in the place of the networks'."""
+    """Measure how the Bayes bound's ratio changes with the VC dimension of the targets."""
     X, y = load_vowels()
     has_plane = is_separable(Examples.stacked(X[None], y.astype(np.uint8)[None]))
-    own, least = _bayes_ratios(run), _bayes_ratios(run, PLANES)
+    of_networks, least = _bayes_ratios(run), _bayes_ratios(run, _PLANES)
     groups = networks.by_network(run.names)
     series = {
         label: [
             np.median(_bayes_ratios(run.only(names), h), keepdims=True) for names in groups.values()
         ]
-        for label, h in (("the network's VC dimension", None), (f"a plane's: {PLANES}", PLANES))
+        for label, h in (("the network's VC dimension", None), (f"a plane's: {_PLANES}", _PLANES))
     }
     return Finding(
         "How much of the gap comes from using the network's VC dimension?",
@@ -209,8 +207,8 @@ def separability(run: CurveSet) -> Finding:
         "This is the authors' own main doubt, for which they urge caution about their first claim. "
         "The bound needs the VC dimension of the class of targets, and they put the network's in "
         f"its place. {'One' if has_plane else 'No'} plane separates all {len(y):,} vowels, and "
-        f"planes have a VC dimension of {PLANES}. With that, the median ratio to the mean error "
-        f"in the first repeat goes from {words.times(np.median(own))} to "
+        f"planes have a VC dimension of {_PLANES}. With that, the median ratio to the mean error "
+        f"in the first repeat goes from {words.times(np.median(of_networks))} to "
         f"{words.times(np.median(least))}, and the mean is above the bound at "
         f"{(least < 1).mean():.0%} of the sizes.",
         Picture(
@@ -225,19 +223,22 @@ def separability(run: CurveSet) -> Finding:
 
 
 def _change(fixed: Record, fresh: Record) -> Interval:
-    """Give the change in mean error over all sizes, as a share. The trials are paired."""
+    """Return the relative change in mean error from fixed to fresh centres, over paired trials."""
     before, after = fixed.errors.mean(axis=1), fresh.errors.mean(axis=1)
     return Interval.of_mean((after - before) / max(before.mean(), 1e-300))
 
 
 def _share_of_exceptions(run: CurveSet) -> float:
-    """Give the share of all sizes at which the worst of 40 trials is above the halved bound."""
+    """Return the share of all sizes at which the worst of 40 trials is above the halved bound."""
     curves = run.curves.values()
     return float(np.mean([claims.exceptions(claims.worst_trials(c), c).mean() for c in curves]))
 
 
 def centres_are_typical(run: CurveSet, pairs: Mapping[str, str]) -> Finding:
-    """Judge this one draw of the centres. Over all draws, the two kinds have the same mean."""
+    """Judge whether this run's fixed centres give much the same curves as fresh centres do.
+
+    Averaged over all draws of the centres, the two kinds have the same mean error.
+    """
     changes = [_change(run.curves[fixed], run.curves[fresh]) for fixed, fresh in pairs.items()]
     means = [change.value for change in changes]
     share = _share_of_exceptions(run.only(pairs.values()))
@@ -259,7 +260,7 @@ def centres_are_typical(run: CurveSet, pairs: Mapping[str, str]) -> Finding:
 
 
 def centres_listing(run: CurveSet, pairs: Mapping[str, str]) -> Listing:
-    """List each pair's mean and spread."""
+    """Return a table of the error's mean and standard deviation with fixed and fresh centres."""
     rows = []
     for pair in pairs.items():
         averages = [

@@ -1,4 +1,4 @@
-"""The figures of the vowels."""
+"""The figures of the study on the vowels."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def draw_ratios(
     series: Mapping[str, Sequence[Floats]],
     mark: float = claims.LOOSE,
 ) -> None:
-    """Draw some ratios of each network."""
+    """Draw a row of dots for each network: the ratios of a bound to its errors."""
     dots = {label: [Dots(values) for values in each] for label, each in series.items()}
     draw_rows(ax, [networks.row_label(network) for network in rows], dots)
     meaning = "the measurement" if mark == 1 else f"large: {words.times(mark)} or more"
@@ -44,7 +44,7 @@ def draw_exceptions(ax: Axes, shares: Mapping[str, Floats]) -> None:
 
 
 def draw_data(ax: Axes) -> None:
-    """Draw the rows in the plane of two formants."""
+    """Draw the vowels in the plane of the second and third formants."""
     X, y = load_vowels()
     ax.plot(*X[y == 1, 2:].T, "o", color=style.BLUE, markersize=2.5, label="front: iy, ih, eh, ae")
     ax.plot(

@@ -1,4 +1,4 @@
-"""The networks, and the names of their curves."""
+"""The networks of Holden and Niranjan, and the names of their curves."""
 
 import itertools
 from collections.abc import Iterable
@@ -7,9 +7,9 @@ from vcfast.bases import Polynomial
 from vcfast.experiments.learners import read_basis
 
 NETWORKS = ("poly2", "poly4", "poly5", "imq15", "imq70", "imq126")
-LINEAR = "poly1"  #: a network beside the paper's own
+LINEAR = "poly1"  #: a network that is not in the paper
 SAMPLINGS = {"balanced": "balanced", "replacement": "with replacement"}
-#: Beside the paper's own: independent draws, with the true error over all the rows.
+#: A sampling that is not in the paper: independent draws, with the true error over all the rows.
 POPULATION = "population"
 LEARNERS = ("least-squares", "svm", "gibbs", "bayes")
 INPUTS = 4
@@ -21,7 +21,7 @@ EXCEPTED = "imq15"
 def curve_name(
     network: str, sampling: str, fresh: bool = False, learner: str = PAPERS_LEARNER
 ) -> str:
-    """Name a curve."""
+    """Return a curve's name, such as "vowels-imq70-balanced"."""
     other = "" if learner == PAPERS_LEARNER else f"-{learner}"
     return f"vowels-{network}-{sampling}{other}" + ("-fresh" if fresh else "")
 
@@ -32,27 +32,27 @@ NETWORK_OF = {
     curve_name(network, how, fresh, learner): network
     for (network, how), fresh, learner in itertools.product(_CURVES, (False, True), LEARNERS)
 }
-#: For each curve with fixed centres, the name of its twin with fresh ones.
-TWINS = {curve_name(*curve): curve_name(*curve, fresh=True) for curve in _CURVES}
+#: For each curve with fixed centres, the name of the same curve with fresh centres.
+WITH_FRESH_CENTRES = {curve_name(*curve): curve_name(*curve, fresh=True) for curve in _CURVES}
 
 
 def weights(network: str) -> int:
-    """Count a network's weights."""
+    """Return a network's number of weights, counting the bias."""
     return read_basis(network).n_features(INPUTS) + 1
 
 
 def is_radial(network: str) -> bool:
-    """Whether it has centres."""
+    """Return whether a network is made of radial functions, and so has centres."""
     return not isinstance(read_basis(network), Polynomial)
 
 
 def title(network: str) -> str:
-    """Name a network within a sentence."""
+    """Return a network's name for use within a sentence."""
     return f"the {weights(network)}-weight {_kind(network)} network"
 
 
 def row_label(network: str) -> str:
-    """Name it beside a row of a figure."""
+    """Return a network's two-line label for a row of a figure."""
     return f"{_kind(network)}\n{weights(network)} weights"
 
 
@@ -61,7 +61,7 @@ def _kind(network: str) -> str:
 
 
 def by_network(names: Iterable[str]) -> dict[str, list[str]]:
-    """Group some curves."""
+    """Group the names of curves by their network."""
     groups: dict[str, list[str]] = {}
     for name in names:
         groups.setdefault(NETWORK_OF[name], []).append(name)

@@ -1,7 +1,8 @@
-"""The whole study over again, with new trials and new centres.
+"""Repeats of the whole vowel study, with new trials and new centres.
 
-All of a curve's trials share its centres, so no number of them shows the centres' luck. Nor does
-one worst of 40 show its own. A verdict therefore rests on independent repeats of both.
+All of a curve's trials share its centres, so no number of trials shows the random variation that
+the centres cause. Nor does a single worst of 40 trials show its sampling error. A verdict therefore
+rests on independent repeats of both.
 """
 
 import warnings
@@ -22,9 +23,9 @@ from vcfast.report.curve_set import CurveSet
 from vcfast.sweeps import SweepOptions
 from vcfast.sweeps.workers import worker_count
 
-#: How often the study is run for its verdicts, and how often on a network where those disagree.
-REPEATS, MORE_REPEATS = 6, 24
-#: The seeds that may be tried, of which a learner that must separate the rows passes some over.
+REPEATS = 6  #: how often the study is run for its verdicts
+MORE_REPEATS = 24  #: how often it is run on a network whose first repeats disagree
+#: The limit on the seeds tried. A learner that must separate the rows skips those where it cannot.
 _MOST_SEEDS = 20_000
 
 
@@ -43,41 +44,44 @@ def measure(
     networks: Sequence[Network],
     curves: Mapping[str, Record],
 ) -> Notes:
-    """Give, for each curve, the means and the worst trials of the repeats after its own."""
+    """Run the repeats after the first, and return notes with their mean and worst errors."""
     if any(curve.trials < claims.PAPER_TRIALS for curve in curves.values()):
         if repeats:
             warnings.warn(f"--repeats needs {claims.PAPER_TRIALS} trials or more", stacklevel=1)
         return {}
     found: dict[str, list[Floats]] = {}
     for network in networks:
-        own = {spec.name: curves[spec.name] for spec in network.curves}
-        found |= {name: [_kept(curve.errors)] for name, curve in own.items()}
+        first_repeat = {spec.name: curves[spec.name] for spec in network.curves}
+        found |= {name: [_mean_and_worst(curve.errors)] for name, curve in first_repeat.items()}
         seeds = filter(network.allows, _other_seeds(options.seed))
         count = repeats or (1 if network.is_slow else REPEATS)
-        _add(found, network, own, islice(seeds, count - 1), options)
-        if not repeats and any(_disagree(found[name], own[name]) for name in own):
-            _add(found, network, own, islice(seeds, MORE_REPEATS - count), options)
+        _add_repeats(found, network, first_repeat, islice(seeds, count - 1), options)
+        if not repeats and any(_disagree(found[name], first_repeat[name]) for name in first_repeat):
+            _add_repeats(found, network, first_repeat, islice(seeds, MORE_REPEATS - count), options)
     return {"repeats": {name: np.array(each[1:]).tolist() for name, each in found.items()}}
 
 
 def _other_seeds(seed: int) -> Iterator[int]:
-    """Give seeds that lie far from any that a user would try next."""
+    """Return seeds that lie far from any that a user would try next."""
     return ((seed + k * 2**64) % 2**128 for k in range(1, _MOST_SEEDS))
 
 
-def _add(
+def _add_repeats(
     found: dict[str, list[Floats]],
     network: Network,
-    own: Mapping[str, Record],
+    first_repeat: Mapping[str, Record],
     seeds: Iterable[int],
     options: SweepOptions,
 ) -> None:
-    """Run two sweeps at a time, since one of 40 trials keeps the cores waiting at either end."""
+    """Repeat a network's curves with each seed, and append their statistics to `found`.
+
+    Two sweeps run at a time, since one of 40 trials leaves cores idle at its start and end.
+    """
     cores = worker_count(options.n_jobs)
     together = min(2, cores) if options.executor is None else 1
 
     def again(seed: int, spec: CurveSpec) -> tuple[str, Floats]:
-        what = spec.problem, spec.learner, own[spec.name].sizes, claims.PAPER_TRIALS
+        what = spec.problem, spec.learner, first_repeat[spec.name].sizes, claims.PAPER_TRIALS
         curve = vcfast.sweep(
             *what,
             seed=seed,
@@ -85,25 +89,25 @@ def _add(
             n_jobs=cores // together,
             executor=options.executor,
         )
-        return spec.name, _kept(curve.errors)
+        return spec.name, _mean_and_worst(curve.errors)
 
     pool = ThreadPoolExecutor(together)
     try:
-        with warnings.catch_warnings(action="ignore"):  # the curves themselves have given them
+        with warnings.catch_warnings(action="ignore"):  # the first repeat has already warned
             for name, kept in pool.map(lambda pair: again(*pair), product(seeds, network.curves)):
                 found[name].append(kept)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _kept(errors: Floats) -> Floats:
-    """Give two rows: the mean and the worst of the first 40 trials."""
+def _mean_and_worst(errors: Floats) -> Floats:
+    """Return two rows: the mean and the worst error of the first 40 trials."""
     first = errors[: claims.PAPER_TRIALS]
     return np.array([first.mean(axis=0), first.max(axis=0)])
 
 
 def _disagree(repeats: Sequence[Floats], curve: Record) -> bool:
-    """Whether the exceptions are very few in some repeats, and not in others."""
+    """Return whether the exceptions are very few in some repeats, and not in others."""
     return len(set(claims.exceptions(np.array(repeats)[:, 1], curve) <= claims.VERY_FEW)) > 1
 
 
@@ -115,20 +119,20 @@ class Repeats:
         others = {name: notes.get("repeats", {}).get(name, []) for name in run.names}
         self.count = 1 + min(map(len, others.values()))
         self._errors = {
-            name: np.array([_kept(curve.errors), *others[name][: self.count - 1]])
+            name: np.array([_mean_and_worst(curve.errors), *others[name][: self.count - 1]])
             for name, curve in run.curves.items()
         }
 
     def only(self, names: Iterable[str]) -> "Repeats":
-        """Keep some of the curves."""
+        """Return the repeats of only the named curves."""
         return Repeats(self.run.only(names), self._notes)
 
     def by_network(self) -> dict[str, "Repeats"]:
-        """Take each network's curves together."""
+        """Return the repeats of each network's curves, by network."""
         return {network: self.only(names) for network, names in by_network(self.run.names).items()}
 
     def ratios(self, *, worst: bool = False) -> Floats:
-        """Give the Bayes bound's median ratio to the mean error, or to the worst."""
+        """Return each repeat's median ratio of the Bayes bound to the mean or `worst` error."""
         parts = [
             claims.ratios(self.run.gaps[name].column("bayes_mean"), errors[:, int(worst)])
             for name, errors in self._errors.items()
@@ -136,6 +140,6 @@ class Repeats:
         return np.asarray(np.median(np.hstack(parts), axis=1))
 
     def exceptions(self) -> Floats:
-        """Give the share of the sizes at which the worst trial is above the halved bound."""
+        """Return each repeat's share of sizes with the worst trial above the halved bound."""
         parts = [claims.exceptions(e[:, 1], self.run.curves[n]) for n, e in self._errors.items()]
         return np.asarray(np.mean(parts, axis=0))

@@ -28,7 +28,8 @@ from vcfast.report.page import Finding, Picture
 from vcfast.sweeps import Sweep, SweepOptions
 from vcfast.theory import Fact
 
-TRIALS, SIZES, TEST_ROWS = 40, range(50, 791, 20), 350
+TRIALS, SIZES = 40, range(50, 791, 20)
+_TEST_ROWS = 350
 #: These take minutes for one run, so they are repeated only on request.
 SLOW_LEARNERS = ("gibbs", "bayes")
 _PAPERS_CURVES = {networks.curve_name(net, how) for net in NETWORKS for how in SAMPLINGS}
@@ -65,7 +66,7 @@ class Vowels(Study):
     repeats: int | None = None
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Sweep each learner on each network under each sampling, and then repeat it all."""
+        """Return a curve for each learner, network and sampling, and a follow-up of repeats."""
         nets = chosen("networks", self.networks, (LINEAR, *NETWORKS))
         names = chosen("learners", self.learners, LEARNERS)
         count = None if self.repeats is None else checks.whole("repeats", self.repeats, 1, 1000)
@@ -80,7 +81,7 @@ class Vowels(Study):
         problems = {
             how: population
             if how == POPULATION
-            else vcfast.Table(X, y, test_size=TEST_ROWS, sampling=how)
+            else vcfast.Table(X, y, test_size=_TEST_ROWS, sampling=how)
             for how in chosen("samplings", self.samplings, (*SAMPLINGS, POPULATION))
         }
         separates = cache(partial(_separates, population))
@@ -106,18 +107,24 @@ class Vowels(Study):
 
     @staticmethod
     def chapters(run: CurveSet, notes: Notes) -> list[Chapter]:
-        """Judge the paper's claims on its own curves, and then on any others."""
-        own = run.only(name for name in run.names if name in _PAPERS_CURVES)
-        pairs = {name: fresh for name, fresh in networks.TWINS.items() if fresh in run.curves}
+        """Return a chapter that judges the claims on the paper's curves, then on any others."""
+        of_paper = run.only(name for name in run.names if name in _PAPERS_CURVES)
+        pairs = {
+            name: fresh
+            for name, fresh in networks.WITH_FRESH_CENTRES.items()
+            if fresh in run.curves
+        }
         findings = []
-        if own.curves:
-            repeated, source = Repeats(own, notes), f"{claims.AUTHORS}, section 4"
+        if of_paper.curves:
+            repeated, source = Repeats(of_paper, notes), f"{claims.AUTHORS}, section 4"
             for judge in (claims.overestimates, claims.half_is_nearer, claims.samplings_agree):
                 findings.append(replace(judge(repeated), source=source, is_of_paper=True))
-            findings.append(claims.separability(own))
+            findings.append(claims.separability(of_paper))
         if pairs:
             findings.append(claims.centres_are_typical(run, pairs))
-        others = run.only(name for name in run.names if name not in {*own.names, *pairs.values()})
+        others = run.only(
+            name for name in run.names if name not in {*of_paper.names, *pairs.values()}
+        )
         pictures = [
             Picture(
                 "vowels-data",
