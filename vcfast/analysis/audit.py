@@ -1,9 +1,8 @@
-"""Look at every case that meets a bound's assumptions, then test the nearest on a fresh seed.
+"""Search a battery of cases for a counterexample to a bound.
 
-The first look picks from many cases and sizes, so its luck flatters the nearest. Only the second
-decides, by one test of each of a few cases, at a size that is fixed by then.
-
-What an audit found.
+The audit screens every case that meets the bound's assumptions, then confirms the nearest on a
+fresh seed. Screening picks from many cases and sizes, so chance flatters the nearest. Only the
+confirmation decides, by one test of each of a few cases, at a size that is fixed by then.
 """
 
 from __future__ import annotations
@@ -30,6 +29,19 @@ from vcfast.sweeps.batch import Observe, Observed
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+#: The number of cases that are run again for confirmation.
+_FINALISTS = 3
+#: Each finalist's risk of a false alarm. The risks add up to well under 1%, since the test of a
+#: mean is only approximate.
+_RISK = 0.001
+#: A confirmation has this many times the trials of the screening.
+_MORE_TRIALS = 10
+#: A bound that is attained exactly must not be refuted by rounding.
+_ROUNDING = 1e-9
+#: The most trials in screening, where Python computes a quantity for each fit.
+_SLOW_TRIALS = 500
+#: These caveats speak of the bound itself, and no case could remove them.
+_OF_BOUND = frozenset({Caveat.HARDEST, Caveat.CONJECTURE, Caveat.RULE_OF_THUMB, Caveat.UNSTATED})
 #: These assumptions admit more cases than a user may have meant.
 _NOTES = {
     "unstated": "It states no assumptions, so every case counts.",
@@ -46,13 +58,13 @@ class Audit(Value):
     ----------
     bound : Bound
     refuted : bool
-        Whether the witness is above it. A true bound is refuted in under 1% of audits.
+        Whether the witness is above the bound. A true bound is refuted in under 1% of audits.
     constant : float
         The factor by which the bound must be multiplied to meet the witness.
     case : str
         The witness, in words.
     n, trial : int
-        Its size and its worst trial, for ``witness.replay(trial, n)``.
+        The witness's size and worst trial, for ``witness.replay(trial, n)``.
     witness : Curve
         That case at that size, on a seed that had no part in choosing them.
     table : DataFrame
@@ -92,19 +104,8 @@ class Audit(Value):
         return " ".join([f"{name} is refuted: {evidence}", *notes])
 
 
-#: So many cases are tested, each at this risk of a false alarm and with so many times the trials.
-#: The risks add up to well under 1%, since the test of a mean is only approximate.
-_FINALISTS, _RISK, _MORE_TRIALS = 3, 0.001, 10
-#: A bound that is attained exactly must not be refuted by rounding.
-_ROUNDING = 1e-9
-#: A first look's trials, at most, where Python computes a quantity for each fit.
-_SLOW_TRIALS = 500
-#: These caveats speak of the bound itself, and no case could remove them.
-_OF_BOUND = frozenset({Caveat.HARDEST, Caveat.CONJECTURE, Caveat.RULE_OF_THUMB, Caveat.UNSTATED})
-
-
 class _Found(NamedTuple):
-    """A case at the size that comes nearest."""
+    """A case, at the size where it comes nearest to the bound."""
 
     case: Case
     curve: Curve
@@ -112,7 +113,7 @@ class _Found(NamedTuple):
     is_confirmed: bool = False
 
     def rank(self) -> tuple[bool, float, float]:
-        """Order cases, the nearest first. The low end discounts a lucky estimate.
+        """Return a sort key, the nearest case first. The low end discounts a chance high estimate.
 
         Any bound is near where it promises no more than a coin does, so those cases come last.
         """
@@ -137,7 +138,7 @@ def audit(
     delta : float
         For a bound on a quantile.
     observe : list of Quantity
-        Any of your own that the bound takes. It observes the built-in ones by itself.
+        Any of your own that the bound takes. The built-in ones are observed automatically.
     n_jobs : int or None
         As for `sweep`.
 
@@ -159,17 +160,17 @@ def audit(
     """
     bound, seed = gaps.one_bound(bound), checks.whole("seed", seed, 0, 2**64)
     search = _Search(bound, checks.real("delta", delta, 0, 1, closed=False), observe, n_jobs)
-    looks = sorted(search.first_looks(2 * seed), key=_Found.rank)
-    finalists = [search.confirm(found, 2 * seed + 1) for found in looks[:_FINALISTS]]
+    screened = sorted(search.screen(2 * seed), key=_Found.rank)
+    finalists = [search.confirm(found, 2 * seed + 1) for found in screened[:_FINALISTS]]
     refuting = [found for found in finalists if search.refutes(found)]
     nearest = min(refuting or finalists, key=_Found.rank)
-    others = [found for found in (*finalists, *looks[_FINALISTS:]) if found is not nearest]
+    others = [found for found in (*finalists, *screened[_FINALISTS:]) if found is not nearest]
 
     import pandas as pd
 
     table = pd.DataFrame(map(_row, [nearest, *sorted(others, key=_Found.rank)]))
     case, witness, at, _ = nearest
-    largest = max(found.case.sizes[-1] for found in looks)
+    largest = max(found.case.sizes[-1] for found in screened)
     verdict = bool(refuting), at.value, case.name, at.n, at.worst_trial
     return Audit(bound, *verdict, witness, table, largest)
 
@@ -190,7 +191,7 @@ def _row(found: _Found) -> dict[str, object]:
 
 
 class _Search:
-    """One bound, with all that its sweeps share."""
+    """The search for a counterexample to one bound, with the options that its sweeps share."""
 
     def __init__(self, bound: Bound, delta: float, observe: Observe, n_jobs: int | None) -> None:
         if bound is bayes_mean_half:  # it is conjectured where the whole of it is proved
@@ -201,19 +202,29 @@ class _Search:
                 "what it is conjectured of, as in assumptions=['noise_free', 'consistent']"
             )
         self.bound, self.delta, self.n_jobs = bound, delta, workers.worker_count(n_jobs)
-        self.own = [one for one in Observed(observe).user if one.name in bound.arguments]
-        known = {*STANDARD, *BUILT_IN, *ARGUMENTS, "class_size", *(one.name for one in self.own)}
+        self.user_quantities = [
+            one for one in Observed(observe).user if one.name in bound.arguments
+        ]
+        known = {
+            *STANDARD,
+            *BUILT_IN,
+            *ARGUMENTS,
+            "class_size",
+            *(one.name for one in self.user_quantities),
+        }
         if unknown := [name for name in bound.arguments if name not in known]:
             raise ValueError(
                 f"{bound.name} needs {' and '.join(unknown)}"
                 + bound_values.what_to_observe(unknown, "audit")
             )
-        self.built_in = {*bound.arguments} & {*BUILT_IN} - {one.name for one in self.own}
-        self.observe: Observe = [*self.built_in, *self.own]
+        self.built_in = {*bound.arguments} & {*BUILT_IN} - {
+            one.name for one in self.user_quantities
+        }
+        self.observe: Observe = [*self.built_in, *self.user_quantities]
 
-    def first_looks(self, seed: int) -> list[_Found]:
-        """Find each suitable case's nearest size."""
-        suitable, looks, name = list(self._suitable()), [], self.bound.name
+    def screen(self, seed: int) -> list[_Found]:
+        """Return each suitable case at the size where it comes nearest to the bound."""
+        suitable, screened, name = list(self._suitable()), [], self.bound.name
         if not suitable:
             raise ValueError(
                 f"nothing in the battery meets the assumptions of {name} "
@@ -224,23 +235,23 @@ class _Search:
         for case in suitable:
             curve = self._sweep(case, case.sizes, case.trials, seed)
             if self._applies(curve.record) and (sizes := self._sizes(case, curve, 0.025)):
-                looks.append(min((_Found(case, curve, at) for at in sizes), key=_Found.rank))
-        if not looks:
+                screened.append(min((_Found(case, curve, at) for at in sizes), key=_Found.rank))
+        if not screened:
             domain = self.bound.domain[0] if self.bound.domain else "fits without training errors"
             raise ValueError(
                 f"nothing in the battery meets the domain of {name} at delta = {self.delta:g}: it "
                 f"holds only for {domain}"
             )
-        return looks
+        return screened
 
     def confirm(self, found: _Found, seed: int) -> _Found:
-        """Run a case again at its nearest size."""
+        """Return a case run again at its nearest size, with more trials."""
         curve = self._sweep(found.case, [found.at.n], _MORE_TRIALS * found.case.trials, seed)
         at = next(iter(self._sizes(found.case, curve, 0.025)), None)
         return found if at is None else _Found(found.case, curve, at, is_confirmed=True)
 
     def refutes(self, found: _Found) -> bool:
-        """Whether a confirmed case is above the bound, beyond its share of the false alarms."""
+        """Return whether a confirmed case is above the bound, at the false-alarm risk `_RISK`."""
         counts = self.bound.side == "upper" and found.is_confirmed
         if not (counts and self._applies(found.curve.record)):
             return False
@@ -258,7 +269,7 @@ class _Search:
             lacking = self.bound.lacking(bound_values.arguments(record, self.delta))
             if lacks_weights or lacking or not self._applies(record):
                 continue
-            if not self.own:
+            if not self.user_quantities:
                 yield case
                 continue
             try:

@@ -1,8 +1,7 @@
-"""The cases on which a bound is tried. Each one's trials take about a fifth of a second.
+"""The cases on which an audit tries a bound. Each case's trials take about a fifth of a second.
 
-Learners that keep a theorem's conditions and are otherwise as bad as they can be.
-
-Each is made for one problem of the battery, and its theory holds only there.
+The learners defined here keep a theorem's conditions and are otherwise as bad as they can be. Each
+is made for one problem of the battery, and its theory holds only there.
 """
 
 import math
@@ -39,14 +38,14 @@ _PROPER = frozenset({Fact.IN_CLASS, Fact.CONSISTENT})
 
 @dataclass(frozen=True, kw_only=True)
 class WorstThreshold(Learner):
-    """Of the consistent thresholds on [0, 1], the farthest from the target at 1/2."""
+    """Learns the consistent threshold on [0, 1] that is farthest from the target at 1/2."""
 
     def theory(self, n_features: int) -> Theory:
-        """Class 1 is always above the threshold."""
+        """Return a theory of VC dimension 1, since class 1 is always above the threshold."""
         return Theory({*_PROPER, Fact.TARGET_IN_CLASS}, vc_dim=1, is_halfspace=True)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Take one end of the gap between the classes."""
+        """Return thresholds at the worse end of the gap between the classes."""
         x, is_above = train.matrix[train.rows, 0], train.labels == 1
         below = np.maximum.accumulate(np.where(is_above, 0, x), axis=1)[:, sizes - 1]
         above = np.minimum.accumulate(np.where(is_above, x, 1), axis=1)[:, sizes - 1]
@@ -66,21 +65,21 @@ class _OnPoints(Learner):
     needs = Needs(scaling=False, population=True)
 
     def theory(self, n_features: int) -> Theory:
-        """Count the concepts."""
+        """Return the theory of the class, with its VC dimension and its number of concepts."""
         concepts = sum(math.comb(self.points, k) for k in range(self.ones + 1))
         return Theory(_PROPER, vc_dim=self.ones, class_size=concepts)
 
     def realizes(self, examples: Examples) -> bool:
-        """The empty concept gives the labels."""
+        """Return whether all labels are 0, so that the empty concept gives them."""
         return not examples.labels.any()
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
-        """Count each fit's labels of the points and of its training examples."""
+        """Return the memory for each fit's labels of the points and of its training examples."""
         fits = len(sizes) * (self.points + int(sizes[-1]) // 4)
         return super().memory(n_features, sizes, outputs)._replace(fits=fits)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Give class 1 to some of the points that each prefix lacks."""
+        """Return fits that give class 1 to some of the points unseen at each size."""
         unseen = np.ones((len(train.rows), len(sizes), self.points), dtype=bool)
         for s, n in enumerate(sizes):
             np.put_along_axis(unseen[:, s], train.rows[:, :n], False, axis=1)
@@ -92,10 +91,10 @@ class _OnPoints(Learner):
 
 @dataclass(frozen=True, kw_only=True)
 class WorstSubset(_OnPoints):
-    """It gives class 1 to as many unseen points as its class allows.
+    """A learner that gives class 1 to as many unseen points as its class allows.
 
-    That takes the factor log(n / h) of the VC bounds, as Auer and Ortner show in "A new PAC bound
-    for intersection-closed concept classes".
+    This choice needs the factor log(n / h) of the VC bounds, as Auer and Ortner show in "A new PAC
+    bound for intersection-closed concept classes".
     """
 
     def _choose(self, unseen: Flags, streams: Streams) -> Flags:
@@ -104,14 +103,14 @@ class WorstSubset(_OnPoints):
 
 @dataclass(frozen=True, kw_only=True)
 class Guesser(_OnPoints):
-    """It flips a coin for each unseen point, so it errs as any learner would on a random target."""
+    """A learner that guesses each unseen point, and so errs as any would on a random target."""
 
     def _choose(self, unseen: Flags, streams: Streams) -> Flags:
         return unseen & (streams.uniform(Use.LEARNER, 1, self.points) < 0.5)
 
 
 class Case(NamedTuple):
-    """A problem and a learner, with the sizes and trials of a first look."""
+    """A problem and a learner, with the sizes and trials of the audit's screening stage."""
 
     name: str
     problem: Problem
@@ -123,12 +122,12 @@ class Case(NamedTuple):
 
 
 def battery() -> list[Case]:
-    """List the cases, the hard ones first."""
+    """Return the cases, the hard ones first."""
     return [*_attaining(), *_adversarial(), *_rare_points(), *_noisy(), *_ordinary()]
 
 
 def _attaining() -> Iterator[Case]:
-    """Every face of the box is at stake, so h / (n + 1) and the scenario bound are attained."""
+    """Yield boxes with every face at stake, which attain h / (n + 1) and the scenario bound."""
     sizes = (3, 10, 30, 100, 300, 1000)
     yield Case("tightest interval in [0, 1]", UnitBox([0], [1]), TightestBox(), sizes, 10_000)
     for d, trials in ((2, 4000), (10, 1000)):
@@ -151,7 +150,7 @@ def _adversarial() -> Iterator[Case]:
 
 
 def _rare_points() -> Iterator[Case]:
-    """One heavy point at the origin, and a rare one on each axis, which n draws may well miss."""
+    """Yield cases with a heavy point at the origin, and on each axis one that n draws may miss."""
     for h, n, trials in ((2, 100, 20_000), (10, 100, 10_000), (50, 300, 1000)):
         corners, weights = np.eye(h)[:, 1:], [n - h + 1, *[1] * (h - 1)]
         yield Case(

@@ -1,6 +1,4 @@
-"""The figure of an estimated VC dimension.
-
-Estimate a learner's VC dimension from how well it fits coin flips.
+"""Estimate a learner's VC dimension from how well it fits random labels, and plot the estimate.
 
 The procedure and its constants are from Vapnik, Levin and LeCun, "Measuring the VC-Dimension of a
 Learning Machine" (1994).
@@ -70,10 +68,6 @@ class VCEstimate(Value, EstimatedDimension):
         -------
         matplotlib.axes.Axes
         """
-        from vcfast.plotting import style
-
-        pass
-
         ax = style.pyplot_axes() if ax is None else ax
         draw_fit(ax, **asdict(self))
         style.place_legend(ax)
@@ -152,7 +146,7 @@ def estimate_vc_dim(
 
 
 def _fit(sizes: Indices, curves: Floats, weights: np.ndarray) -> Floats:
-    """Find the dimension with the least weighted squared misfit to each curve."""
+    """Return the dimension with the least weighted squared misfit to each curve."""
     dimensions = np.geomspace(0.5, 2 * sizes[-1], 4000)
     law = coin_flip_deviation(sizes[:, None] / dimensions)
     return np.asarray(
@@ -179,9 +173,8 @@ class _CoinFlips(Problem):
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
         labels = (streams.uniform(Use.COIN_FLIPS, n) < 0.5).view(np.uint8)
         drawn = self.inner.draw(streams, n, False).train
-        if (
-            drawn.n_classes > 2 and drawn.original is not None
-        ):  # its labels are no names for a coin's
+        if drawn.n_classes > 2 and drawn.original is not None:
+            # The names of many classes cannot stand for a coin's two sides.
             drawn = replace(drawn, original=replace(drawn.original, y=None))
         return Sample(replace(drawn, labels=labels, n_classes=2), None)
 

@@ -1,4 +1,4 @@
-"""What bounds assume, which facts of `vcfast.theory` meet each need, and the caveats otherwise."""
+"""What bounds assume, which facts of `vcfast.theory` meet each assumption, and the caveats."""
 
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Caveat(StrEnum):
 
 @dataclass(frozen=True)
 class Declared:
-    """The caveat that some assumptions rest on a user's word."""
+    """The caveat that some assumptions were only declared by the user, and not proved."""
 
     assumptions: tuple[str, ...]
     is_contradicted: bool
@@ -48,14 +48,14 @@ class Declared:
         return f"{how}: {', '.join(self.assumptions)}"
 
 
-#: Caveats about the measurement, which do not fault the match of theorem and learner.
+#: Caveats about the measurement, which do not mean that the theorem is wrong for the learner.
 _OF_MEASUREMENT = frozenset(
     {Caveat.HELD_OUT, Caveat.TEST_POINTS, Caveat.VC_GIVEN, Caveat.VC_ESTIMATED, Caveat.DEPENDENT}
 )
 
 
 class Assumption(NamedTuple):
-    """A need in plain words, the caveat where it is unmet, and the sets of facts that meet it."""
+    """An assumption in words, the caveat where it is unmet, and the sets of facts that meet it."""
 
     words: str
     caveat: Caveat
@@ -116,18 +116,18 @@ ASSUMPTIONS = {
 def is_met(name: str, facts: Set[Fact]) -> bool:
     """Return whether some facts meet the assumption of this name."""
     if Fact.OTHER_TARGET in facts and Fact.HALFSPACE_TARGET not in facts:
-        facts = facts - {Fact.HAS_HALFSPACES}  # that helps only if the target is one
+        facts = facts - {Fact.HAS_HALFSPACES}  # they help only if the target is a halfspace
     need = ASSUMPTIONS[name]
     return need.spoilt_by not in facts and any(enough <= facts for enough in need.met_by)
 
 
 def resting_on(facts: Set[Fact]) -> list[str]:
-    """Name the assumptions that these facts help to meet."""
+    """Return the names of the assumptions that these facts help to meet."""
     return [name for name, need in ASSUMPTIONS.items() if any(facts & one for one in need.met_by)]
 
 
 def suits(found: Iterable[Caveat | Declared]) -> bool:
-    """Whether a bound with these caveats suits the learner, if the user's word is good."""
+    """Return whether a bound with these caveats suits the learner, trusting declared facts."""
     return all(
         not caveat.is_contradicted if isinstance(caveat, Declared) else caveat in _OF_MEASUREMENT
         for caveat in found
@@ -135,5 +135,5 @@ def suits(found: Iterable[Caveat | Declared]) -> bool:
 
 
 def printed(found: Iterable[Caveat | Declared]) -> str:
-    """Write caveats out."""
+    """Return caveats as one line of text."""
     return "; ".join(map(str, found))

@@ -19,7 +19,7 @@ def _density(x: Floats) -> Floats:
 
 
 def _overlap(alpha: Floats) -> Floats:
-    """The cosine between the target and a typical consistent halfspace."""
+    """Return the cosine between the target and a typical consistent halfspace."""
     t = 10 * _NODES
 
     def holds(q: Floats) -> np.ndarray:
@@ -30,17 +30,17 @@ def _overlap(alpha: Floats) -> Floats:
 
 
 def gibbs(alpha: Floats) -> Floats:
-    """Predict the error of one draw from the posterior."""
+    """Return the predicted error of one draw from the posterior."""
     return np.asarray(np.arccos(_overlap(alpha)) / np.pi)
 
 
 def bayes(alpha: Floats) -> Floats:
-    """Predict the error of the posterior's vote."""
+    """Return the predicted error of the posterior's vote."""
     return np.asarray(np.arccos(np.sqrt(_overlap(alpha))) / np.pi)
 
 
 def max_margin(alpha: Floats) -> Floats:
-    """Predict the error of the hard-margin SVM."""
+    """Return the predicted error of the hard-margin SVM."""
 
     def integrals(angle: Floats, b: Floats) -> tuple[Floats, Floats]:
         sine, cosine = np.sin(angle)[:, None], np.cos(angle)[:, None]
@@ -57,7 +57,7 @@ def max_margin(alpha: Floats) -> Floats:
 
 
 def coin_flip_deviation(ratio: Floats) -> Floats:
-    """Predict 1 - 2 * training error on 2n random labels, from n over the VC dimension.
+    """Return the predicted 1 - 2 * training error on 2n random labels; `ratio` is n / vc_dim.
 
     The form and its constants are Vapnik, Levin and LeCun's.
     """

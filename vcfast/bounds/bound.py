@@ -1,4 +1,4 @@
-"""A formula with its assumptions."""
+"""`Bound`: a formula for the error, with its assumptions."""
 
 import html
 import inspect
@@ -47,23 +47,23 @@ class Bound(Portable):
     ----------
     name : str
     formula : callable
-        Gives the error. It names the arguments that it needs, and gets them as arrays: the
+        Returns the error. It names the arguments that it needs, and gets them as arrays: the
         constants `n`, `delta`, `vc_dim` and `max_compression_size`, and the columns `mistakes` and
         `compression_size`. Any other parameter keeps its default, if it has one; or else it is
         `class_size`, a metric, or a quantity such as `margin`.
     statistic : {"mean", "quantile"}
-        What it bounds: the mean error, or the error of all but a share `delta` of the trials.
+        What is bounded: the mean error, or the error of all but a share `delta` of the trials.
     side : {"upper", "lower"}
     assumptions : sequence of str
-        What it needs, such as "independent", "noise_free" and "consistent". Until they are stated,
-        its gaps carry a caveat.
+        What the bound assumes, such as "independent", "noise_free" and "consistent". Until these
+        are stated, the bound's gaps carry a caveat.
     source : str
     domain : (str, callable), optional
         Where the formula holds: in words, and as a test that takes the formula's arguments.
     title : str, optional
-        What a figure or a sentence calls it; by default its name.
+        What a figure or a sentence calls the bound; by default its name.
     family : Family, optional
-        The kind of argument behind it, by which figures and pages group the bounds.
+        The kind of argument behind the bound, by which figures and pages group the bounds.
     notation : str, optional
         The formula in symbols. Without it, a notebook shows the formula's code.
 
@@ -131,18 +131,18 @@ class Bound(Portable):
 
     @property
     def heading(self) -> str:
-        """Its title with a capital, to stand alone. A mere name stays as it is."""
+        """The bound's title, capitalized to stand alone; without a title, its name unchanged."""
         return self.name if self.title == self.name else words.capitalized(self.title)
 
     @property
     def statement(self) -> str:
-        """What it bounds, and from which side, in words."""
+        """A sentence that says which statistic is bounded, and from which side."""
         of = "the mean error" if self.statistic == "mean" else "the 1 − δ quantile of the error"
         return f"It limits {of} from {'above' if self.side == 'upper' else 'below'}"
 
     @property
     def assumed(self) -> str:
-        """Its assumptions in words, but for the independent draws that every theorem needs."""
+        """The bound's assumptions in words, except the independent draws that all theorems need."""
         if self.side == "lower":
             return f"any learner; {Caveat.HARDEST}"
         parts = [ASSUMPTIONS[name].words for name in self.assumptions if name != "independent"]
@@ -152,7 +152,7 @@ class Bound(Portable):
 
     @property
     def conditions(self) -> str:
-        """Its assumptions and its domain, in words."""
+        """The bound's assumptions and domain, in words."""
         return "; ".join(filter(None, (self.assumed, self.domain and self.domain[0]))) or "none"
 
     def __call__(
@@ -166,7 +166,7 @@ class Bound(Portable):
         max_compression_size: ArrayLike | None = None,
         **columns: ArrayLike,
     ) -> Any:
-        """Give the bound on the error, at most 1. The arguments that it uses are broadcast.
+        """Return the bound on the error, at most 1. The arguments that it uses are broadcast.
 
         Parameters
         ----------
@@ -216,7 +216,7 @@ class Bound(Portable):
         max_compression_size: ArrayLike | None = None,
         **columns: ArrayLike,
     ) -> Any:
-        """Find the least number of examples at which the bound has fallen to `error`.
+        """Return the least number of examples at which the bound has fallen to `error`.
 
         Where a bound is a sawtooth in n, the answer is enough but may not be the least.
 
@@ -226,7 +226,7 @@ class Bound(Portable):
         train_error : float or array-like
             The share of training errors, in place of their number.
         vc_dim, delta, compression_size, max_compression_size, **columns
-            As in a call.
+            As when the bound is called.
 
         Returns
         -------
@@ -263,23 +263,23 @@ class Bound(Portable):
         return sizes.astype(np.int64).reshape(shape) if shape else int(sizes[0])
 
     def _arguments(self, standard: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
-        """Pick out what the formula takes. A misspelt keyword must not pass as an unused one."""
+        """Return the formula's arguments. A misspelt keyword must not pass as an unused one."""
         if unknown := [name for name in columns if name not in self.arguments]:
             raise TypeError(f"{self.name} got an unexpected keyword argument {unknown[0]!r}")
         return self.select(columns | standard)
 
     def lacking(self, given: Mapping[str, Any]) -> list[str]:
-        """List the formula's arguments that are absent from `given`, or None there."""
+        """Return the names of the formula's arguments that are absent or None in `given`."""
         return [name for name in self.arguments if given.get(name) is None]
 
     def select(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Pick the formula's arguments out of `given`, or raise if one is lacking."""
+        """Return the formula's arguments from `given`, or raise a ValueError if one is missing."""
         if names := self.lacking(given):
             raise ValueError(f"{self.name} needs {' and '.join(names)}")
         return {name: given[name] for name in self.arguments}
 
     def evaluate(self, given: Mapping[str, Any], cap: float = 1.0) -> Floats:
-        """Apply the formula to flat, unchecked arguments: at most `cap`, NaN outside its domain."""
+        """Return the formula at flat, unchecked arguments: at most `cap`, NaN out of domain."""
         arrays = _broadcast({"n": np.ones(1), **given})
         arguments = self.select(arrays)
         defined = True if self.domain is None else self.domain[1](**arguments)
@@ -303,12 +303,12 @@ class Bound(Portable):
         return values
 
     def outside_domain(self) -> OutsideDomain:
-        """Return the error that states its domain."""
+        """Return the exception that states the bound's domain."""
         assert self.domain is not None
         return OutsideDomain(f"{self.name} holds only for {self.domain[0]}")
 
     def caveats(self, theory: Theory) -> tuple[Caveat | Declared, ...]:
-        """Say why a bound may not apply; nothing where its assumptions are known to hold."""
+        """Return the reasons why the bound may not apply; empty if there are none."""
         facts, found = theory.facts, list[Caveat | Declared]()
         if self.side == "lower":
             found.append(Caveat.HARDEST)
@@ -346,7 +346,7 @@ class Bound(Portable):
 
 
 def _broadcast(arrays: Mapping[str, Any]) -> dict[str, Floats]:
-    """Give all the arguments one shape, as floats."""
+    """Return all the arguments as float arrays of one shape."""
     try:
         together = np.broadcast_arrays(*(np.asarray(a, dtype=float) for a in arrays.values()))
     except ValueError:
@@ -363,10 +363,10 @@ def _source_code(bound: Bound) -> str:
 
 
 def _least_size(enough: Callable[[Floats], Any], count: int) -> Floats:
-    """Find the least n that is enough in each of `count` cases; infinity if none is.
+    """Return the least n that is enough in each of `count` cases; infinity if none is.
 
-    It grows from 2, since a formula can be 0 at n = 1 and only then rise. Then it narrows down.
-    Each round tries 16 sizes for each case.
+    The search grows n from 2, since a formula can be 0 at n = 1 and only then rise, and then
+    narrows the bracket. Each round tries 16 sizes for each case.
     """
     cases, sixteenths = np.arange(count), np.arange(1, 17) / 16
     low, high = np.zeros(count), np.full(count, np.inf)

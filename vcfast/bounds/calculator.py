@@ -1,4 +1,4 @@
-"""The examples that bounds ask for."""
+"""The sample sizes that several bounds require for one error."""
 
 import math
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from vcfast.bounds.bound import ARGUMENTS, Bound, NeverReached, OutsideDomain
 
 
 def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tuple[Bound, float]]:
-    """Pair each bound that has its inputs with its sample size, the least first; inf is never."""
+    """Return (bound, sample size) for each bound that has its inputs, least first; inf is never."""
     found = []
     for bound in bounds:
         if not bound.lacking(arguments | {"n": 1, "mistakes": 0}):
@@ -22,11 +22,11 @@ def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tu
 
 
 def taken(bound: Bound, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the arguments that only other bounds accept."""
+    """Return the arguments without those that only other bounds accept."""
     accepted = (*ARGUMENTS, "train_error", *bound.arguments)
     return {name: value for name, value in arguments.items() if name in accepted}
 
 
 def count(n: float) -> str:
-    """Write a sample size."""
+    """Return a sample size as text; "never" for infinity."""
     return "never" if math.isinf(n) else f"{n:,}"

@@ -1,6 +1,6 @@
-"""Evaluate a user's formula on arrays, so that a slip in it cannot pass for a value.
+"""Evaluate a user's formula on arrays, so that a mistake in it cannot pass for a value.
 
-Two slips are common. A formula may be written for one number at a time, or mix its entries as
+Two mistakes are common. A formula may be written for one number at a time, or mix its entries as
 ``np.max([a, b])`` does: it is then applied entry by entry. Or it may overflow, as the textbooks'
 ``log((n**2)**h)`` does, which a cap would turn into a bound of 1: that is an error. SciPy's `gamma`
 and `factorial` overflow without a signal, so the arguments themselves watch for infinities.
@@ -56,7 +56,7 @@ def _require_no_overflow(values: np.ndarray) -> None:
 
 
 def _call(formula: Formula, arguments: Mapping[str, Any]) -> Floats:
-    """Call a formula once, and raise `OverflowError` if it leaves the range of floats."""
+    """Return a formula's values, or raise `OverflowError` if it leaves the range of floats."""
     events: set[str] = set()
     token = _events.set(events)
     try:
@@ -82,8 +82,8 @@ def _on_entry(formula: Formula, arguments: Arguments, i: int) -> float:
 
 
 def evaluate(name: str, formula: Formula, arguments: Arguments, count: int) -> Floats:
-    """Apply the formula of the bound `name` to flat arrays of `count` numbers."""
-    # The whole arrays give the same as single entries do, where each is least and greatest.
+    """Return the values of the formula of the bound `name`, on flat arrays of `count` numbers."""
+    # Trust the vectorized result if single entries agree at each argument's minimum and maximum.
     probes = {int(i) for array in arguments.values() for i in (array.argmin(), array.argmax())}
     with suppress(TypeError, ValueError, ArithmeticError):
         values = np.broadcast_to(_on_arrays(formula, arguments, slice(None)), count)
@@ -107,5 +107,5 @@ def evaluate(name: str, formula: Formula, arguments: Arguments, count: int) -> F
 
 
 def place(arguments: Arguments, i: int | np.integer[Any]) -> str:
-    """Write out one entry of the arguments."""
+    """Return entry `i` of the arguments as text, such as "n = 10, vc_dim = 3"."""
     return ", ".join(f"{name} = {array[i]:g}" for name, array in arguments.items())

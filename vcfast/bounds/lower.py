@@ -11,7 +11,7 @@ from vcfast.bounds.vc import BLUMER
 
 
 def _unseen(n: Floats, delta: Floats) -> Floats:
-    """The mass of a point that n draws miss with probability delta, from below."""
+    """Return a lower limit on the mass of a point that n draws miss with probability delta."""
     return np.asarray(np.log(delta) / (np.log(delta) - n))
 
 

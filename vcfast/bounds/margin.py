@@ -9,7 +9,7 @@ from vcfast.bounds.notation import Family
 
 
 def _pac_bayes(n: Floats, delta: Floats, stochastic_error: Floats, divergence: Floats) -> Floats:
-    """Double the bound on the stochastic classifier, which errs half the time where w does."""
+    """Return twice the bound on the stochastic classifier: it errs half the time where w does."""
     budget, limits = (divergence + np.log(n + 1) - np.log(delta)) / n, np.empty(len(n))
     margins.kl_limits(np.ascontiguousarray(stochastic_error), budget, limits)
     return 2 * limits

@@ -37,7 +37,7 @@ SYMBOLS = {
 
 
 def explain_symbols(text: str) -> str:
-    """Say what the symbols of a formula, or of several, stand for."""
+    """Return a sentence that defines the symbols in one or more formulas."""
     for symbol in ("L", "c", "K", "G"):  # whose meanings hold other symbols
         text += f" {SYMBOLS[symbol]}" if _holds(text, symbol) else ""
     used = (f"{s} is {meaning}" for s, meaning in SYMBOLS.items() if _holds(text, s))

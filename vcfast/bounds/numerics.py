@@ -10,7 +10,7 @@ from vcfast._utils.types import Floats
 
 
 def solve(holds: Callable[[Floats], Any], low: Any, high: Any, like: Floats) -> Floats:
-    """Bisect on the logarithm for the least error at which `holds`; `high` if there is none."""
+    """Return the least value at which `holds`, by bisecting its logarithm; `high` if none does."""
     low, high = np.full(like.shape, np.maximum(low, 1e-18)), np.full(like.shape, high)
     for _ in range(52):
         middle = np.sqrt(low * high)
@@ -85,5 +85,5 @@ def binomial_limit(k: Floats, n: Floats, log_delta: Floats) -> Floats:
 
 
 def whole_mistakes(mistakes: Floats) -> Floats:
-    """Round up the count that a training error rate implies."""
+    """Return the number of mistakes that a training error rate implies, rounded up."""
     return np.ceil(mistakes * (1 - 1e-15))

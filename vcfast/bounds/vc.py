@@ -81,7 +81,7 @@ def _textbook(n: Floats, vc_dim: Floats, delta: Floats, mistakes: Floats) -> Flo
 
 
 def _tail_ratio(j: Floats, K: Floats, n: Floats) -> Floats:
-    """P[j - 1] / P[j] for the errors among n of the examples, when all of them hold K."""
+    """Return P[j - 1] / P[j] for j errors among n examples, if those and the ghosts hold K."""
     return j * (GHOSTS * n - K + j) / ((K - j + 1) * (n - j + 1))
 
 

@@ -1,4 +1,4 @@
-"""What a sweep gives back: its record, what is computed from that, and its file."""
+"""The result of a sweep: its record, the statistics computed from it, and its file format."""
 
 from vcfast.curve.curve import Curve, load
 

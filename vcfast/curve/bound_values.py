@@ -16,18 +16,18 @@ from vcfast.bounds import Bound
 from vcfast.curve.record import Record
 from vcfast.metrics.quantities import BUILT_IN
 
-#: It stands for any greater value of a bound, and leaves room to sum over the trials.
+#: The cap on a bound's value in one trial, which leaves room to sum over the trials.
 HUGE = 1e290
 _COUNTS = frozenset({"mistakes", "compression_size"})
 
 
 def arguments(record: Record, delta: float) -> dict[str, Any]:
-    """Give all that a bound can ask for; None where a constant is unknown."""
+    """Return every argument that a bound can take, by name; None for an unknown constant."""
     return {**record.theory.constants, **record.measured, "n": record.sizes, "delta": delta}
 
 
 def evaluate(record: Record, bounds: Sequence[Bound], delta: float) -> tuple[Floats, Floats]:
-    """Give each bound's own statistic, and the number of trials above it, at each size.
+    """Return each bound's mean or quantile, and the number of trials above the bound, by size.
 
     Both have shape (bounds, sizes). The statistic is NaN outside the bound's domain.
     """
@@ -52,7 +52,7 @@ def _counted(bound: Bound, values: Floats) -> Floats:
 
 
 def in_each_trial(record: Record, bound: Bound, delta: float) -> Iterator[Floats]:
-    """Give each size's values of a bound; NaN outside its domain."""
+    """Yield, for each size, a bound's value in every trial; NaN outside its domain."""
     _require_arguments(record, bound, delta)
     if _has_few_cases(record, bound):
         yield from _Cases(record, delta).in_each_trial(bound)
@@ -90,13 +90,13 @@ def _require_arguments(record: Record, bound: Bound, delta: float) -> None:
 
 
 def what_to_observe(columns: Sequence[str], call: str) -> str:
-    """End a message with the argument that supplies some columns."""
+    """Return the end of an error message: the `observe` argument that supplies these columns."""
     items = [repr(name) if name in BUILT_IN else f"Quantity({name!r}, …)" for name in columns]
     return f": give the {call} observe=[{', '.join(items)}]" if items else ""
 
 
 def _silent_where_erred(bound: Bound, values: Floats, mistakes: np.ndarray) -> Floats:
-    """A quantile bound that needs a consistent fit says nothing of a fit with training errors."""
+    """Return the values, infinite for fits with mistakes if a quantile bound assumes none."""
     if bound.statistic == "quantile" and "consistent" in bound.assumptions:
         return np.where((mistakes > 0) & ~np.isnan(values), np.inf, values)
     return values
@@ -105,7 +105,7 @@ def _silent_where_erred(bound: Bound, values: Floats, mistakes: np.ndarray) -> F
 class _Cases:
     """The distinct (size, mistakes, compression size) of the fits.
 
-    They are few, and a bound that takes no other column is constant on each.
+    Such cases are few, and a bound that takes no other column is constant on each.
     """
 
     def __init__(self, record: Record, delta: float) -> None:
@@ -124,7 +124,7 @@ class _Cases:
         }
 
     def of(self, bounds: list[Bound]) -> tuple[Floats, Floats]:
-        """Do as `evaluate` does."""
+        """Return each bound's mean or quantile, and the number of trials above it, by size."""
         values = np.array([_counted(bound, self._values(bound)) for bound in bounds])
         value, exceeded = np.empty((2, len(bounds), len(self.record.sizes)))
         for s in range(len(self.record.sizes)):
@@ -132,7 +132,7 @@ class _Cases:
         return value, exceeded
 
     def in_each_trial(self, bound: Bound) -> Iterator[Floats]:
-        """Do as the function of this name does."""
+        """Yield, for each size, a bound's value in every trial."""
         values = self._values(bound)
         for s, (start, end) in enumerate(pairwise(self.starts)):
             yield values[start + np.searchsorted(self.keys[start:end], self._keys(s))]
@@ -144,7 +144,7 @@ class _Cases:
         return np.asarray(mistakes * self.base + columns["compression_size"][:, s])
 
     def _values(self, bound: Bound) -> Floats:
-        """Give the bound in each case, or NaN outside its domain."""
+        """Return the bound's value in each case, or NaN outside its domain."""
         given = bound.select(self.arguments)
         table = np.column_stack(np.broadcast_arrays(self.arguments["n"], *given.values()))
         table, case = np.unique(table[:, 1:] if given else table, axis=0, return_inverse=True)
@@ -169,7 +169,7 @@ class _Cases:
 
 
 def _quantile(values: Floats, counts: np.ndarray, level: float) -> float:
-    """Do as ``np.quantile(np.repeat(values, counts), level)``, without the repeats."""
+    """Return ``np.quantile(np.repeat(values, counts), level)``, without making the repeats."""
     order = np.argsort(values)
     ends = np.cumsum(counts[order])
     place = level * (ends[-1] - 1)

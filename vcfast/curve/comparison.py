@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Comparison(Value):
-    """What `compare` returns.
+    """Several learners' curves on the same samples, as `compare` returns them.
 
     Attributes
     ----------
@@ -49,8 +49,8 @@ class Comparison(Value):
         -------
         DataFrame
             With columns n, difference (the mean of a - b), and its 95% interval from low to high.
-            On a table that allows for the luck of the table itself, which more trials do not
-            average away. Trials in which either value is undefined are left out.
+            On a table, the interval allows for the sampling error of the table itself, which more
+            trials do not average away. Trials in which either value is undefined are left out.
         """
         first = self.curves[checks.choice("a", a, self.curves)].record
         second = self.curves[checks.choice("b", b, self.curves)].record
@@ -92,7 +92,7 @@ class Comparison(Value):
         Returns
         -------
         Path
-            The page's.
+            The path of the page.
         """
         from vcfast.report import curves, files
 

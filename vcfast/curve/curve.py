@@ -1,4 +1,4 @@
-"""The public face of what a sweep measured."""
+"""`Curve`, the public interface to what a sweep measured."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Curve(Value, Portable):
         self._replay = replay
 
     def contents(self) -> Record:
-        """A stored curve lacks what only its sweep had to know of the fits' shape."""
+        """Return the record to compare, without the flags on the fits' shape that files omit."""
         theory = replace(self.record.theory, is_halfspace=False, is_box=False, is_linear=False)
         return replace(self.record, theory=theory)
 
@@ -75,7 +75,7 @@ class Curve(Value, Portable):
 
     @property
     def unfinished(self) -> Flags:
-        """Which fits stopped short, of shape (trials, sizes)."""
+        """Which fits stopped before they converged, of shape (trials, sizes)."""
         return self.record.columns["unfinished"]
 
     @property
@@ -94,7 +94,7 @@ class Curve(Value, Portable):
         return tuple(self.record.metrics)
 
     def values(self, name: str) -> NDArray[Any]:
-        """Give one column.
+        """Return one measured column, with a value for each trial and size.
 
         Parameters
         ----------
@@ -115,7 +115,7 @@ class Curve(Value, Portable):
         return column.astype(np.int64) if column.dtype.kind == "u" else column
 
     def summary(self, delta: float = 0.05, *, metric: str = "error") -> DataFrame:
-        """Summarize the trials at each size.
+        """Return a table of statistics of the trials at each size.
 
         Parameters
         ----------
@@ -141,7 +141,7 @@ class Curve(Value, Portable):
         delta: float = 0.05,
         vc_dim: SupportsIndex | None = None,
     ) -> DataFrame:
-        """Set bounds beside the statistic that each one bounds.
+        """Return a table that sets each bound beside the statistic that it bounds.
 
         Parameters
         ----------
@@ -162,7 +162,7 @@ class Curve(Value, Portable):
         return gaps.compare(record, self.summary(delta), bounds, delta).printed()
 
     def least_constant(self, bound: Bound | str, *, delta: float = 0.05) -> LeastConstant:
-        """Find the least C at which C times a bound's formula holds at every size.
+        """Return the least C at which C times a bound's formula holds at every size.
 
         Parameters
         ----------
@@ -173,13 +173,13 @@ class Curve(Value, Portable):
         Returns
         -------
         LeastConstant
-            With `value`, a 95% interval from `low` to `high`, the size `n` that asks for the most,
-            and the bound's `caveat` on this curve.
+            With `value`, a 95% interval from `low` to `high`, the size `n` that needs the largest
+            C, and the bound's `caveat` on this curve.
         """
         return least_constant(self.record, gaps.one_bound(bound), delta)
 
     def decay(self) -> Decay:
-        """Tell whether the mean error falls exponentially or as a power, within these sizes.
+        """Return whether the mean error falls exponentially or as a power, within these sizes.
 
         Returns
         -------
@@ -214,7 +214,7 @@ class Curve(Value, Portable):
             What the legend calls this curve. Curves that share axes are by default named after
             their learners, and the settings in which they differ.
         color : Matplotlib colour, optional
-            For both its lines.
+            For the lines of both the mean and the quantile.
 
         Returns
         -------
@@ -311,7 +311,7 @@ class Curve(Value, Portable):
         Returns
         -------
         Path
-            The page's.
+            The path of the page.
         """
         from vcfast.report import curves, files
 
@@ -319,7 +319,7 @@ class Curve(Value, Portable):
         return files.save(curves.of_records(records, delta), Path(path))
 
     def replay(self, trial: int, n: int) -> Replay:
-        """Give one fit back, to inspect or to check.
+        """Return one fit of the sweep, to inspect or to check.
 
         Parameters
         ----------
@@ -365,7 +365,7 @@ class Curve(Value, Portable):
         Raises
         ------
         ValueError
-            If there is no sound extension, as with fewer than four sizes beyond a peak.
+            If there is no sound extrapolation, as with fewer than four sizes beyond a peak.
         """
         found, limit = extrapolation.extrapolate(self.record, n, metric), horizon(self.record)
         if self.record.design and np.any(np.asarray(n) > limit):
@@ -375,7 +375,7 @@ class Curve(Value, Portable):
     def examples_needed(
         self, target: float, metric: str = "error", assurance: float | None = None
     ) -> extrapolation.ExamplesNeeded:
-        """Estimate how many examples bring a metric to a target, to stay.
+        """Estimate how many examples bring a metric to a target and keep it there.
 
         Parameters
         ----------
@@ -405,7 +405,7 @@ class Curve(Value, Portable):
         Parameters
         ----------
         path : path
-            Used as it is; the usual ending is .npz.
+            Used as it is; the usual extension is .npz.
         """
         storage.write(self.record, Path(path))
 
@@ -420,6 +420,6 @@ def load(path: str | os.PathLike[str]) -> Curve:
     Returns
     -------
     Curve
-        It does all that the original did, except `replay`.
+        A curve with all the methods of the saved one, except `replay`.
     """
     return Curve(storage.read(Path(path)))

@@ -14,18 +14,28 @@ import numpy as np
 from vcfast._utils.types import Flags, Floats, Indices
 from vcfast._utils.values import Value
 
-#: Those below 0 fall faster than an exponential. None is 0 itself, which would need its own case.
+#: The shapes to try. Below 0 is faster than an exponential; 0 is left out, as a special case.
 _SHAPES = np.concatenate([np.arange(-1, 1.5, 0.01) + 0.001, np.geomspace(1.5, 10, 96)])
-#: A power law has a shape above the first of these, and an exponential may have one below the next.
-_POWER, _EXPONENTIAL = 0.25, 0.1
-_FEWEST_TRIALS, _FEWEST_SIZES, _LEAST_FALL = 10, 4, 3
+#: A power law's shape is above this.
+_POWER = 0.25
+#: An exponential's interval of shapes reaches below this.
+_EXPONENTIAL = 0.1
+_FEWEST_TRIALS, _FEWEST_SIZES = 10, 4
+#: The mean error must fall by this factor over the sizes that are used.
+_LEAST_FALL = 3
 #: A size counts while its mean's relative standard error is below this.
 _NOISE = 0.35
-#: No law is asked to fit to better than the first of these, and one must fit within the second.
-_SLACK, _MISFIT = 0.02, 0.1
+#: No law is asked to fit to better than this relative error.
+_SLACK = 0.02
+#: A law must fit within this relative error, plus two standard errors.
+_MISFIT = 0.1
 #: A curve levels off if its last slope, on logarithmic axes, is below this share of an earlier one.
 _FLATTER = 0.85
-_GROUPS, _RESAMPLES, _MOST_STARTS = 200, 400, 12
+#: The trials are resampled in at most this many groups.
+_GROUPS = 200
+_RESAMPLES = 400
+#: At most this many sizes are tried as the start of the law.
+_MOST_STARTS = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +58,7 @@ class Decay(Value):
 
 
 def decay(sizes: Indices, errors: Floats, kept: Flags | None = None) -> Decay:
-    """Judge the mean of the fits that are `kept`, from its peak on."""
+    """Return how the mean error of the `kept` fits falls, from its peak on."""
     if len(errors) < _FEWEST_TRIALS or len(sizes) < _FEWEST_SIZES:
         return _unknown(f"it takes {_FEWEST_TRIALS} trials and {_FEWEST_SIZES} sizes")
     means = _resampled_means(errors, np.ones(errors.shape, dtype=bool) if kept is None else kept)
@@ -71,7 +81,7 @@ def decay(sizes: Indices, errors: Floats, kept: Flags | None = None) -> Decay:
 
 
 def _by_shape(n: Floats, logs: Floats, noise: Floats) -> Decay | None:
-    """Judge by the law that fits best; None if it does not fit."""
+    """Return the verdict of the best-fitting shape, or None if even that does not fit."""
     weights = 1 / (noise**2 + _SLACK**2)
     misfits = np.array([_residuals(n, logs, weights, shape) ** 2 @ weights for shape in _SHAPES])
     shapes = _SHAPES[misfits.argmin(axis=0)]
@@ -98,7 +108,7 @@ def _unknown(reason: str) -> Decay:
 
 
 def _resampled_means(errors: Floats, kept: Flags) -> Floats:
-    """Give each size's mean, and under it the means of resampled groups of trials."""
+    """Return a row of each size's mean, and under it the means of resampled groups of trials."""
     groups = min(len(errors), _GROUPS)
     starts = np.arange(groups) * len(errors) // groups
     sums, counts = (np.add.reduceat(a, starts, dtype=float) for a in (errors * kept, kept))
@@ -108,7 +118,7 @@ def _resampled_means(errors: Floats, kept: Flags) -> Floats:
 
 
 def _residuals(n: Floats, logs: Floats, weights: Floats, shape: float) -> Floats:
-    """Fit a line to error**-shape in each row, and give what is left of the logarithms."""
+    """Fit a line to error**-shape in each row, and return the residuals of the log errors."""
     straight = np.exp(-shape * (logs - logs[0].mean()))
     w = weights / straight**2
     w /= w.sum(axis=1, keepdims=True)
@@ -119,12 +129,12 @@ def _residuals(n: Floats, logs: Floats, weights: Floats, shape: float) -> Floats
 
 
 def _falls(x: Floats, logs: Floats, noise: Floats) -> Floats:
-    """Give each row's downward slope."""
+    """Return each row's downward slope against `x`."""
     return np.asarray(-np.polyfit(x, logs.T, 1, w=1 / np.hypot(noise, _SLACK))[0])
 
 
 def _levels_off(n: Floats, logs: Floats, noise: Floats) -> bool:
-    """Whether the last third of the sizes is clearly flatter than another, on logarithmic axes."""
+    """Return whether the last third of the sizes is clearly flatter than another, in log-log."""
     edges = np.linspace(0, len(n) - 1, 4).round().astype(int)
     thirds = (slice(start, end + 1) for start, end in pairwise(edges))
     *earlier, last = (_falls(np.log(n[part]), logs[:, part], noise[part]) for part in thirds)

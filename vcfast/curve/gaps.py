@@ -38,20 +38,20 @@ class Gaps:
     bounds: Mapping[str, Bound]
 
     def printed(self) -> DataFrame:
-        """Give the rows as users get them."""
+        """Return the rows as users get them, with each caveat as text."""
         texts = [assumptions.printed(found) for found in self.rows["caveat"]]
         return self.rows.assign(caveat=np.array(texts, dtype=object))
 
     def of(self, *bounds: str) -> DataFrame:
-        """Select some bounds' rows."""
+        """Return the rows of the named bounds."""
         return self.rows[self.rows["bound"].isin(bounds)]
 
     def only(self, bounds: Iterable[str]) -> Gaps:
-        """Keep some of the bounds."""
+        """Return a copy with only the named bounds' rows."""
         return replace(self, rows=self.of(*bounds))
 
     def column(self, bound: str, name: str = "value") -> Floats:
-        """Give one bound's values, or another of its columns."""
+        """Return one bound's values, or another column of its rows."""
         return np.asarray(self.rows[name].to_numpy()[self._positions[bound]], dtype=float)
 
     @cached_property
@@ -68,7 +68,7 @@ class Gaps:
     def tightest(self) -> dict[str, str]:
         """For each statistic, the least upper bound at the largest size that applies.
 
-        Where every bound has a caveat, those that speak only of the measurement are overlooked.
+        Where every bound has a caveat, caveats that concern only the measurement are ignored.
         """
         upper = [row for row in self.last.values() if row["side"] == "upper" and row["value"] < 1]
         names: dict[str, str] = {}
@@ -79,21 +79,21 @@ class Gaps:
 
 
 class EstimatedDimension(ABC):
-    """A VC dimension that was estimated, and so earns its own caveat."""
+    """A VC dimension that was estimated, for which bounds carry a caveat that says so."""
 
     @abstractmethod
     def __index__(self) -> int: ...
 
 
 def dimension(vc_dim: SupportsIndex) -> int:
-    """Read a VC dimension that a user gives."""
+    """Return a VC dimension that a user gave, as a checked int."""
     if isinstance(vc_dim, EstimatedDimension):
         return operator.index(vc_dim)
     return checks.whole("vc_dim", vc_dim)
 
 
 def with_vc_dim(record: Record, vc_dim: SupportsIndex | None) -> Record:
-    """Override the VC dimension, and note where the new one came from."""
+    """Return the record with its VC dimension overridden, and marked as given or estimated."""
     if vc_dim is None:
         return record
     if Fact.MANY_CLASSES in record.theory.facts:
@@ -109,7 +109,7 @@ def compare(
     bounds: Iterable[Bound | str] | Bound | str | None,
     delta: float,
 ) -> Gaps:
-    """Compare the bounds given, or else each of the catalogue that has its arguments."""
+    """Return the gaps of the bounds given, or else of all in the catalogue with their arguments."""
     import pandas as pd
 
     if Fact.MANY_CLASSES in record.theory.facts:
@@ -169,7 +169,7 @@ def compare(
 def one_bound(
     bound: Bound | str, what: str = "bound, unless it is a Bound(name, formula, …),"
 ) -> Bound:
-    """Look up a bound that is given by name. An error calls the argument `what`."""
+    """Return a bound, looked up if it is given by name. An error calls the argument `what`."""
     return bound if isinstance(bound, Bound) else CATALOGUE[checks.choice(what, bound, CATALOGUE)]
 
 

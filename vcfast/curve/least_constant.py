@@ -24,9 +24,9 @@ class LeastConstant(Value):
     value, low, high : float
         The estimate and its 95% interval, which has no upper end if the trials are too few.
     n : int
-        The size that asks for the most.
+        The size that needs the largest constant.
     caveat : str
-        As in the curve's gaps.
+        Why the bound may not apply, as in `Curve.gaps`.
     """
 
     value: float
@@ -50,7 +50,7 @@ class AtSize(NamedTuple):
 
 
 def least_constant(record: Record, bound: Bound, delta: float) -> LeastConstant:
-    """Take the greatest of the sizes' constants."""
+    """Return the least constant that holds at every size: the greatest of the sizes' own."""
     delta = checks.real("delta", delta, 0, 1, closed=False)
     if Fact.MANY_CLASSES in record.theory.facts:
         raise ValueError(f"{bound.name} does not apply: {gaps.TWO_CLASSES_ONLY}")
@@ -66,13 +66,13 @@ def least_constant(record: Record, bound: Bound, delta: float) -> LeastConstant:
 
 
 def caveats(record: Record, bound: Bound) -> tuple[assumptions.Caveat | assumptions.Declared, ...]:
-    """Say why a bound may not apply at some size."""
+    """Return the reasons why a bound may not apply at some size of a record."""
     erred = [Fact.ERRED] if record.columns["mistakes"].any() else []
     return bound.caveats(record.theory.plus(*erred))
 
 
 def at_each_size(record: Record, bound: Bound, delta: float, risk: float) -> list[AtSize]:
-    """Give the sizes in a bound's domain. A low end is too high with the chance `risk`."""
+    """Return the constant at each size in a bound's domain. P(`low` is too high) is `risk`."""
     found = []
     for s, values in enumerate(bound_values.in_each_trial(record, bound, delta)):
         if np.isnan(values).any():
@@ -90,7 +90,7 @@ def at_each_size(record: Record, bound: Bound, delta: float, risk: float) -> lis
 
 
 def _of_mean(errors: Floats, values: Floats, risk: float) -> tuple[float, float, float]:
-    """Solve mean(C * values) = mean(errors), with an interval by the delta method."""
+    """Return the C with mean(C * values) = mean(errors), and its interval by the delta method."""
     trials, is_silent = len(errors), np.isinf(values)
     rest, values = errors - is_silent, np.where(is_silent, 0, values)
     slope = float(values.sum())
@@ -107,7 +107,7 @@ def _of_mean(errors: Floats, values: Floats, risk: float) -> tuple[float, float,
 
 
 def _of_quantile(ratios: Floats, delta: float, risk: float) -> tuple[float, float, float]:
-    """Let a share delta of the trials exceed it. The ends are order statistics too."""
+    """Return the ratio that a share delta of trials exceed, and its order-statistic interval."""
     trials = len(ratios)
     at_most = special.bdtr(np.arange(trials + 1), trials, delta)
     most, fewest = np.searchsorted(at_most, [1 - risk, 0.025])

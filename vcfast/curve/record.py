@@ -17,7 +17,7 @@ STANDARD = ("error", "mistakes", "compression_size", "unfinished")
 
 
 def blank_columns(trials: int, sizes: Indices, extra: Iterable[str] = ()) -> Columns:
-    """Make room for results. Counts get the smallest type that holds a size."""
+    """Return zeroed columns for results. Counts get the smallest type that holds a size."""
     count = np.min_scalar_type(sizes[-1])
     types = dict(zip(STANDARD, (np.dtype(float), count, count, np.dtype(bool)), strict=True))
     types |= dict.fromkeys(extra, np.dtype(float))
@@ -25,7 +25,7 @@ def blank_columns(trials: int, sizes: Indices, extra: Iterable[str] = ()) -> Col
 
 
 def trial_bytes(sizes: Indices, extra: Iterable[str] = ()) -> int:
-    """Count the bytes of one trial's results."""
+    """Return the number of bytes in one trial's results."""
     return sum(column.nbytes for column in blank_columns(1, sizes, extra).values())
 
 
@@ -35,7 +35,7 @@ class Record(Value):
 
     sizes: Indices
     columns: Columns
-    #: The learner's, with the facts of the problem and of the measurement.
+    #: The learner's theory, with the facts of the problem and of the measurement.
     theory: Theory
     settings: Settings
     table_rows: int | None = None
@@ -58,7 +58,7 @@ class Record(Value):
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        """All its metrics by name, the error first."""
+        """All the record's metrics by name, the error first."""
         return {"error": ERROR, **self.extra}
 
     @property
@@ -68,16 +68,16 @@ class Record(Value):
         return {name: column for name, column in self.columns.items() if name not in absent}
 
     def at_size(self, s: int) -> "Record":
-        """Keep one of the sizes, given by its index."""
+        """Return the record of the one size at index `s`."""
         columns = {name: column[:, [s]] for name, column in self.columns.items()}
         return replace(self, sizes=self.sizes[[s]], columns=columns)
 
     def first(self, trials: int) -> "Record":
-        """Give the record that a sweep of fewer trials would have."""
+        """Return the record that a sweep of fewer trials would have."""
         return replace(self, columns={name: part[:trials] for name, part in self.columns.items()})
 
     def metric(self, name: str) -> Metric:
-        """Look up a metric, and refuse one that was not measured."""
+        """Return the metric of this name, or raise a ValueError if it was not measured."""
         if not isinstance(name, str) or name not in self.metrics:
             raise ValueError(
                 f"metric must be one of {checks.quoted(list(self.metrics))}, not {name!r}: to "

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Replay(Value, Portable):
-    """One fit of a sweep, given back.
+    """One fit of a sweep, with its training and test examples.
 
     Attributes
     ----------
@@ -30,7 +30,7 @@ class Replay(Value, Portable):
     X_test, y_test : ndarray or None
         The same for the test examples; None where the sweep needed none.
     features : callable
-        From inputs to what the trainer saw.
+        From inputs to the features that the learner saw.
     predict : callable
         From inputs to class codes.
     weights : ndarray or None
@@ -60,9 +60,9 @@ class Replay(Value, Portable):
     _origin: tuple[Problem, Fits, int, int] | None = field(default=None, kw_only=True)
 
     def contents(self) -> list[Any]:
-        """Models and functions compare by identity, so what they say stands in for them."""
-        said = [self.predict(X) for X in (self.X, self.X_test) if X is not None]
-        return [self.X, self.y, self.X_test, self.y_test, self.weights, self.target, said]
+        """Return what to compare. Predictions stand in for the model, which has only identity."""
+        predicted = [self.predict(X) for X in (self.X, self.X_test) if X is not None]
+        return [self.X, self.y, self.X_test, self.y_test, self.weights, self.target, predicted]
 
     def __repr__(self) -> str:
         fit = "" if self.model is None else f": {type(self.model).__name__}"

@@ -19,13 +19,13 @@ FORMAT_VERSION = 2
 
 
 def _array_names(extra: Iterable[str]) -> dict[str, str]:
-    """Name each column's array. Those are file names, so users' own names stay out of them."""
+    """Return each column's array name. These are file names, so users' names stay out of them."""
     names = dict(zip(STANDARD, ("errors", "mistakes", "compression", "unfinished"), strict=True))
     return names | {name: f"column_{i}" for i, name in enumerate(extra)}
 
 
 def write(record: Record, path: Path) -> None:
-    """Store a record."""
+    """Write a record to a file."""
     theory = record.theory
     quantities = [{"name": name, "higher_is_better": None} for name in record.observed]
     about = {
@@ -57,7 +57,7 @@ def upgrade(about: dict[str, Any]) -> dict[str, Any]:
 
 
 def read(path: Path) -> Record:
-    """Read a record back, and check all of it."""
+    """Return the record in a file, after checking all of it."""
     foreign = files.damage_reported(path, "is truncated, or is not a vcfast curve")
     with path.open("rb") as file, foreign:
         if not zipfile.is_zipfile(file):

@@ -1,7 +1,4 @@
-"""The difference between two learners that were measured on the same samples.
-
-Statistics of the trials at each size.
-"""
+"""Statistics of the trials at each size, for one learner or for the difference between two."""
 
 from __future__ import annotations
 
@@ -19,9 +16,13 @@ if TYPE_CHECKING:
 
     from vcfast.samples import SamplingDesign
 
+#: The share of a memorizing learner's sampling error that close rows have in common. It was tuned
+#: on one nearest neighbour, for which that share is greatest.
+_MUTUAL = 0.7
+
 
 def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
-    """Describe a metric at each size. For the error, these are the rows of curves.csv."""
+    """Return a metric's statistics at each size. For the error, these are curves.csv's rows."""
     import pandas as pd
 
     delta = checks.real("delta", delta, 0, 1, closed=False)
@@ -33,7 +34,7 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
         mean, sd, quantile, least, most = _statistics(column, level)
         mistakes = record.columns["mistakes"]
         floor, ceiling = 0.0, 1.0
-        own = {
+        specific = {
             "train_error": mistakes.mean(axis=0) / record.sizes,
             "consistent": 1 - np.count_nonzero(mistakes, axis=0) / record.trials,
         }
@@ -43,7 +44,7 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
         by_size = [_statistics(column[defined[:, s], s, None], level) for s in range(len(trials))]
         mean, sd, quantile, least, most = np.hstack(by_size)
         floor, ceiling = -np.inf, np.inf
-        own = {"undefined": record.trials - trials}
+        specific = {"undefined": record.trials - trials}
     worst = least if higher_is_better else most
     if traits.optimum is not None:
         worst = np.where(traits.optimum - least >= most - traits.optimum, least, most)
@@ -58,14 +59,14 @@ def summarize(record: Record, delta: float, metric: str = "error") -> DataFrame:
             "sd": sd,
             "quantile": quantile,
             "worst": worst,
-            **own,
+            **specific,
             "unfinished": np.count_nonzero(record.columns["unfinished"], axis=0),
         }
     )
 
 
 def _statistics(column: Floats, level: float) -> Floats:
-    """Give five rows: each size's mean, standard deviation, quantile, minimum and maximum."""
+    """Return five rows: each size's mean, standard deviation, quantile, minimum and maximum."""
     trials, sizes = column.shape
     out = np.full((5, sizes), np.nan)
     if trials == 0:
@@ -80,13 +81,13 @@ def _statistics(column: Floats, level: float) -> Floats:
 
 
 def half_interval(sd: Any, trials: Any) -> Any:
-    """Give half the width of a mean's 95% interval. One trial says nothing of the spread."""
+    """Return half the width of a mean's 95% interval; infinity for a single trial."""
     several = np.maximum(trials, 2)
     return np.where(trials > 1, special.stdtrit(several - 1, 0.975) * sd / np.sqrt(several), np.inf)
 
 
 def quantile_interval(errors: Floats, delta: float, limits: tuple[float, float] = (0, 1)) -> Floats:
-    """Give the order statistics that enclose each quantile at 95% confidence, low row first."""
+    """Return the order statistics that enclose each quantile at 95% confidence, low row first."""
     middle, reach = int(len(errors) * (1 - delta)), 2 * int(np.sqrt(len(errors))) + 5
     counts = np.arange(max(middle - reach, 0), min(middle + reach, len(errors)) + 1)
     ranks = counts[np.searchsorted(special.bdtr(counts, len(errors), 1 - delta), [0.025, 0.975])]
@@ -96,13 +97,8 @@ def quantile_interval(errors: Floats, delta: float, limits: tuple[float, float] 
     return np.transpose([np.partition(column, ranks)[ranks] for column in columns])
 
 
-#: How much of a remembering learner's luck is mutual. It was set on one nearest neighbour, for
-#: which that is most.
-_MUTUAL = 0.7
-
-
 def differences(a: Record, b: Record, metric: str) -> DataFrame:
-    """Give the mean of a - b at each size that both have, with a 95% interval."""
+    """Return the mean of a - b at each size that both records have, with a 95% interval."""
     import pandas as pd
 
     a.metric(metric)
@@ -114,27 +110,27 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
         mean = np.nansum(each, axis=0) / trials
         spread = np.nansum((each - mean) ** 2, axis=0) / (trials - 1)
         share, freedom = 1 / trials, trials - 1.0
-        if (luck := a.design) is not None:
+        if (design := a.design) is not None:
             memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
-            share = share + _tables_share(luck, sizes, a.table_rows or 1, memory)
+            share = share + _tables_share(design, sizes, a.table_rows or 1, memory)
             # Groups' differences have heavy tails, so a few of them show their spread poorly.
-            freedom = np.minimum(freedom, luck.freedom(luck.units / 2))
+            freedom = np.minimum(freedom, design.freedom(design.units / 2))
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * spread)
     half = np.where(trials > 1, half, np.inf)
     return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})
 
 
-def _tables_share(luck: SamplingDesign, sizes: Indices, rows: int, memory: Floats) -> Floats:
-    """Give the variance from table to table, as a share of that from trial to trial.
+def _tables_share(design: SamplingDesign, sizes: Indices, rows: int, memory: Floats) -> Floats:
+    """Return the variance from table to table, as a share of that from trial to trial.
 
-    `spread` falls short for learners that remember their examples: two close rows then help
-    or mislead each other whichever is tested, so their luck counts twice, as often as a row is
-    trained on.
+    `design.spread` falls short for learners that memorize their examples: two close rows then help
+    or mislead each other whichever is tested, so their sampling error counts twice, as often as a
+    row is trained on.
     """
-    return np.asarray(luck.spread * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
+    return np.asarray(design.spread * (1 + _MUTUAL * memory * np.minimum(sizes / rows, 1)))
 
 
 def _memory(record: Record) -> Floats:
-    """Give the share of the test error that a learner does not make on its own examples."""
+    """Return the share of the test error that a learner does not make on its training examples."""
     test, train = record.errors.mean(axis=0), record.columns["mistakes"].mean(axis=0) / record.sizes
     return np.asarray(np.clip(1 - train / np.maximum(test, 1e-12), 0, 1))

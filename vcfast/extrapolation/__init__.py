@@ -1,4 +1,4 @@
-"""What a curve says of sizes that were not measured, and of the examples that a target needs."""
+"""Extrapolate a curve to sizes that were not measured, and find the size that a target needs."""
 
 from vcfast.extrapolation.extension import Extrapolation, extrapolate
 from vcfast.extrapolation.sample_size import ExamplesNeeded, examples_needed

@@ -1,7 +1,4 @@
-"""Choose the law that suits a curve, predict by it, and test it on the curve itself.
-
-Which of a curve's sizes its extension may rest on.
-"""
+"""Extrapolate a curve: choose its usable sizes and a law, predict, and test the prediction."""
 
 from __future__ import annotations
 
@@ -23,10 +20,12 @@ if TYPE_CHECKING:
     from vcfast.curve.record import Record
 
 FEWEST_SIZES = 4
-#: A table's extension rests on the sizes from this share of the largest.
+#: A table's extrapolation rests on the sizes from this share of the largest.
 _RECENT = 1 / 8
-#: A rise counts if it is more than this share of the loss, and on a table more than this much too.
-_RISE, _LEAST_RISE = 0.1, 0.02
+#: A rise of the curve counts if it is more than this share of the loss.
+_RISE = 0.1
+#: On a table, a rise must also be more than this much loss.
+_LEAST_RISE = 0.02
 #: Up to this share of a table's rows, a sample drawn with replacement repeats few of them.
 _FEW_REPEATS = 1 / 5
 #: The fewest rows in a leaf, as scikit-learn and LightGBM call that option.
@@ -34,7 +33,7 @@ _LEAF_OPTIONS = ("min_samples_leaf", "min_child_samples")
 
 
 class CannotExtendError(ValueError):
-    """A curve gives no sound extension."""
+    """A curve cannot be extrapolated soundly."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(f"cannot tell: {reason}")
@@ -42,7 +41,7 @@ class CannotExtendError(ValueError):
 
 
 def usable(measured: Measured, count: int) -> Indices:
-    """Index those of the first `count` sizes that show how the curve goes on, or refuse."""
+    """Return the indices below `count` of the sizes to fit, or raise `CannotExtendError`."""
     record, sizes = measured.record, measured.sizes[:count]
     theory, rows = record.theory, record.table_rows
     if measured.scale.rate is None:
@@ -96,7 +95,7 @@ def usable(measured: Measured, count: int) -> Indices:
 
 
 def _first_split(settings: Settings) -> int:
-    """Give the fewest examples that fill two leaves, for a learner that limits its leaves' rows."""
+    """Return the fewest examples that fill two leaves; 0 if the learner sets no leaf size."""
     limits = (str(value) for name, value in settings.items() if name.endswith(_LEAF_OPTIONS))
     return 2 * max((int(rows) for rows in limits if rows.isdecimal()), default=0)
 
@@ -121,10 +120,10 @@ class Extrapolation(Value):
     low, high : float or ndarray
         A 95% range.
     gain : float or ndarray
-        How much better that is than at the largest measured size. It is positive where more
+        How much better the mean is than at the largest measured size. It is positive where more
         examples help, whichever way the metric runs.
     gain_low, gain_high : float or ndarray
-        Its likely range, which is narrower, since most of a table's luck cancels in it.
+        The gain's likely range. It is narrower, since most of a table's sampling error cancels.
     """
 
     mean: Any
@@ -136,7 +135,7 @@ class Extrapolation(Value):
 
 
 class BackTest(NamedTuple):
-    """What the sizes up to `used` predict of the largest, on the same rows, and what it gave."""
+    """The largest size's value as predicted from the sizes up to `used`, and as measured."""
 
     used: int
     predicted: Band
@@ -149,13 +148,13 @@ class BackTest(NamedTuple):
 
 
 def law_for(measured: Measured, count: int | None = None) -> PowerLaw | TableLaw:
-    """Fit the law to all sizes, or to the first `count`. It may raise `CannotExtendError`."""
+    """Return the law fitted to all sizes or the first `count`, or raise `CannotExtendError`."""
     used = usable(measured, len(measured.sizes) if count is None else count)
     return (TableLaw if measured.record.design else PowerLaw)(measured, used)
 
 
 def why_no_law(measured: Measured) -> str | None:
-    """Say why a curve cannot be extended, if it cannot."""
+    """Return the reason why a curve cannot be extrapolated, or None if it can."""
     try:
         usable(measured, len(measured.sizes))
     except CannotExtendError as error:
@@ -164,7 +163,7 @@ def why_no_law(measured: Measured) -> str | None:
 
 
 def extrapolate(record: Record, n: ArrayLike, metric: str = "error") -> Extrapolation:
-    """Predict a metric's mean at the sizes `n`."""
+    """Return a metric's predicted mean at the sizes `n`."""
     sizes = checks.floats("n", n)
     if sizes.min() < 1:
         raise ValueError(f"n must be at least 1, not {sizes.min():g}")
@@ -175,13 +174,16 @@ def extrapolate(record: Record, n: ArrayLike, metric: str = "error") -> Extrapol
 
 
 def back_test(measured: Measured) -> BackTest | None:
-    """Predict the largest size from those a quarter as large, or as near that as a law allows."""
+    """Return a prediction of the largest size from sizes up to a quarter of it.
+
+    Larger sizes are added until a law can be fitted; the result is None if none ever can.
+    """
     sizes, scale = measured.sizes, measured.scale
     quarter = np.count_nonzero(sizes <= np.ceil(sizes[-1:] / 4))
     for count in range(quarter, len(sizes)):
         with suppress(CannotExtendError):
             _, gain = law_for(measured, count).at(sizes[-1:].astype(float))
-            # The rows' luck is the same at both sizes, so only the gain is in doubt.
+            # The table's sampling error is the same at both sizes, so only the gain is uncertain.
             losses = Band(*(np.clip(measured.mean[count - 1] - g.item(), 0, 1) for g in gain))
             found = scale.best + scale.step * measured.mean[-1]
             return BackTest(int(sizes[count - 1]), scale.values(losses), float(found))

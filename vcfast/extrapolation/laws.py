@@ -1,12 +1,13 @@
-"""Extend a table's curve, from its slope and from how much the learner overfits.
+"""The two laws by which a curve is extrapolated.
 
-Real tables seldom show their floor, and a fitted one is mostly false. But the training error tells
-two kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises
-to meet its test error, and what lies between them bounds its gain. Any other keeps falling as a
-power of n, a little more slowly than it has. The constants were fitted on the tuning tables of
+`PowerLaw` fits a + b * n**-c, which is how errors fall where examples never run out.
+
+`TableLaw` extrapolates a table's curve from its slope and from how much the learner overfits. Real
+tables seldom show their floor, and a fitted one is mostly false. But the training error tells two
+kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises to
+meet its test error, and what lies between them bounds its gain. Any other keeps falling as a power
+of n, a little more slowly than it has. The constants were fitted on the tuning tables of
 benchmarks/extrapolation.py.
-
-Extend a curve by a + b * n**-c, which is how errors fall where examples never run out.
 """
 
 from typing import NamedTuple
@@ -16,11 +17,44 @@ import numpy as np
 from vcfast._utils.types import Floats, Indices
 from vcfast.extrapolation.measured import Band, Measured, Z, angle, baseline, rate_at
 
+#: The exponents c that a power law's fit tries.
 _EXPONENTS = np.linspace(0.5, 2, 61)
+#: A learner is wholly limited once its training error rises by this share of the gap, for each
+#: factor of e in n.
+_LIMITED = 0.2
+#: A learner that is not limited keeps this share of its curve's slope, on logarithmic axes.
+_KEPT_SLOPE = 0.73
+#: This is added to that slope, so that even a flat curve falls a little.
+_LEAST_SLOPE = 0.021
+
+
+class _Uncertainty(NamedTuple):
+    """The weights of one side of a gain's range, k times beyond the largest size.
+
+    That side is the length of the vector (w · gain, sampling · drift, rise · slope · loss · ln k),
+    where w mixes `limited` and `unlimited` by how limited the learner is.
+    """
+
+    limited: float
+    unlimited: float
+    sampling: float  #: for the part of the table's sampling error that does not cancel
+    rise: float  #: for any rise that the curve shows
+
+
+#: The side on which the true gain falls short of the predicted one.
+_SHORT = _Uncertainty(limited=0.75, unlimited=0.8, sampling=1.0, rise=0.6)
+#: The side on which the true gain goes beyond the predicted one.
+_BEYOND = _Uncertainty(limited=0.5, unlimited=0.9, sampling=2.1, rise=2.0)
+#: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
+#: may go beyond by this many times what such a law adds.
+_OF_POWER = 1.8
+#: A gain's range already holds some of the table's sampling error, so the range of the loss takes
+#: only this share of it.
+_APART = 0.85
 
 
 class PowerLaw:
-    """The fit to some of a curve's sizes, with the luck of the trials and the law's own misfit."""
+    """A power law fitted to some sizes, whose range covers the trials' noise and its misfit."""
 
     def __init__(self, measured: Measured, used: Indices) -> None:
         sizes, mean = measured.sizes[used].astype(float), measured.mean[used]
@@ -32,11 +66,11 @@ class PowerLaw:
         early = max(3, np.count_nonzero(x <= 1 / 2))
         self._early = fit_law(x[:early], mean[None, :early])
         self._one_trial = measured.trials[used].min() == 1
-        #: The power of n by which training samples grow alike.
+        #: The spread between training samples shrinks as n**-settling.
         self.settling = float(self._fit[2, 0])
 
     def at(self, n: Floats) -> tuple[Band, Band]:
-        """Predict the loss, and the gain over the largest size."""
+        """Return the predicted loss at the sizes `n`, and the gain over the largest size."""
         x = np.append(n / self.largest, 1)
         laws = [law_at(fit, x) for fit in (self._fit, self._resampled, self._early)]
         loss = self._ranged(*(law[:, :-1] for law in laws))
@@ -49,7 +83,7 @@ class PowerLaw:
 
 
 def resampled_means(errors: Floats) -> Floats:
-    """Bootstrap the mean curve 200 times over the trials, in at most 500 batches of them."""
+    """Return 200 bootstrap mean curves, resampling the trials in at most 500 batches."""
     batches = np.array(
         [part.mean(axis=0) for part in np.array_split(errors, min(len(errors), 500))]
     )
@@ -59,7 +93,7 @@ def resampled_means(errors: Floats) -> Floats:
 
 
 def law_at(fit: Floats, x: Floats) -> Floats:
-    """Give each fit's values, in a row."""
+    """Return a + b * x**-c, at most 1, with a row for each fit."""
     a, b, c = fit[:, :, None]
     return np.asarray(np.minimum(a + b * x**-c, 1))
 
@@ -78,39 +112,10 @@ def fit_law(x: Floats, curves: Floats) -> Floats:
     return np.array([a[rows, best], b[rows, best], _EXPONENTS[best]])
 
 
-#: A learner is wholly limited once its training error rises by this share of the gap, for each
-#: factor of e in n.
-_LIMITED = 0.2
-#: Any other keeps this share of its slope, and even a flat curve gets this much.
-_KEPT_SLOPE, _LEAST_SLOPE = 0.73, 0.021
-
-
-class _Uncertainty(NamedTuple):
-    """The weights of one side of a gain's range, k times beyond the largest size.
-
-    That side is the length of the vector (w · gain, sampling · drift, rise · slope · loss · ln k),
-    where w mixes `limited` and `unlimited` by how limited the learner is.
-    """
-
-    limited: float
-    unlimited: float
-    sampling: float  #: for the part of the table's sampling error that does not cancel
-    rise: float  #: for any rise that the curve shows
-
-
-_SHORT = _Uncertainty(limited=0.75, unlimited=0.8, sampling=1.0, rise=0.6)
-_BEYOND = _Uncertainty(limited=0.5, unlimited=0.9, sampling=2.1, rise=2.0)
-#: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
-#: may go beyond by this many times what such a law adds.
-_OF_POWER = 1.8
-#: A gain's own range already holds some of the table's luck, so the loss's takes only this much.
-_APART = 0.85
-
-
 class TableLaw:
-    """What some of a table's sizes say of all others."""
+    """The law for a table's curve, fitted to some of its sizes."""
 
-    #: The power of n by which training samples grow alike.
+    #: The spread between training samples shrinks as n**-settling.
     settling = 0.5
 
     def __init__(self, measured: Measured, used: Indices) -> None:
@@ -124,7 +129,7 @@ class TableLaw:
         guess = baseline(record, measured.metric)
         self._guess = None if guess is None else measured.scale.loss(guess)
         self._noise = measured.half_range_in_angles()[last] / Z * measured.stretch()[last]
-        # SamplingDesign can hide a lead over guessing, and so can uneven classes.
+        # Sampling error can hide a lead over guessing, and so can uneven classes.
         self._hoped_for = self._loss - self._noise * (1 - record.design.evenness / 2)
         self._power = fit_law(sizes / self.largest, measured.mean[None, used])
         self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
@@ -137,23 +142,23 @@ class TableLaw:
         self._pace = rate.overfit * gap / (error + one_row) + rate.slope * max(self._slope, 0)
 
     def at(self, n: Floats) -> tuple[Band, Band]:
-        """Predict the loss, and the gain over the largest size."""
+        """Return the predicted loss at the sizes `n`, and the gain over the largest size."""
         within = n < self.largest
         ahead = self._ahead(np.maximum(n / self.largest, 1))
         loss, gain = np.where(within, self._within(np.minimum(n, self.largest)), ahead)
         return Band(*loss), Band(*gain)
 
     def _ahead(self, k: Floats) -> tuple[Band, Band]:
-        """Look k times as far as the largest size."""
+        """Return the loss and the gain at k times the largest size."""
         if_limited = np.exp(-self._pace * (1 - k**-self._fading) / self._fading)
         otherwise = k ** -(_KEPT_SLOPE * max(self._slope, 0) + _LEAST_SLOPE)
         hoped = self._loss * (1 - self._limited * if_limited - (1 - self._limited) * otherwise)
         gain = np.minimum(hoped, self._to_guessing(self._loss) + self._growth(self._hoped_for, k))
         loss, (_, best, worst) = self._loss - gain, self._band[:, -1]
 
-        # If the table was lucky, the learner may have no lead that could grow.
-        if_lucky = self._to_guessing(best) + self._growth(worst, k)
-        short = np.maximum(self._uncertainty(_SHORT, gain, k), gain - if_lucky + self._drift(k))
+        # If sampling error flatters the table, the learner may have no lead that could grow.
+        if_flattered = self._to_guessing(best) + self._growth(worst, k)
+        short = np.maximum(self._uncertainty(_SHORT, gain, k), gain - if_flattered + self._drift(k))
         by_power = law_at(self._power, np.ones(1))[0] - law_at(self._power, k)[0]
         more = _OF_POWER * np.maximum(by_power - hoped, 0)
         beyond = np.hypot(self._uncertainty(_BEYOND, hoped, k), more) + hoped - gain
@@ -165,11 +170,11 @@ class TableLaw:
         return Band(loss, low, high), Band(gain, gain - short, np.minimum(gain + beyond, worst))
 
     def _to_guessing(self, loss: float) -> float:
-        """Give what a learner gains if it ceases to do worse than guessing."""
+        """Return what a learner gains if it ceases to do worse than guessing."""
         return 0.0 if self._guess is None else max(loss - self._guess, 0)
 
     def _growth(self, loss: float, k: Floats) -> Floats:
-        """Give the most that its lead over guessing can grow: as the root of n.
+        """Return the most that a learner's lead over guessing can grow: as the root of n.
 
         Without this limit, a learner that overfits pure noise would seem to have much to gain.
         """
@@ -178,7 +183,7 @@ class TableLaw:
         return np.asarray(max(self._guess - loss, 0) * (np.sqrt(k) - 1))
 
     def _drift(self, k: Floats) -> Floats:
-        """Give the part of the table's luck that does not cancel in a gain."""
+        """Return the part of the table's sampling error that does not cancel in a gain."""
         return np.asarray(self._noise * (1 - k**-0.5))
 
     def _uncertainty(self, weights: _Uncertainty, gain: Floats, k: Floats) -> Floats:
@@ -190,17 +195,17 @@ class TableLaw:
         return np.asarray(np.linalg.norm(terms, axis=0))
 
     def _within(self, n: Floats) -> tuple[Band, Band]:
-        """Interpolate. Below the smallest size nothing limits the loss from above."""
+        """Return the interpolated loss and gain. Below the smallest size, the range reaches 1."""
         loss, low, high = (np.interp(np.log(n), np.log(self._sizes), part) for part in self._band)
         below = np.maximum(self._sizes[0] / n, 1)
         loss = np.minimum(loss * below ** max(self._slope, 0), 1)
         high = np.where(below > 1, 1, high)
-        # Near the largest size, both have the same luck, and it cancels in their difference.
+        # Near the largest size, both losses have the same sampling error, which cancels.
         gain, apart = self._loss - loss, np.sqrt(1 - n / self.largest)
         gains = Band(gain, gain - apart * (high - loss), gain + apart * (loss - low))
         return Band(loss, low, high), gains
 
 
 def _slope(sizes: Indices, values: Floats) -> float:
-    """Fit a line against ln n, with each size weighed by its examples."""
+    """Return the slope of `values` against ln n, with each size weighted by its examples."""
     return float(np.polyfit(np.log(sizes), values, 1, w=np.sqrt(sizes))[0])

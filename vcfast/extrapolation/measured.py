@@ -1,8 +1,7 @@
-"""What a model that ignores the inputs would score.
+"""A metric at the measured sizes, as a loss that more examples should bring down.
 
-A metric at the measured sizes, with the luck of the trials and of the table.
-
-Each metric as a loss, which more examples should bring down.
+The loss's range covers the sampling error of both the trials and the table. Its baseline is what a
+model that ignores the inputs would score.
 """
 
 from __future__ import annotations
@@ -23,6 +22,16 @@ from vcfast.theory import Fact
 if TYPE_CHECKING:
     from vcfast.curve.record import Record
 
+#: Half the width of a normal 95% interval, in standard deviations.
+Z = 1.96
+#: The trials' spread understates a table's sampling error a little, as training rows overlap too.
+_OVERLAP = 1.15
+#: Few trials show their spread poorly, so sizes within this factor of each other pool theirs.
+_NEAR = 2.1
+#: The standard deviation, as an angle, of changes in the future that no period has shown.
+_NEW_CHANGE = 0.06
+_QUARTILES_APART = 1.349  # in standard deviations of a normal distribution
+
 
 class Band(NamedTuple):
     """Values, and the two ends of their range."""
@@ -35,20 +44,20 @@ class Band(NamedTuple):
 class Rate(NamedTuple):
     """How a loss between 0 and 1 behaves on real tables. See benchmarks/extrapolation.py."""
 
-    #: A table's luck is at least this share of a binomial rate's variance.
+    #: A table's sampling variance is at least this share of a binomial rate's variance.
     variance: float
-    #: Whether each class counts alike, so that the rarest one decides that luck.
+    #: Whether each class counts alike, so that the rarest one decides that variance.
     even: bool
     #: How much a limited learner's overfit and its curve's slope each say of what it has to gain.
     overfit: float
     slope: float
-    #: What is left of that shrinks as this power of n.
+    #: What is left of that gain shrinks as this power of n.
     fading: float
-    #: The width of its range with more than two classes.
+    #: The width of the metric's range with more than two classes.
     span_of_many: float = 1
 
 
-#: The metrics that can be extended.
+#: The metrics that can be extrapolated.
 RATES = {
     "error": Rate(variance=1.0, even=False, overfit=0.37, slope=0.02, fading=0.78),
     "balanced_error": Rate(variance=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
@@ -69,16 +78,16 @@ class Scale:
     two_sided: bool = False
 
     def loss(self, value: Any) -> Any:
-        """Turn values into losses."""
+        """Return the losses of a metric's values."""
         return (value - self.best) / self.step
 
     def values(self, losses: Band) -> Band:
-        """Turn losses back into values."""
+        """Return the metric's values for a band of losses."""
         mean, *ends = (self.best + self.step * part for part in losses)
         return Band(mean, np.minimum(*ends), np.maximum(*ends))
 
     def meets(self, value: float, target: float) -> bool:
-        """Whether a value is as good as a target."""
+        """Return whether a value is as good as a target."""
         have, want = self.loss(value), self.loss(target)
         return bool(abs(have) <= abs(want) if self.two_sided else have <= want)
 
@@ -100,28 +109,18 @@ def scale_in(record: Record, metric: str) -> Scale:
     """Return the scale of one of a record's metrics."""
     scale = scale_of(record.metric(metric), Fact.MANY_CLASSES in record.theory.facts)
     if scale.rate and np.any(abs(scale.loss(record.columns[metric]) - 0.5) > 0.5 + 1e-9):
-        return Scale(0, np.sign(scale.step))  # an old file's, of a user's under a built-in name
+        return Scale(0, np.sign(scale.step))  # a stored user's metric with a built-in name
     return scale
 
 
 def angle(rate: Any) -> Any:
-    """Put a rate on the scale where its luck is the same at every level: 1 / (4 rows)."""
+    """Return arcsin(sqrt(rate)), whose sampling variance is 1 / (4 rows) at every rate."""
     return np.arcsin(np.sqrt(np.clip(rate, 0, 1)))
 
 
 def rate_at(radians: Any) -> Any:
-    """Undo `angle`."""
+    """Return the rate at an angle: the inverse of `angle`."""
     return np.sin(np.clip(radians, 0, np.pi / 2)) ** 2
-
-
-Z = 1.96
-#: The trials' spread understates a table's luck a little, since their training rows overlap too.
-_OVERLAP = 1.15
-#: Few trials show their spread poorly, so sizes within this factor of each other pool theirs.
-_NEAR = 2.1
-#: The standard deviation, as an angle, of changes in the future that no period has shown.
-_NEW_CHANGE = 0.06
-_QUARTILES_APART = 1.349  # in standard deviations of a normal distribution
 
 
 class Measured:
@@ -137,7 +136,7 @@ class Measured:
         self.mean, self.variance = self._moments()
 
     def _moments(self) -> tuple[Floats, Floats]:
-        """Give each size's centre, and the variance of its trials; 0 where there is just one."""
+        """Return each size's centre, and the variance of its trials; 0 where there is just one."""
         if self.scale.two_sided and self.columns.size:
             low, middle, high = np.nanquantile(self.losses, [0.25, 0.5, 0.75], axis=0)
             return middle, ((high - low) / _QUARTILES_APART) ** 2
@@ -147,7 +146,7 @@ class Measured:
 
     @property
     def now(self) -> Band:
-        """The metric's own value at the largest size, with its 95% range."""
+        """The metric's value (not its loss) at the largest size, with its 95% range."""
         return Band(*(float(part[-1]) for part in self.scale.values(self.band)))
 
     @cached_property
@@ -156,7 +155,7 @@ class Measured:
         if self.scale.rate and self.record.design:
             centre, half = angle(self.mean), self.half_range_in_angles()
             # Clopper and Pearson's interval is the wider one where errors are few.
-            errors, rest = self.mean * self._rows_worth, (1 - self.mean) * self._rows_worth
+            errors, rest = self.mean * self._effective_rows, (1 - self.mean) * self._effective_rows
             low = np.nan_to_num(special.betaincinv(errors, rest + 1, 0.025), nan=0) * (errors > 0)
             high = np.where(rest > 0, special.betaincinv(errors + 1, rest, 0.975), 1)
             low, high = (
@@ -165,10 +164,10 @@ class Measured:
             )
             return Band(self.mean, low, high)
         share, freedom = 1 / self.trials, self.trials - 1.0
-        if luck := self.record.design:
-            share = share + _OVERLAP * luck.spread
-            freedom = np.minimum(freedom, luck.freedom(luck.units / 2))
-        variance = share * self.variance + self._luck_of_shares()
+        if design := self.record.design:
+            share = share + _OVERLAP * design.spread
+            freedom = np.minimum(freedom, design.freedom(design.units / 2))
+        variance = share * self.variance + self._variance_of_shares()
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
         half = np.where(self.trials > 1, half, np.inf)
         is_positive = self.record.metric(self.metric).limits[0] == 0 and not self.scale.two_sided
@@ -178,18 +177,18 @@ class Measured:
             self.mean, np.maximum(self.mean - half, floor), np.minimum(self.mean + half, ceiling)
         )
 
-    def _luck_of_shares(self) -> Floats | float:
-        """Give the log-loss's variance from the classes' shares, which stratified trials hide.
+    def _variance_of_shares(self) -> Floats | float:
+        """Return the log-loss's variance from the classes' shares, which stratified trials hide.
 
-        It is that of guessing, shrunk as the loss is.
+        That variance is the one for guessing, shrunk in proportion to the loss.
         """
-        luck, sampling = self.record.design, self.record.settings.get("sampling")
+        design, sampling = self.record.design, self.record.settings.get("sampling")
         if not (
-            self.metric == "log_loss" and sampling == "stratified" and luck and luck.class_rows
+            self.metric == "log_loss" and sampling == "stratified" and design and design.class_rows
         ):
             return 0.0
-        rows = sum(luck.class_rows)
-        shares = np.array(luck.class_rows) / rows
+        rows = sum(design.class_rows)
+        shares = np.array(design.class_rows) / rows
         guessing, square = -shares @ np.log(shares), shares @ np.log(shares) ** 2
         return np.asarray((self.mean / guessing) ** 2 * max(square - guessing**2, 0) / rows)
 
@@ -199,41 +198,41 @@ class Measured:
         return self.record.design.rows or self.record.table_rows
 
     @cached_property
-    def _rows_worth(self) -> float:
-        """The draws of a binomial rate that has the least luck that this table can have."""
-        luck, rate = self.record.design, self.scale.rate
-        assert luck and rate
+    def _effective_rows(self) -> float:
+        """The number of binomial draws with the least sampling error that this table can have."""
+        design, rate = self.record.design, self.scale.rate
+        assert design and rate
         is_even = rate.even or self.record.settings.get("sampling") == "balanced"
-        return self._tested_rows * (luck.evenness if is_even else 1) / rate.variance
+        return self._tested_rows * (design.evenness if is_even else 1) / rate.variance
 
     def half_range_in_angles(self) -> Floats:
-        """Give half the 95% range of a table's rate at each size, on the scale of `angle`.
+        """Return half the 95% range of a table's rate at each size, on the scale of `angle`.
 
         Test sets vary among trials as tables vary in the world, whether the cause is rare events,
-        groups or periods. That cannot show what the table happens to lack, so it is at least a
-        binomial's luck, with one bad group more, and in time order a change to come.
+        groups or periods. That cannot show what the table happens to lack, so the range is at
+        least a binomial's, widened for one more bad group and, in time order, for a future change.
         """
-        luck = self.record.design
-        assert luck
-        spread, stretch = _OVERLAP * luck.spread, self.stretch() ** 2
+        design = self.record.design
+        assert design
+        spread, stretch = _OVERLAP * design.spread, self.stretch() ** 2
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
         sums = np.cumsum(np.append(0, self.variance / stretch))
         among_trials = (sums[last] - sums[first]) / (last - first)
-        least = 1 / (4 * self._rows_worth)
-        bad_group = (1 / luck.units - 1 / self._tested_rows) ** 2 / stretch / 4
+        least = 1 / (4 * self._effective_rows)
+        bad_group = (1 / design.units - 1 / self._tested_rows) ** 2 / stretch / 4
         # Groups that have had errors enough, and differ no more than their rows do, are alike.
-        unseen = np.exp(-self.mean * self._tested_rows / luck.units)
+        unseen = np.exp(-self.mean * self._tested_rows / design.units)
         bad_group *= np.clip((spread * among_trials / least - 1) / 2, unseen, 1)
-        unknown = bad_group + _NEW_CHANGE**2 * (luck.periods > 0)
+        unknown = bad_group + _NEW_CHANGE**2 * (design.periods > 0)
         each = np.maximum(spread * among_trials, least) + unknown
         # Small training samples differ more, but that averages away over the trials.
         table = np.minimum(each, max(spread * among_trials[-1], least) + unknown)
         # Groups' rates have heavy tails, so a few of them show their spread poorly.
-        z = special.stdtrit(luck.freedom(max(luck.units, 2)), 0.975)
-        return np.asarray(z * np.sqrt(table + each / (luck.spread * self.trials)))
+        z = special.stdtrit(design.freedom(max(design.units, 2)), 0.975)
+        return np.asarray(z * np.sqrt(table + each / (design.spread * self.trials)))
 
     def stretch(self) -> Floats:
-        """Give how fast a rate moves with its angle. A table without errors has had luck too."""
+        """Return the rate's derivative by its angle, padded so that a rate of 0 has a range too."""
         assert self.record.design
         units = self.record.design.units
         padded = (self.mean * units + 1) / (units + 2)
@@ -241,9 +240,10 @@ class Measured:
 
 
 def baseline(record: Record, metric: str, class_rows: Sequence[int] = ()) -> float | None:
-    """Score the guess of the largest class, or of the classes' shares; None where that is unknown.
+    """Return a metric's value for guessing, or None where that is unknown.
 
-    `class_rows` serve for a record that lacks its own.
+    Guessing predicts the largest class, or the classes' shares. `class_rows`, the number of rows in
+    each class, is used if the record has no such counts.
     """
     counts = np.array((record.design and record.design.class_rows) or class_rows)
     guess = record.metric(metric).baseline
@@ -258,7 +258,7 @@ def baseline(record: Record, metric: str, class_rows: Sequence[int] = ()) -> flo
 
 
 def against_guessing(measured: Measured, baseline: float | None) -> str | None:
-    """Say so where a learner is not clearly better than guessing."""
+    """Return a phrase if a learner is not clearly better than guessing, and otherwise None."""
     scale, band = measured.scale, measured.now
     if baseline is None or not any(scale.meets(baseline, end) for end in band):
         return None

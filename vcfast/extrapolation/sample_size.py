@@ -1,7 +1,4 @@
-"""The examples that a target needs.
-
-How much worse than the mean a training sample can be, if most of them are to meet a target.
-"""
+"""The number of examples at which a metric meets a target, on average or in most samples."""
 
 from __future__ import annotations
 
@@ -21,9 +18,12 @@ from vcfast.theory import Fact
 if TYPE_CHECKING:
     from vcfast.curve.record import Record
 
+#: No answer is given beyond this many times the data.
+HORIZON = 20
+
 
 def margins(measured: Measured, assurance: float) -> Floats:
-    """Give the loss to add at each size, so that a share `assurance` of the samples stay below."""
+    """Return the loss to add at each size, so that a share `assurance` of samples stay below."""
     needed = 2 if measured.record.design else int(np.ceil(1 / min(assurance, 1 - assurance) - 1e-9))
     if measured.trials[-1] < needed:
         raise ValueError(
@@ -35,10 +35,10 @@ def margins(measured: Measured, assurance: float) -> Floats:
 
 
 def _training_variance(measured: Measured) -> Floats:
-    """Give the part of the trials' variance that the training samples cause.
+    """Return the part of the trials' variance that the training samples cause.
 
-    Most of it comes from the small test sets, which says nothing of the model. That part stays as
-    n grows, while the training samples' part falls as 1 / n, so a fit tells the two apart.
+    Most of the variance comes from the small test sets, and says nothing of the model. That part
+    stays as n grows, while the training samples' part falls as 1 / n, so a fit tells them apart.
     """
     from scipy import optimize
 
@@ -50,10 +50,6 @@ def _training_variance(measured: Measured) -> Floats:
     parts = np.column_stack([testing, 1 / measured.sizes])
     weights, _ = optimize.nnls(parts[seen] / variance[seen, None], np.ones(np.count_nonzero(seen)))
     return np.asarray(variance * weights[1] * parts[:, 1] / np.maximum(parts @ weights, 1e-300))
-
-
-#: An answer this many times the data is too far beyond them to give.
-HORIZON = 20
 
 
 @dataclass(frozen=True)
@@ -77,13 +73,13 @@ class ExamplesNeeded:
 
 
 def horizon(record: Record) -> int:
-    """Give the furthest size that an answer names. Rows far beyond the sizes do not count."""
+    """Return the largest size that an answer may name. Rows far beyond the sizes do not count."""
     largest = int(record.sizes[-1])
     return HORIZON * int(np.clip(record.table_rows or 0, largest, 2 * largest))
 
 
 def checked_target(target: object, metric: Metric, scale: Scale) -> float:
-    """Refuse a target that a metric cannot have."""
+    """Return the target as a float, or raise a ValueError if the metric cannot have that value."""
     limits = (0, abs(scale.step)) if scale.rate else metric.limits
     return checks.real(f"the target {metric.name}", target, *limits, closed=False)
 
@@ -91,7 +87,7 @@ def checked_target(target: object, metric: Metric, scale: Scale) -> float:
 def examples_needed(
     record: Record, target: float, metric: str = "error", assurance: float | None = None
 ) -> ExamplesNeeded:
-    """Find where a metric comes to its target and stays there."""
+    """Return the size at which a metric reaches its target and stays there."""
     measured = Measured(record, metric)
     goal = measured.scale.loss(checked_target(target, record.metric(metric), measured.scale))
     if assurance is not None:
@@ -132,12 +128,12 @@ def examples_needed(
 
 
 def _stays_below(sizes: Indices, losses: Floats, goal: float) -> int | None:
-    """Find the first size from which no loss is above the goal."""
+    """Return the first size from which no loss is above the goal, or None."""
     stays = np.maximum.accumulate(losses[::-1])[::-1] <= goal
     return int(sizes[np.argmax(stays)]) if stays.any() else None
 
 
 def _crossing(sizes: Indices, losses: Floats, i: int, goal: float) -> int:
-    """Interpolate, in 1 / n, where the losses fall to the goal between sizes i - 1 and i."""
+    """Return the size between those at i - 1 and i where the loss meets the goal, linear in 1/n."""
     share = (losses[i - 1] - goal) / (losses[i - 1] - losses[i]) if losses[i] > -np.inf else 0
     return int(1 / ((1 - share) / sizes[i - 1] + share / sizes[i]))

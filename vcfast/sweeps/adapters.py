@@ -1,7 +1,8 @@
-"""Check a user's own problem or learner at the door, since the kernels take all on trust.
+"""Check what a user's problem or learner returns, since the kernels check nothing.
 
-A job gets its `draw` and its `fit` from here, and so never asks who wrote them. A learner's claims
-count only if they were made for its own `fit`: a subclass that changes that inherits no theorem.
+A job gets its `draw` and its `fit` from here, and so never asks who wrote them. A learner's theory
+counts only if it was stated for the `fit` in use: a subclass that overrides `fit` inherits no
+theorem.
 """
 
 from collections.abc import Callable
@@ -27,26 +28,26 @@ _DESCRIPTIVE = frozenset({Fact.COMPRESSES, Fact.PEAKS})
 
 
 def checked_draw(problem: Problem, numbers_only: bool) -> DrawSample:
-    """Return a problem's `draw`; a user's with a check of each sample."""
+    """Return a problem's `draw`, wrapped to check each sample if a user wrote it."""
     if checks.is_builtin(problem.draw):
         return problem.draw
     return partial(_draw_and_check, problem, numbers_only)
 
 
 def checked_fit(learner: Learner, n_classes: int, is_halfspace: bool = False) -> Fit:
-    """Return a learner's `fit`; a user's with a check of each batch of fits."""
+    """Return a learner's `fit`, wrapped to check each batch of fits if a user wrote it."""
     if checks.is_builtin(learner.fit):
         return learner.fit
     return partial(_fit_and_check, learner, n_classes, is_halfspace)
 
 
 def believed_theory(learner: Learner, n_features: int, first_fit: Callable[[], Fits]) -> Theory:
-    """Return what is proved of a learner. Without a `theory` for its `fit`, look at one fit.
+    """Return what is proved of a learner. Without a `theory` for its `fit`, inspect one fit.
 
-    It then keeps the constants that the fit bears out, so that bounds can be drawn with a caveat.
+    The constants that this fit bears out are then kept, so that bounds can be drawn with a caveat.
     """
     theory = learner.theory(n_features)
-    if _speaks_of_fit(learner, "theory"):
+    if _is_stated_for_fit(learner, "theory"):
         return theory
     theory = replace(theory, is_box=False, is_linear=False, class_size=None)
     theory = replace(theory, facts=theory.facts & _DESCRIPTIVE).plus(Fact.UNPROVED)
@@ -61,11 +62,11 @@ def believed_theory(learner: Learner, n_features: int, first_fit: Callable[[], F
 
 def possible_outputs(learner: Learner) -> tuple[str, ...]:
     """Return the outputs that a learner may give. A new `fit` may give more than its parent's."""
-    return learner.needs.outputs if _speaks_of_fit(learner, "needs") else OUTPUTS
+    return learner.needs.outputs if _is_stated_for_fit(learner, "needs") else OUTPUTS
 
 
-def _speaks_of_fit(learner: Learner, member: str) -> bool:
-    """Return whether a member is defined beside `fit`, or in a class that overrides that one."""
+def _is_stated_for_fit(learner: Learner, member: str) -> bool:
+    """Return whether `member` is defined in the class that defines `fit`, or in a subclass."""
     classes = (cls for cls in type(learner).__mro__ if {member, "fit"} & vars(cls).keys())
     return member in vars(next(classes))
 
@@ -73,7 +74,7 @@ def _speaks_of_fit(learner: Learner, member: str) -> bool:
 def _draw_and_check(
     problem: Problem, numbers_only: bool, streams: Streams, n: int, with_test: bool
 ) -> Sample:
-    """Return a drawn sample in the kernels' types, or say what is wrong with it."""
+    """Return a drawn sample in the kernels' types, or raise a ValueError if it is malformed."""
     who, trials = f"{type(problem).__name__}.draw", streams.trials
     sample = problem.draw(streams, n, with_test=with_test)
     if not isinstance(sample, Sample):
@@ -95,12 +96,12 @@ def _draw_and_check(
             matrix = checks.trainable(f"the inputs from {who}", checks.floats(who, matrix))
         rows = np.ascontiguousarray(rows, dtype=np.intp)
         labels = as_codes(labels, problem.n_classes)
-        own = examples.original
-        if own is not None and matrix is not problem.matrix:  # it changed a table's inputs
-            own = replace(own, X=matrix) if len(matrix) == len(own.codes) else None
+        original = examples.original
+        if original is not None and matrix is not problem.matrix:  # it changed a table's inputs
+            original = replace(original, X=matrix) if len(matrix) == len(original.codes) else None
         if matrix is not problem.matrix:  # it may refill one array, which must not pass for a table
             matrix = matrix.view()
-        return Examples(matrix, rows, labels, examples.columns, own, problem.n_classes)
+        return Examples(matrix, rows, labels, examples.columns, original, problem.n_classes)
 
     test = None if sample.test is None else checked(sample.test, 1)
     return replace(sample, train=checked(sample.train, n), test=test)
@@ -114,7 +115,7 @@ def _fit_and_check(
     sizes: Indices,
     streams: Streams,
 ) -> Fits:
-    """Return fits that can be scored, or say what is wrong with them."""
+    """Return a learner's fits, or raise a ValueError if they cannot be scored."""
     name, trials = type(learner).__name__, streams.trials
     who, shape = f"{name}.fit", (len(trials), len(sizes))
     fits, n_features = learner.fit(train, sizes, streams), train.matrix.shape[1]

@@ -1,8 +1,6 @@
-"""The quantities that a sweep observes, and the user's functions that it calls for each fit.
+"""A batch of fits: the features that they train on, and the quantities measured on them.
 
-A batch of fits with their samples, each of which can be given back in the user's terms.
-
-Turn a problem's inputs into the features that a learner trains on.
+A user's functions, such as a `Quantity` or a formula for the exact error, are called for each fit.
 """
 
 import math
@@ -30,12 +28,14 @@ from vcfast.samples import Examples, Fits, Sample
 from vcfast.streams import Streams
 from vcfast.user_data import as_floats
 
-#: The chance that a right formula for the error gets a warning.
+#: The chance that a correct formula for the error gets a warning.
 _FALSE_ALARM = 1e-8
+#: What a user may ask to observe. A bound stands for the built-in columns that it takes.
+Observe: TypeAlias = Iterable[Quantity | Bound | str] | Quantity | Bound | str
 
 
 class Features:
-    """A learner's basis on one problem. A table is expanded once, unless each trial's differs."""
+    """A learner's basis on one problem. A table is expanded once, unless the basis is redrawn."""
 
     def __init__(self, problem: Problem, learner: Learner, key: tuple[int, int]) -> None:
         self.problem, self.basis, self.key = problem, learner.basis, key
@@ -52,13 +52,13 @@ class Features:
 
     @property
     def cells_for_each_row(self) -> int:
-        """How many numbers a trial holds for each of its examples."""
+        """The number of values that a trial holds for each example."""
         if self.table is not None:
             return 2
         return 1 + self.problem.d + (0 if self.basis is None else self.count)
 
     def of_examples(self, trials: range, examples: Examples) -> Examples:
-        """Expand a batch's examples."""
+        """Return a batch's examples with features in place of their inputs."""
         if self.basis is None:
             return examples
         if self.table is not None:
@@ -69,7 +69,7 @@ class Features:
         return replace(stacked, rows=rows, n_classes=examples.n_classes)
 
     def of_points(self, trials: range, points: Floats) -> Floats:
-        """Expand points of shape (trials, n, inputs)."""
+        """Return the features of points of shape (trials, n, inputs)."""
         if self.basis is None:
             return points
         streams = Streams(self.key, trials if self.basis.fresh else range(1))
@@ -78,7 +78,7 @@ class Features:
 
 @dataclass(frozen=True)
 class Batch:
-    """Some trials' fits at some sizes."""
+    """The fits of some trials at some sizes, with their samples."""
 
     trials: range
     sizes: Indices
@@ -90,11 +90,11 @@ class Batch:
 
     @cached_property
     def weights(self) -> Floats | None:
-        """The fits' weights, which an estimator takes time to give."""
+        """The fits' weights, cached because reading them from an estimator is slow."""
         return self.fits.weights
 
     def replay(self, t: int, s: int) -> Replay:
-        """Give one fit back, by its two indices. All its arrays are copies."""
+        """Return the fit at trial index `t` and size index `s`. All its arrays are copies."""
         drawn = self.drawn
         X, y, rows = self._shown(drawn.train, t, int(self.sizes[s]))
         X_test, y_test, test_rows = self._shown(drawn.test, t, None)
@@ -115,8 +115,8 @@ class Batch:
 
     @property
     def _as_given(self) -> bool:
-        own = self.drawn.train.original
-        return own is not None and not own.is_plain
+        original = self.drawn.train.original
+        return original is not None and not original.is_plain
 
     def _expand(self, t: int, X: Any) -> Any:
         if self._as_given:
@@ -125,9 +125,9 @@ class Batch:
         return self.features.of_points(self.trials[t : t + 1], points[None])[0]
 
     def _predict(self, t: int, s: int, X: Any) -> Indices:
-        inputs, own = self._expand(t, X), self.drawn.train.original
-        if own is not None:  # a frame goes to the estimator as it is
-            inputs = own.like_rows(X if own.is_like(X) else inputs)
+        inputs, original = self._expand(t, X), self.drawn.train.original
+        if original is not None:  # a frame goes to the estimator as it is
+            inputs = original.like_rows(X if original.is_like(X) else inputs)
         return self.fits.predict(t, s, inputs).astype(np.intp)
 
     def _shown(self, examples: Examples | None, t: int, n: int | None) -> tuple[Any, Any, Any]:
@@ -140,12 +140,8 @@ class Batch:
         return X, y.astype(np.intp), rows
 
 
-#: What a user may ask to observe. A bound stands for the built-in columns that it takes.
-Observe: TypeAlias = Iterable[Quantity | Bound | str] | Quantity | Bound | str
-
-
 class Observed:
-    """Some quantities: built-in ones by their names, and then the user's own."""
+    """The quantities that a sweep observes: built-in ones by name, and then the user's."""
 
     def __init__(self, observe: Observe = ()) -> None:
         items = checks.one_or_many(observe)
@@ -155,7 +151,7 @@ class Observed:
         self.names = (*self.built_in, *(quantity.name for quantity in self.user))
 
     def measure(self, batch: Batch, learner: str) -> Columns:
-        """Give each one's column."""
+        """Return each quantity's column for a batch, by name."""
         columns = self._in_kernels(batch, learner) if self.built_in else {}
         for quantity in self.user:
             columns[quantity.name] = _each(batch, f"quantity {quantity.name}", quantity.function)
@@ -185,7 +181,7 @@ def _built_in(item: object) -> Sequence[str]:
 
 
 def exact_errors(batch: Batch, error: Callable[[Any], float]) -> Floats:
-    """Ask a user's function for each fit's error."""
+    """Return each fit's error, as the user's function `error` computes it."""
 
     def checked(fit: Replay) -> float:
         given = (fit.model, fit.weights, fit.predict)

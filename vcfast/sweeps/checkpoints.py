@@ -29,7 +29,7 @@ FORMAT_VERSION = 3
 SETTINGS, JOURNAL = "checkpoint.json", "blocks.bin"
 _SPAN = struct.Struct("<QQ")  # a record's first trial and its number of trials
 _CHECKSUM = struct.Struct("<I")
-#: What it means when a setting that is a hash differs.
+#: What it means when a hashed setting differs.
 _HASHED = {
     "data": "the data has changed, or its columns or groups have",
     "inputs": "the table's column names, types or labels have changed",
@@ -45,13 +45,13 @@ _CORRECTIONS = {
     "clipped_cells": "extreme cells are now clipped",
     "rescaled": "least squares no longer drops a feature for its scale",
 }
-#: So many stored trials are run again, where no hash vouches for a user's code. They show an edit
-#: that changes a tenth of the trials in 99 cases of 100.
+#: The number of stored trials to run again if they have no hash of the user's code. It detects an
+#: edit that changes a tenth of the trials in 99 cases of 100.
 _TRIALS_TO_REPEAT = 50
 
 
 class DifferentRun(ValueError):
-    """A folder holds trials that a sweep's own cannot be mixed with."""
+    """A folder holds trials that cannot be mixed with those of the current sweep."""
 
     def __init__(self, folder: Path, reason: str) -> None:
         super().__init__(folder, reason)
@@ -68,7 +68,7 @@ class Journal:
         self.file, self.sizes, self.extra = file, sizes, extra
 
     def records(self) -> Iterator[tuple[range, Columns]]:
-        """Read the whole records, then cut off whatever follows them."""
+        """Yield each intact record's trials and columns, then truncate the file after the last."""
         each = trial_bytes(self.sizes, self.extra)
         length, end = self.file.seek(0, 2), self.file.seek(0)
         while len(span := self.file.read(_SPAN.size)) == _SPAN.size:
@@ -85,7 +85,7 @@ class Journal:
         self.file.truncate(end)
 
     def append(self, block: range, part: Columns) -> None:
-        """Add a record."""
+        """Write a block's columns as a new record."""
         span = _SPAN.pack(block.start, len(block))
         cells = (column.data for column in part.values())
         self.file.writelines([span, *cells, _checksum(span, part)])
@@ -100,7 +100,7 @@ def _checksum(span: bytes, part: Columns) -> bytes:
 
 
 class Stored(NamedTuple):
-    """What a checkpoint or a stored curve says of its trials."""
+    """The settings and column names of the trials in a checkpoint or a stored curve."""
 
     settings: Settings
     #: The names of the columns beyond the standard ones.
@@ -108,13 +108,13 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(cls, finished: Record) -> "Stored":
-        """Describe a finished curve."""
+        """Return the description of a finished curve."""
         return cls(finished.settings, [*finished.extra, *finished.observed])
 
 
 @contextmanager
 def resumed(folder: Path, pool: Workers, record: Record) -> Iterator[tuple[Journal, list[range]]]:
-    """Hold a checkpoint, and copy its trials into the record. Yield its journal and its blocks."""
+    """Lock a checkpoint, copy its trials into `record`, and yield its journal and its blocks."""
     job = pool.job
     with files.locked(folder):
         stored = read(folder)
@@ -160,7 +160,7 @@ def remove(folder: Path) -> None:
 
 
 def read(folder: Path) -> Stored | None:
-    """Read a checkpoint's description; None if it holds no trials."""
+    """Return a checkpoint's description, or None if the checkpoint holds no trials."""
     path, journal = folder / SETTINGS, folder / JOURNAL
     if not path.exists():
         if journal.exists():
@@ -178,13 +178,13 @@ def _write(folder: Path, stored: Stored) -> None:
 
 
 def require_resumable(folder: Path, job: Job) -> None:
-    """Refuse a checkpoint that holds the trials of another job. It may not exist yet."""
+    """Raise `DifferentRun` if the folder exists and holds the trials of another job."""
     if (stored := read(folder)) is not None:
         require_same_trials(folder, stored, job)
 
 
 def require_same_trials(folder: Path, stored: Stored, job: Job) -> bool:
-    """Refuse to mix a job's trials with other ones. Return whether the settings alone show that."""
+    """Raise `DifferentRun` unless the settings match. Return whether that check is conclusive."""
     require_same(
         folder, *({"learner": one.get("learner")} for one in (stored.settings, job.settings))
     )
@@ -204,7 +204,7 @@ def require_same_trials(folder: Path, stored: Stored, job: Job) -> bool:
 
 
 def require_same(folder: Path, stored: Settings, given: Settings) -> None:
-    """Refuse to mix results from different settings, and name the differences."""
+    """Raise `DifferentRun`, naming the differences, if two sets of settings differ."""
     stored, given = json.loads(json.dumps([stored, given]))
     differences = [
         _HASHED.get(name)
@@ -224,8 +224,8 @@ def _without(settings: Settings, *prefixes: str) -> Settings:
 def upgrade(stored: Settings, job: Job) -> tuple[Settings, Settings, bool]:
     """Make stored settings comparable with a job's. Nothing else knows of older checkpoints.
 
-    Return both, and whether they suffice. They do not if the job has a user's code and the stored
-    trials have no hash of it: some of those must then be run again.
+    Return the stored settings, the job's, and whether comparing them suffices. It does not if the
+    job has a user's code and the stored trials have no hash of it: some must then be run again.
     """
     learner: Any = job.learner
     is_estimator = hasattr(learner, "replaces_seeds")
@@ -249,7 +249,7 @@ def upgrade(stored: Settings, job: Job) -> tuple[Settings, Settings, bool]:
 
 
 def _defaults(job: Job) -> Settings:
-    """Return the job's options that are at their defaults. An older checkpoint may lack them."""
+    """Return the job's options that are at their defaults. A checkpoint may lack them."""
     makers = (type(job.problem), type(job.learner))
     options = (p for maker in makers for p in inspect.signature(maker).parameters.values())
     defaults = {"seed": "0", "nested": "True"} | {p.name: repr(p.default) for p in options}
@@ -275,7 +275,7 @@ def _repeat_stored_trials(folder: Path, pool: Workers, journal: Journal) -> None
             if agree({name: c[trial - block.start] for name, c in part.items()}, again[trial]):
                 continue
             if not agree(pool.columns_of([trial])[trial], again[trial]):
-                return  # code with randomness of its own never repeats a trial, so it shows nothing
+                return  # unseeded code never repeats a trial, so a difference shows nothing
             raise DifferentRun(
                 folder,
                 f"trial {trial} now gives other results, so the problem, the learner, a metric or "

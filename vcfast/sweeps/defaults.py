@@ -1,4 +1,4 @@
-"""The sizes and trials of a sweep that is given none."""
+"""The default sizes and number of trials of a sweep."""
 
 import math
 from collections.abc import Iterable
@@ -15,16 +15,20 @@ from vcfast.problems.finite import Finite
 from vcfast.samples import score_columns
 
 DEFAULT_TRIALS = 100
-#: Where examples never run out, the sizes end at this many for each weight, or at the other.
-_FOR_EACH_WEIGHT, _LEAST_END = 20, 200
-#: The budgets of a whole sweep.
-_MOST_OPERATIONS, _MOST_ROWS_DRAWN = 10**11, 2 * 10**7
+#: Where examples never run out, the default sizes end at this many examples for each weight.
+_FOR_EACH_WEIGHT = 20
+#: Unless a table limits them, the default sizes end at no fewer examples than this.
+_LEAST_END = 200
+#: A whole sweep's budget of arithmetic operations.
+_MOST_OPERATIONS = 10**11
+#: A whole sweep's budget of training rows.
+_MOST_ROWS_DRAWN = 2 * 10**7
 
 
 def default_sizes(
     problem: Problem, learners: Iterable[Learner], given_vc_dim: SupportsIndex | None
 ) -> list[int]:
-    """Spread sizes evenly on a logarithmic axis, and more closely where an extension is fitted."""
+    """Return log-spaced sizes, most of them beyond twice the VC dimension, for extrapolation."""
     if given_vc_dim is None:
         theories = (one.theory(one.n_features(problem.d)) for one in learners)
         vc_dim = max(theory.vc_dim or 0 for theory in theories)
@@ -43,7 +47,7 @@ def default_sizes(
 
 
 def largest_size(problem: Problem, vc_dim: int = 0) -> int:
-    """Give the size at which a curve ends by default."""
+    """Return the size at which a curve ends by default."""
     if problem.max_size is not None:
         return problem.max_size
     if isinstance(problem, Table):  # it draws with replacement
@@ -54,13 +58,13 @@ def largest_size(problem: Problem, vc_dim: int = 0) -> int:
 
 
 def affordable_trials(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
-    """Count the trials that some seconds pay for, by the work's size and never by the clock."""
+    """Return how many trials take some seconds, judged by the work's size and not by the clock."""
     operations = rows * _operations_for_a_row(learner, rows, n_features, n_classes)
     return min(_MOST_OPERATIONS // operations, _MOST_ROWS_DRAWN // rows)
 
 
 def _operations_for_a_row(learner: Learner, rows: int, n_features: int, n_classes: int) -> int:
-    """Estimate a trial's work at all its sizes, for each row of the largest."""
+    """Return an estimate of a trial's operations at all sizes, per row of the largest size."""
     if isinstance(learner, Forest):  # each level of a tree sorts the columns that it tries
         columns = math.isqrt(n_features) + 3
         return learner.trees * int(rows).bit_length() ** 2 * columns * (20 + n_classes) // 12

@@ -1,4 +1,4 @@
-"""What holds of one problem with one learner: the facts that are found, and the false ones."""
+"""The facts that hold of one problem with one learner, and the declared ones that are false."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from vcfast.samples import Examples
 from vcfast.sweeps.batch import Features
 from vcfast.theory import Fact, Theory, known_facts
 
-#: The examples on which declarations about the labels are tried.
+#: The number of examples on which declarations about the labels are tested.
 _EVIDENCE = 2048
 _OF_LABELS = frozenset({Fact.CLEAN_LABELS, Fact.HALFSPACE_TARGET, Fact.TARGET_IN_CLASS})
 
@@ -20,7 +20,7 @@ _OF_LABELS = frozenset({Fact.CLEAN_LABELS, Fact.HALFSPACE_TARGET, Fact.TARGET_IN
 def joint_theory(
     theory: Theory, learner: Learner, features: Features, draw: Callable[[int, int], Examples]
 ) -> Theory:
-    """Add to a learner's theory what its problem states, and what their examples show."""
+    """Return a learner's theory, plus what the problem states and what its examples show."""
     problem = features.problem
     theory = theory.plus(*known_facts(problem.facts))
     if isinstance(problem, Distribution):
@@ -52,14 +52,14 @@ def joint_theory(
 
 
 def _is_function(examples: Examples) -> bool:
-    """Whether identical inputs always have the same label."""
+    """Return whether identical inputs always have the same label."""
     X, y = examples.of_trial(0)
     X += 0.0  # -0.0 has other bytes
     return {row.tobytes() for row in X[y == 0]}.isdisjoint(row.tobytes() for row in X[y == 1])
 
 
 def _has_member(theory: Theory, learner: Learner, examples: Examples) -> bool | None:
-    """Say whether a member of the learner's class gives the labels; None if that is unknown."""
+    """Return whether a member of the learner's class gives the labels; None if unknown."""
     if theory.is_linear:
         return is_separable(examples)
     proved = theory.facts - theory.declared
@@ -69,7 +69,7 @@ def _has_member(theory: Theory, learner: Learner, examples: Examples) -> bool | 
 
 
 def checked_by_results(record: Record) -> Record:
-    """Strike out a declared consistency if a finished fit has training errors."""
+    """Return the record, with a declared consistency contradicted if a fit has training errors."""
     if Fact.CONSISTENT not in record.theory.declared or not record.columns["mistakes"].any():
         return record
     return replace(record, theory=record.theory.contradicting(Fact.CONSISTENT))

@@ -35,13 +35,14 @@ from vcfast.sweeps.facts import joint_theory
 from vcfast.sweeps.options import SweepOptions
 from vcfast.theory import Fact, Theory
 
+#: The memory that a batch aims to stay within.
 BATCH_BYTES = 2**22
 #: Fits that keep their scores are made a few sizes at a time, once a trial would have this many.
 _KEPT_SCORES = 2**22
 
 
 def _storable(option: object) -> object:
-    """Make an option a JSON value, so that a finished curve can always be saved."""
+    """Return an option as a JSON value, so that a finished curve can always be saved."""
     if isinstance(option, np.generic | np.ndarray):
         option = option.tolist()
     try:
@@ -81,7 +82,7 @@ def _refuse_unsuited(problem: Problem, learner: Learner, metrics: Sequence[Metri
 
 
 def _column_names(metrics: Sequence[Metric], observed: Observed) -> tuple[str, ...]:
-    """List the columns beyond the standard ones. Bounds ask for columns and constants by name."""
+    """Return the extra columns' names. They must be unique, since bounds take arguments by name."""
     names = (*(metric.name for metric in metrics), *observed.names)
     for i, name in enumerate(names):
         if name in (*STANDARD, *ARGUMENTS, "class_size", *names[:i]):
@@ -93,7 +94,7 @@ def _column_names(metrics: Sequence[Metric], observed: Observed) -> tuple[str, .
 def _user_code(
     problem: Problem, learner: Learner, metrics: Sequence[Metric], observed: Observed
 ) -> dict[str, list[object]]:
-    """Gather the user's classes and functions that a job runs, by the part that they play."""
+    """Return the user's classes and functions that a job runs, by the part that they play."""
     basis = [] if learner.basis is None else hashing.subclass_parts(learner.basis)
     parts: dict[str, list[object]] = {
         "the problem": [*hashing.subclass_parts(problem), *problem.user_functions],
@@ -107,14 +108,14 @@ def _user_code(
 
 
 class Results(NamedTuple):
-    """What some trials measured, and the warnings that their fits held back."""
+    """The columns that some trials measured, and the warnings captured from their fits."""
 
     columns: Columns
     captured: Counter[CapturedWarning]
 
 
 class Job:
-    """A problem and a learner, made ready. It can be sent to another process."""
+    """A prepared problem and learner, which can be sent to another process to run trials."""
 
     def __init__(
         self, problem: Problem, learner: Learner, options: SweepOptions, may_be_exact: bool = True
@@ -128,7 +129,7 @@ class Job:
         self.key = Streams.key_for(seed)
         _refuse_unsuited(problem, learner, self.metrics, int(self.sizes[-1]))
         self.user_code = _user_code(problem, learner, self.metrics, self.observed)
-        # Before any of it runs, since a call may change what it holds.
+        # Hash the user's code before it runs, since a call may change its state.
         hashes = {part: hashing.code_digest(code) for part, code in self.user_code.items()}
 
         self.problem = problem.prepare(learner)
@@ -153,7 +154,7 @@ class Job:
         self._size_batches()
 
     def use(self, learner: Learner) -> None:
-        """Take a prepared learner, and find out what is proved of it."""
+        """Set the job's prepared learner, and work out its theory."""
         self.learner, self.needs, classes = learner, learner.needs, self.problem.n_classes
         self._train = adapters.checked_fit(learner, classes)
         self.theory = adapters.believed_theory(
@@ -181,7 +182,7 @@ class Job:
 
     @property
     def holds_gil(self) -> bool:
-        """Whether Python does the work, so that only processes can share it."""
+        """Whether the trials hold the GIL, so that only processes can run them in parallel."""
         return bool(self.needs.gil or self.problem.user_functions or self.observed.user)
 
     def cautions(self) -> list[str]:
@@ -203,7 +204,7 @@ class Job:
         return found
 
     def blank_record(self, trials: int) -> Record:
-        """Make room for the results, beside all that is known in advance."""
+        """Return a record with zeroed columns, and with all that is known before the trials run."""
         problem = self.problem
         checks.reserve(
             f"the result of {trials:,} trials", trials * trial_bytes(self.sizes, self.columns)
@@ -221,13 +222,13 @@ class Job:
         )
 
     def replay(self, trial: int, size: int) -> Replay:
-        """Repeat one fit, given by its two indices."""
+        """Repeat and return one fit, given the indices of its trial and its size."""
         together = self.nested and self.needs.all_sizes
         sizes, s = (self.sizes, size) if together else (self.sizes[size : size + 1], 0)
         return self.fit(range(trial, trial + 1), sizes, self.with_test).replay(0, s)
 
     def run(self, block: range) -> Results:
-        """Measure some trials at every size."""
+        """Return the results of a block of trials at every size."""
         try:
             return self._run(block)
         except FitError as error:
@@ -286,11 +287,11 @@ class Job:
         return self.problem.score(sample, batch.fits)
 
     def fit(self, trials: range, sizes: Indices, with_test: bool) -> Batch:
-        """Draw some trials' examples, and fit them at these sizes."""
+        """Draw some trials' examples, and return their fits at these sizes."""
         return self._fit(trials, sizes, *self._samples(trials, int(sizes[-1]), with_test))
 
     def _samples(self, trials: range, n: int, with_test: bool) -> tuple[Streams, Sample, Sample]:
-        """Give the streams, the sample as drawn, and the same as features."""
+        """Return the random streams, the sample as drawn, and the sample as features."""
         streams = Streams(self.key, trials, 0 if self.nested else n)
         drawn = self._draw(streams, n, with_test)
         test = None if drawn.test is None else self.features.of_examples(trials, drawn.test)

@@ -13,7 +13,7 @@ from vcfast.sweeps.batch import Observe
 
 @dataclass(frozen=True, kw_only=True)
 class SweepOptions:
-    """All the arguments of `sweep` but the problem and the learner; see there for each.
+    """The arguments of `sweep` other than the problem and the learner; `sweep` describes each.
 
     Where `sizes` or `trials` is None, whoever runs the sweep chooses it.
     """

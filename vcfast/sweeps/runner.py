@@ -164,11 +164,11 @@ class Sweep:
         trials = checks.whole("trials", trials)
         self.options, self.cores = options, workers.worker_count(options.n_jobs)
         self.job = Job(problem, learner, options, may_be_exact)
-        #: Its columns are filled by `run`; its theory and settings are known already.
+        #: `run` fills the record's columns; its theory and settings are known already.
         self.record = with_vc_dim(self.job.blank_record(trials), options.vc_dim)
 
     def run(self) -> Curve:
-        """Run the trials that no checkpoint holds."""
+        """Run the trials that no checkpoint holds, and return the curve."""
         job, record, options = self.job, self.record, self.options
         for caution in job.cautions():
             exceptions.warn(caution)
@@ -205,11 +205,11 @@ def sweep_each(
     """Check each learner's sweep, and then run them all. A checkpoint has a folder for each."""
 
     def prepared(name: str, may_be_exact: bool) -> Sweep:
-        own = options[name]
-        folder = None if own.checkpoint is None else Path(own.checkpoint, files.file_name(name))
-        own = replace(own, checkpoint=folder, progress=own.progress and name)
+        given = options[name]
+        folder = None if given.checkpoint is None else Path(given.checkpoint, files.file_name(name))
+        given = replace(given, checkpoint=folder, progress=given.progress and name)
         with _about(name):
-            return Sweep(problem, learners[name], own, may_be_exact)
+            return Sweep(problem, learners[name], given, may_be_exact)
 
     sweeps = {name: prepared(name, True) for name in learners}
     if not all(one.job.exact for one in sweeps.values()):
@@ -222,7 +222,7 @@ def sweep_each(
 
 
 def named_learners(learners: Mapping[str, Any]) -> dict[str, Learner]:
-    """Check a user's dict of learners."""
+    """Return a user's dict of learners or estimators, checked and converted to `Learner`."""
     if not (isinstance(learners, Mapping) and learners):
         raise ValueError(
             f"learners must be a dict such as {{'logistic': Logistic()}}, not {learners!r:.80}"
@@ -238,7 +238,7 @@ def named_learners(learners: Mapping[str, Any]) -> dict[str, Learner]:
 
 @contextmanager
 def _about(name: str) -> Iterator[None]:
-    """Say which learner a refusal is about."""
+    """Add the learner's name to any ValueError that is raised in the context."""
     try:
         yield
     except ValueError as error:
@@ -253,7 +253,7 @@ def _require_problem(problem: object) -> None:
 
 
 def _shortfalls(record: Record) -> Iterator[str]:
-    """Say which fits stopped short or lack a value, and which declared facts are false."""
+    """Yield warnings about unconverged fits, undefined values and contradicted declarations."""
     fits = f"{record.errors.size:,} {record.settings['learner']} fits"
     if unfinished := np.count_nonzero(record.columns["unfinished"]):
         yield (

@@ -13,12 +13,12 @@ from vcfast.sweeps.job import Job, Results
 from vcfast.sweeps.workers.pools import Pool, Threads, open_pool
 from vcfast.sweeps.workers.tasks import Answer, Done, Ticket
 
-#: A block is at most this many times the trials timed so far, whose pace may be a fluke.
+#: A block is at most this many times the trials timed so far, whose pace may be untypical.
 _MOST_GROWTH = 16
 
 
 class _Blocks:
-    """The trials still to hand out, cut by how long the finished ones took."""
+    """The trials still to hand out, cut into blocks by how long the finished ones took."""
 
     def __init__(self, todo: list[range], pool: Pool) -> None:
         self.todo, self.pool = deque(todo), pool
@@ -38,7 +38,7 @@ class _Blocks:
 
 
 def missing(wanted: list[range], done: list[range]) -> list[range]:
-    """List the trials that are wanted and not done."""
+    """Return the ranges of trials that are wanted and not done."""
     todo, done = [], sorted(done, key=lambda block: block.start)
     for trials in wanted:
         start = trials.start
@@ -49,7 +49,7 @@ def missing(wanted: list[range], done: list[range]) -> list[range]:
 
 
 class Workers:
-    """Runs a job's trials on an executor, or else on so many local cores."""
+    """Runs a job's trials on an executor, or else on `cores` local cores."""
 
     def __init__(self, job: Job, executor: Any, cores: int) -> None:
         self.job, self._executor, self._cores = job, executor, cores
@@ -74,7 +74,7 @@ class Workers:
                         pool = pools.enter_context(closing(successor))
 
     def columns_of(self, trials: Iterable[int]) -> dict[int, Columns]:
-        """Run some trials, and return each one's results."""
+        """Run some trials, and return each trial's results by its number."""
         found: dict[int, Columns] = {}
 
         def keep(block: range, results: Results) -> None:
@@ -87,33 +87,33 @@ class Workers:
 def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], None, None]:
     blocks, stop = _Blocks(todo, pool), threading.Event()
     code = "" if isinstance(pool, Threads) else hashing.imported_code_digest(pool.job.user_code)
-    ticket, flying = Ticket(pool.job, stop, pool.name, code), pool.flying
+    ticket, in_flight = Ticket(pool.job, stop, pool.name, code), pool.in_flight
     carriers: dict[tuple[str, int], Future[Answer]] = {}
     failures: dict[int, BaseException] = {}
-    flying.clear()
+    in_flight.clear()
     try:
         while True:
             # Each worker has a second block waiting, once one has shown how long a trial takes.
             room = pool.workers() * (2 if blocks.finished else 1)
-            while blocks.left and not failures and len(flying) < room:
+            while blocks.left and not failures and len(in_flight) < room:
                 pool.submit(ticket, blocks.take())
-            if failures and all(trials.start > min(failures) for trials in flying.values()):
+            if failures and all(trials.start > min(failures) for trials in in_flight.values()):
                 raise failures[min(failures)]
-            if not flying:
+            if not in_flight:
                 return
             # The time-out lets Ctrl-C through on systems where waiting blocks it.
-            for future in wait(flying, 0.25, FIRST_COMPLETED).done:
-                trials = flying.pop(future)
+            for future in wait(in_flight, 0.25, FIRST_COMPLETED).done:
+                trials = in_flight.pop(future)
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error
                 elif isinstance(answer := future.result(), Done):
                     blocks.finished += len(trials)
                     blocks.seconds += answer.seconds
                     yield trials, answer.results
-                elif carriers.get(answer.worker) in flying:  # the job is on its way there
+                elif carriers.get(answer.worker) in in_flight:  # the job is on its way there
                     pool.submit(ticket, trials)
                 else:
                     carriers[answer.worker] = pool.submit(ticket, trials, with_job=True)
     finally:
         stop.set()
-        pool.call_off()
+        pool.cancel_blocks()

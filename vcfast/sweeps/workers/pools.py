@@ -1,11 +1,8 @@
-"""Which workers a sweep gets, and how many.
+"""Each kind of worker behind one interface, and the choice of a kind and a number for a sweep.
 
-joblib's worker processes, for a learner that holds the GIL.
-
-One sweep at a time has a set of them, so that ending its own cannot harm another's. They stay a
-minute for the next sweep, which takes them only if they would act as new ones do.
-
-Each kind of worker behind one interface.
+A job that holds the GIL gets joblib's worker processes. A set of processes serves one sweep at a
+time, so that ending them cannot harm another sweep. They wait a minute for the next sweep, which
+reuses them only if they would act as new ones do.
 """
 
 import multiprocessing
@@ -28,9 +25,22 @@ from vcfast.sweeps.job import Job
 from vcfast.sweeps.workers import tasks
 from vcfast.sweeps.workers.tasks import Answer, OtherCode, Ticket, run_block
 
-#: Short enough that Ctrl-C still stops a run within a second.
+#: How long running blocks get to stop: short enough that Ctrl-C ends a run within a second.
 GRACE_SECONDS = 0.2
+#: How often a Dask cluster's threads are counted.
 _RECOUNT_SECONDS = 0.5
+#: How long idle processes wait for another sweep.
+_IDLE_SECONDS = 60
+
+
+class _Idle(NamedTuple):
+    executor: Any
+    #: All that a new process would start from, but for the code; a worker checks that itself.
+    origin: tuple[object, ...]
+
+
+#: Idle processes by their parent's id, so that a forked child leaves its parent's alone.
+_idle: dict[int, deque[_Idle]] = {}
 
 
 class Pool:
@@ -41,35 +51,35 @@ class Pool:
 
     def __init__(self, job: Job, executor: Executor, workers: int) -> None:
         self.job, self.executor, self._workers = job, executor, workers
-        #: By this a worker knows a job that it has been sent.
+        #: The name by which a worker recognizes a job that it has been sent.
         self.name = uuid.uuid4().hex
         #: The blocks that were handed out, and have not been answered.
-        self.flying: dict[Future[Answer], range] = {}
+        self.in_flight: dict[Future[Answer], range] = {}
 
     def workers(self) -> int:
-        """Count the blocks that can run at once."""
+        """Return the number of blocks that can run at once."""
         return self._workers
 
     def submit(self, ticket: Ticket, trials: range, with_job: bool = False) -> Future[Answer]:
-        """Hand out a block."""
+        """Hand a block to a worker, and return its future."""
         future = self.executor.submit(run_block, ticket, trials, self._sent(with_job))
-        self.flying[future] = trials
+        self.in_flight[future] = trials
         return future
 
     def _sent(self, with_job: bool) -> Any:
         return self.job if with_job else None
 
-    def call_off(self) -> None:
-        """Withdraw the waiting blocks, and give the running ones a moment to tidy up."""
-        if running := [future for future in self.flying if not future.cancel()]:
+    def cancel_blocks(self) -> None:
+        """Cancel the waiting blocks, and give the running ones a moment to stop."""
+        if running := [future for future in self.in_flight if not future.cancel()]:
             wait(running, GRACE_SECONDS)
 
     def successor(self, error: BrokenExecutor) -> "Pool":
-        """Return the workers that go on after these broke, or raise the error if none can."""
+        """Return the pool that takes over after this one broke, or raise `error` if none can."""
         raise error
 
     def close(self) -> None:
-        """Let go of the workers. A user's executor stays open."""
+        """Release the workers. A user's executor stays open."""
 
 
 class Threads(Pool):
@@ -100,7 +110,7 @@ class DaskPool(Pool):
             self._shared = client.submit(_same, job, pure=False)
 
     def workers(self) -> int:
-        """Count the cluster's threads now and then, since they come and go."""
+        """Return the number of the cluster's threads, recounted at times since they come and go."""
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             self._workers = sum(self._client.nthreads().values()) or 1
             self._counted_at = time.monotonic()
@@ -115,26 +125,13 @@ def _same(job: Job) -> Job:
 
 
 class ThisThread(Executor):
-    """Runs each block at once."""
+    """An executor that runs each block at once, in the calling thread."""
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
         """Run a function, and return its finished future."""
         future: Future[Any] = Future()
         future.set_result(function(*arguments, **options))
         return future
-
-
-_IDLE_SECONDS = 60
-
-
-class _Idle(NamedTuple):
-    executor: Any
-    #: All that a new process would start from, but for the code; a worker checks that itself.
-    origin: tuple[object, ...]
-
-
-#: The processes that wait for a sweep, by their parent. A forked child must leave its parent's be.
-_idle: dict[int, deque[_Idle]] = {}
 
 
 class Processes(Pool):
@@ -168,14 +165,14 @@ class Processes(Pool):
     def _sent(self, with_job: bool) -> Path:
         return self._file
 
-    def call_off(self) -> None:
-        """Give the blocks a moment to end. loky cannot end its workers past a cancelled one."""
-        wait(self.flying, GRACE_SECONDS)
+    def cancel_blocks(self) -> None:
+        """Wait a moment for the blocks to end. loky cannot end its workers after a cancellation."""
+        wait(self.in_flight, GRACE_SECONDS)
 
     def successor(self, error: BrokenExecutor) -> Pool:
-        """Restart kept processes, which may have died or hold old code. New ones may differ too."""
+        """Restart reused processes. If new ones hold other code too, return a one-thread pool."""
         _end(self.executor)
-        if self._is_kept:
+        if self._is_kept:  # they may have died while idle, or hold code from before an edit
             self.executor, self._is_kept = _start(self._workers), False
             return self
         self._is_ended = True
@@ -185,8 +182,8 @@ class Processes(Pool):
         return Threads(self.job, 1)
 
     def close(self) -> None:
-        """Keep the processes if they are at rest, and end them otherwise."""
-        at_rest = not self._is_ended and all(future.done() for future in self.flying)
+        """Keep the processes for another sweep if they are idle, and end them otherwise."""
+        at_rest = not self._is_ended and all(future.done() for future in self.in_flight)
         # A child of `multiprocessing` cannot exit before its own children have.
         if at_rest and multiprocessing.parent_process() is None:
             _idle.setdefault(os.getpid(), deque()).append(_Idle(self.executor, self._origin))
@@ -202,7 +199,7 @@ class Processes(Pool):
 
 
 def _take_idle(origin: tuple[object, ...]) -> Any:
-    """Take waiting processes that suit, and end those that do not."""
+    """Return an idle executor with this origin, or None. End any others met on the way."""
     while True:
         try:
             idle = _idle[os.getpid()].pop()
@@ -226,7 +223,7 @@ def _end(executor: Any) -> None:
 
 
 def worker_count(n_jobs: int | None) -> int:
-    """Read `n_jobs` as scikit-learn does: -1 is every core, -2 all but one, None is one."""
+    """Return the cores for `n_jobs` as in scikit-learn: -1 is all, -2 all but one, None is one."""
     count = 1 if n_jobs is None else checks.whole("n_jobs", n_jobs, -1024, 1024)
     if count == 0:
         raise ValueError("n_jobs must not be 0: use 1 for one core, or -1 for all")
@@ -238,7 +235,7 @@ def worker_count(n_jobs: int | None) -> int:
 
 
 def open_pool(job: Job, executor: Any, workers: int) -> Pool:
-    """Use the executor given, or else `workers` local ones."""
+    """Return a pool on the executor given, or else of up to `workers` local workers."""
     if isinstance(executor, Executor):
         return Pool(job, executor, getattr(executor, "_max_workers", workers))
     if hasattr(executor, "get_executor"):

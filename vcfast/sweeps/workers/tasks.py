@@ -1,4 +1,4 @@
-"""What a worker does, and how it comes by the job without getting a copy for each block."""
+"""What a worker does, and how it gets the job without being sent a copy for each block."""
 
 import os
 import pickle
@@ -27,7 +27,7 @@ _lock = threading.Lock()
 
 
 def _forget_threads() -> None:
-    """Begin anew in a forked child, where the parent's other threads do not live on."""
+    """Reset the module's state in a forked child, which lacks the parent's other threads."""
     global _lock
     _lock = threading.Lock()
     _running.clear()
@@ -42,12 +42,12 @@ def _this_process() -> tuple[str, int]:
 
 
 class OtherCode(BrokenExecutor):
-    """A worker imported other code than the process that sent it the job holds."""
+    """A worker imported a version of the user's code that differs from the sender's."""
 
 
 @dataclass(frozen=True)
 class Ticket:
-    """A job's name. A thread finds the job on it; another process gets the name alone."""
+    """A reference to a job. A thread gets the job with it; pickling drops the job."""
 
     job: Job | None
     stop: threading.Event | None
@@ -61,7 +61,7 @@ class Ticket:
 
 
 class Done(NamedTuple):
-    """A block's results."""
+    """A block's results, and the seconds that they took."""
 
     results: Results
     seconds: float
@@ -77,7 +77,7 @@ Answer: TypeAlias = Done | Unprepared
 
 
 def run_block(ticket: Ticket, trials: range, sent: Job | Path | None) -> Answer:
-    """Measure a block of trials, keeping the job if it, or its file, was sent along."""
+    """Run a block of trials and return the answer. Keep the job if it, or its file, was sent."""
     job = ticket.job or _receive(ticket, sent)
     if job is None:
         return Unprepared(_this_process())
@@ -134,10 +134,10 @@ def _obeying(stop: threading.Event | None) -> Iterator[None]:
 
 
 def is_within_a_block() -> bool:
-    """Whether this thread is at work on some sweep's block."""
+    """Return whether this thread is running a block of some sweep."""
     return threading.get_ident() in _running
 
 
 def has_abandoned_block() -> bool:
-    """Whether a thread is still in a fit whose sweep has ended."""
+    """Return whether a thread is still in a fit whose sweep has ended."""
     return any(stop is not None and stop.is_set() for stop in list(_running.values()))
