@@ -99,7 +99,7 @@ cdef inline Py_ssize_t partition(
 
 
 cdef int64_t count_pairs(
-    double* a, Py_ssize_t a_count, double* b, Py_ssize_t b_count, size_t luck
+    double* a, Py_ssize_t a_count, double* b, Py_ssize_t b_count, size_t seed
 ) noexcept nogil:
     """Count twice the pairs with a < b, and once the ties. It reorders both.
 
@@ -109,11 +109,11 @@ cdef int64_t count_pairs(
     cdef Py_ssize_t a_low, b_low
     cdef double pivot
     while a_count * b_count > FEW_PAIRS:
-        luck = luck * 6364136223846793005ULL + 1  # so that no order of the rows is slow
-        pivot = a[(luck >> 33) % a_count] if a_count > b_count else b[(luck >> 33) % b_count]
+        seed = seed * 6364136223846793005ULL + 1  # so that no order of the rows is slow
+        pivot = a[(seed >> 33) % a_count] if a_count > b_count else b[(seed >> 33) % b_count]
         a_low, b_low = partition(a, a_count, pivot, False), partition(b, b_count, pivot, False)
         if a_low or b_low:
-            total += count_pairs(a, a_low, b, b_low, luck + 1)
+            total += count_pairs(a, a_low, b, b_low, seed + 1)
         else:  # the pivot is the least, so take off all that tie with it
             a_low, b_low = partition(a, a_count, pivot, True), partition(b, b_count, pivot, True)
             total += a_low * b_low
