@@ -154,6 +154,7 @@ ENDLESS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENDLESS)
 def test_ctrl_c_stops_one_long_fit_and_its_threads(name):
     before = set(threading.enumerate())

@@ -23,6 +23,7 @@ def read(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, cli):
     names = {}
@@ -69,6 +70,7 @@ def test_the_paths_that_contributing_names_exist():
     assert [name for name in named if name.rstrip("/") not in tails] == []
 
 
+@pytest.mark.slow
 def test_the_docstrings_examples_run():
     names = [module.name for module in pkgutil.walk_packages(vcfast.__path__, "vcfast.")]
     modules = [importlib.import_module(name) for name in names if "__main__" not in name]

@@ -26,6 +26,7 @@ def findings(monkeypatch):
     return importlib.import_module("benchmarks.findings")
 
 
+@pytest.mark.slow
 def test_a_stale_page_fails_until_it_is_rewritten(findings, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     run = findings.measure(tmp_path, PAGE.splitlines()[1])

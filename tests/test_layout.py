@@ -62,6 +62,7 @@ def test_only_the_command_line_parses_arguments():
     assert parsing and all(name.startswith("vcfast.cli") for name in parsing)
 
 
+@pytest.mark.slow
 def test_a_sweep_loads_no_heavy_library(tmp_path):
     code = (
         "import sys, vcfast; vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [9]);"
@@ -92,6 +93,7 @@ for part in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 def test_any_part_can_be_imported_first(tmp_path):
     assert (
         subprocess.call(

@@ -66,6 +66,7 @@ def test_a_stored_run_is_redrawn_without_a_fit(cli, ran, commit, name):
     assert_has_tables(name, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("commit", "name"), RUNS)
 def test_an_unfinished_run_resumes_and_a_finished_one_grows(cli, commit, name):
     shutil.unpack_archive(commit.FOLDER / "runs.zip")

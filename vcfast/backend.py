@@ -260,7 +260,7 @@ def train_least_squares(X: ArrayLike, y: ArrayLike, *, ridge: float = 0.0) -> Le
     train, size = _one_trial(X, y)
     ridge = checks.real("ridge", ridge, 0, checks.LARGEST_FEATURE)
     cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
-    checks.reserve("least squares on X", 8 * cells)
+    checks.require_memory("least squares on X", 8 * cells)
     may_rescale = not ridge and has_extreme_scales(train.matrix, size.item())
     fits = _interruptibly(lambda: fit_least_squares(train, size, ridge, "01", may_rescale), cells)
     return LeastSquaresFit(fits.voters.ravel())
@@ -342,7 +342,7 @@ def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
     """Return ``solve()``, after checking that there is memory for the learner's solver."""
     n, d = train.matrix.shape
     cells = learner.memory(d, np.array([n]), train.outputs).scratch
-    checks.reserve(f"{type(learner).__name__} on X", 8 * cells)
+    checks.require_memory(f"{type(learner).__name__} on X", 8 * cells)
     return _interruptibly(solve, cells)
 
 

@@ -119,7 +119,9 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     """
     X, degree = checks.matrix("X", X), checks.whole("degree", degree, 1, MAX_DEGREE)
     n_features = math.comb(X.shape[1] + degree, degree) - 1
-    checks.reserve(f"the degree-{degree} features of {len(X):,} rows", 8 * n_features * len(X))
+    checks.require_memory(
+        f"the degree-{degree} features of {len(X):,} rows", 8 * n_features * len(X)
+    )
     largest = features.magnitude(X.reshape(-1))
     if math.isinf(math.prod([largest] * degree)):
         raise ValueError(f"the features overflow: X holds {largest:.3g}, and degree is {degree}")
@@ -147,7 +149,9 @@ def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
     """
     X = checks.matrix("X", X)
     centres = checks.matrix("centres", centres, X.shape[1])
-    checks.reserve(f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres))
+    checks.require_memory(
+        f"{len(centres):,} features of {len(X):,} rows", 8 * len(X) * len(centres)
+    )
     out = np.empty((len(X), len(centres)))
     features.inverse_multiquadric(X[None], centres[None], out[None])
     return out

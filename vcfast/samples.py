@@ -130,7 +130,7 @@ class SamplingDesign(NamedTuple):
         """
         return self.odds + _NEW_PERIOD * (self.periods > 0)
 
-    def freedom(self, of_units: float) -> float:
+    def degrees_of_freedom(self, of_units: float) -> float:
         """Return the degrees of freedom of the trials' variance: `of_units`, or fewer periods."""
         return min(of_units, max(self.periods, 2)) if self.periods else of_units
 

@@ -100,7 +100,7 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
             inputs = validate_data(self, X, dtype=np.float64)
             self._n_features_out = checks.whole("n_centres", self.n_centres)
             shape = (self._n_features_out, inputs.shape[1])
-            checks.reserve("n_centres", 8 * shape[0] * shape[1])
+            checks.require_memory("n_centres", 8 * shape[0] * shape[1])
             random = check_random_state(self.random_state)
             self.centres_ = random.uniform(inputs.min(axis=0), inputs.max(axis=0), shape)
         return self

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._utils import checks, hashing
-from vcfast._utils.modules import is_pandas, is_sparse
-from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.types import Floats, Indices, Labels, is_pandas, is_sparse
 from vcfast._utils.values import Value
 
 _CHUNK_CELLS = 2**20
@@ -30,7 +29,7 @@ def private_copy(X: Any) -> Any:
     elif hasattr(X, "iloc") or (type(X).__module__.startswith("polars") and hasattr(X, "shape")):
         kept = copy.deepcopy(X)
     else:
-        checks.reserve("a copy of X", getattr(X, "nbytes", 0))
+        checks.require_memory("a copy of X", getattr(X, "nbytes", 0))
         kept = np.array(X, order="C")
     shape = shape_of(kept)
     if 0 in shape:

@@ -33,6 +33,7 @@ def short_battery(monkeypatch):
     monkeypatch.setattr(search, "battery", lambda: cases)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "assumptions", [CONSISTENT, [*CONSISTENT, "convex"]], ids=["any", "convex"]
 )
@@ -47,6 +48,7 @@ def test_a_bound_just_under_the_proved_one_is_refuted_by_a_trial_that_replays(as
     assert found.witness.errors[found.trial, 0] == found.witness.errors.max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scenario", "bayes_mean"])
 def test_a_bound_that_is_attained_survives(name):
     found = audit(name)
@@ -81,6 +83,7 @@ def test_margins_are_observed_unasked_and_a_quantity_where_it_works(short_batter
     assert built_in.case == own.case == "SVM on the square"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "learner"),
     [("gibbs_learner", "Gibbs"), ("bayes_learner", "Bayes"), ("max_margin", "SVM")],
@@ -90,6 +93,7 @@ def test_a_claim_about_one_learner_meets_no_other(word, learner):
     assert not found.refuted and found.table["case"].str.contains(learner).all()
 
 
+@pytest.mark.slow
 def test_a_fast_rate_does_not_survive_noise():
     def fast(n, vc_dim, delta, mistakes):
         return (mistakes + 3 * (vc_dim * np.log(n) - np.log(delta))) / n
@@ -98,6 +102,7 @@ def test_a_fast_rate_does_not_survive_noise():
     assert found.refuted and "coin flips" in found.case
 
 
+@pytest.mark.slow
 def test_a_lower_bound_is_never_refuted():
     found = audit("devroye_lugosi_lower")
     assert not found.refuted and found.constant == pytest.approx(1, abs=0.05)

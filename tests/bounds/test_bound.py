@@ -51,6 +51,7 @@ def log_sum(k, n, a, b):
     return mpmath.log(total)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delta", [0.9, 0.05, 1e-30])
 @pytest.mark.parametrize(
     ("n", "s"), [(30, 20), (10**9, 1), (10**9, 1000), (10**9, 10**6), (3 * 10**6, 10**6)]
@@ -102,6 +103,7 @@ def test_values_are_error_rates_everywhere_and_broadcast(bound):
         assert ((values > 0) & (values <= 1)).all()
 
 
+@pytest.mark.slow
 @every_bound
 @pytest.mark.parametrize("error", [0.1, 0.003, 1e-7])
 def test_sample_size_inverts_the_bound(bound, error):

@@ -28,6 +28,10 @@ OVERFLOWS = {
     "binom": lambda n: np.log(special.binom(n, n / 2)) / n,
     "gamma after a where": lambda n: np.log(special.gamma(np.where(n > 1, n, 2))) / 1000,
     "gamma of one number": lambda n: math.log(special.gamma(n)) / n**2 if n > 1 else 1,
+    "factorial beside a pole": lambda n: (
+        np.where(n > 10**5, 1 / (n - n), 0) + np.log(special.factorial(n)) / n**2
+    ),
+    "factorial of one number": lambda n: math.log(special.factorial(n)) / n**2,
     "gamma beside a pole": lambda n: 1 / (n - 10) + np.log(special.gamma(n)) / n**2,
 }
 
@@ -67,6 +71,9 @@ def test_devroyes_bound_in_logarithms_has_its_value():
         (lambda n: 1 / (n - 1), [1, 0.001]),
         (lambda n: np.exp(-n * 1000) + 1 / n, [1, 1 / 1001]),
         (lambda n: np.where(n > 1, 1 / np.log10(n - 1), 1), [1, 1 / 3]),
+        (lambda n: np.exp(-n * 1000) + 1 / (n - 1), [1, 0.001]),
+        (lambda n: np.where(n > 1, special.gammaln(n - 1) * 0 + 1 / n, 1), [1, 1 / 1001]),
+        (lambda n: np.where(n > 1, 1 / n, np.inf), [1, 1 / 1001]),
         (lambda n: np.clip(1 / n, 0, np.inf), [1, 1 / 1001]),
         (lambda n: 1 / round(n), [1, 1 / 1001]),
         (lambda n: 1 / (n - 1) if n > 1 else 1, [1, 0.001]),
@@ -77,6 +84,7 @@ def test_a_division_by_zero_a_harmless_underflow_and_plain_floats_pass(formula, 
     np.testing.assert_allclose(bound(formula)([1, 1001]), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("known", vcfast.bounds.CATALOGUE.values(), ids=vcfast.bounds.CATALOGUE)
 def test_the_catalogue_raises_no_alarm(known):

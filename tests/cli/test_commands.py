@@ -50,12 +50,14 @@ def test_the_default_command_runs_both_studies(cli):
     assert links <= {f"#{name}" for name in re.findall(r'id="([^"]*)"', page)}
 
 
+@pytest.mark.slow
 def test_verdicts_follow_the_run(cli):
     few = verdicts(cli("square --trials 5 --sizes 10:60:10"))
     assert few == ["cannot tell"] * 5 + ["contradicted", "cannot tell"]
     assert verdicts(cli("halfspace --dim 5"))[0] == "contradicted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -87,6 +89,7 @@ def test_noise_breaks_only_the_noise_free_bounds(cli):
     assert "<td>Hypergeometric VC bound</td><td>yes</td><td>holds</td>" in page
 
 
+@pytest.mark.slow
 def test_fresh_centres_are_set_beside_fixed_ones(cli):
     assert "fresh centres" in cli("vowels --network imq15 --fresh-centres --sizes 99 --out run")
     fixed, fresh = (
@@ -127,6 +130,7 @@ def test_bad_input_is_one_line_and_leaves_no_files(cli, line, message):
     assert not files(".")
 
 
+@pytest.mark.slow
 def test_runs_get_new_folders_and_other_files_are_never_touched(cli):
     assert "square-2" not in cli(SMALL) and "square-2" in cli(SMALL)
     mine = Path("results/square/figures/mine.png")
@@ -141,6 +145,7 @@ def test_runs_get_new_folders_and_other_files_are_never_touched(cli):
     assert mine.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_report_redraws_without_fitting(cli, monkeypatch):
     cli(f"{SMALL} --out run")
     monkeypatch.delattr("vcfast.sweeps.job.Job.run")
@@ -192,6 +197,7 @@ def test_the_findings_come_before_the_figures(cli, monkeypatch):
     assert "Blumer" in before and after.strip().startswith("Report:")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_does_not_cost_the_report(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)

@@ -32,6 +32,7 @@ def stored():
     return vcfast.load(*Path("run/curves").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # an older QDA warns of small classes
 @pytest.mark.parametrize(("estimator", "trials"), [(QDA, 20), (CALIBRATION, 4)])
 def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator, trials):
@@ -49,6 +50,7 @@ def test_default_sizes_start_where_the_estimator_can_fit(cli, frame, estimator, 
     assert "--sizes" in cli(f"{line} --sizes 4,5,100", status=2)
 
 
+@pytest.mark.slow
 def test_an_estimator_that_never_fits_is_not_given_other_sizes(cli, frame):
     Path("my_estimators.py").write_text("from sklearn.svm import SVC\nbad = SVC(C=-1)")
     assert "'C' parameter" in cli("table t.csv --label y --estimator my_estimators:bad", status=2)

@@ -17,6 +17,7 @@ import vcfast
 TINY = "dose,age,outcome\n1.5,20,ill\n-0.25,31,well\n3,4000,well\n0.1,7,ill\n"
 
 
+@pytest.mark.slow
 def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
     frame = (
         pd.DataFrame(vowels[0]).add_prefix("f").assign(one=1, side=np.where(vowels[1], "F", "B"))
@@ -84,6 +85,7 @@ def test_gaps_that_are_kept_are_filled_for_a_built_in_learner(cli, vowels):
     )
 
 
+@pytest.mark.slow
 def test_a_name_that_the_terminal_cannot_encode_keeps_the_answer(tmp_path):
     (tmp_path / "试验.csv").write_text(TINY)
     words = [sys.executable, "-m", "vcfast.experiments", "table", "试验.csv", "--label", "outcome"]

@@ -44,6 +44,7 @@ def test_at_the_constant_a_bound_that_varies_by_trial_just_holds(statistic):
     assert holds(constant * (1 + 1e-9)) and not holds(constant * (1 - 1e-9))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("statistic", ["mean", "quantile"])
 @pytest.mark.parametrize("sizes", [[30], [10, 30, 100, 300, 1000]], ids=["one", "all attain it"])
 def test_the_interval_covers_the_true_constant(rng, statistic, sizes):
@@ -75,6 +76,7 @@ def decay_of(means, rng, trials=200, sizes=SIZES):
     return Curve(made_up(errors, sizes, trials=trials)).decay()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("means", "kind", "exponent"),
     [
@@ -105,6 +107,7 @@ def test_it_says_why_it_cannot_tell(rng, means, trials, reason):
     assert any(words in found.reason for words in reason.split("|"))
 
 
+@pytest.mark.slow
 def test_a_continuous_problem_has_a_power_law_and_a_finite_one_an_exponential(svm_curve):
     assert svm_curve.decay().exponent == pytest.approx(1, abs=0.1)
     ends = vcfast.Finite(np.arange(20)[:, None], np.ones(20))

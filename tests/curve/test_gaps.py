@@ -28,6 +28,7 @@ def test_the_summary_equals_numpys(svm_curve):
     assert_array_equal(table["worst"], errors.max(axis=0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("trials", "least"), [(10, 0.89), (25, 0.915), (200, 0.93)])
 def test_the_means_interval_covers_as_the_docs_say(trials, least):
     def interval(seed):
@@ -38,6 +39,7 @@ def test_the_means_interval_covers_as_the_docs_say(trials, least):
     assert least <= np.mean((low <= 1 / 200) & (high >= 1 / 200)) <= 0.975
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "learner", "trials"),
     [

@@ -60,6 +60,7 @@ def test_a_truncated_file_is_refused_at_every_length(stored):
             vcfast.load(stored)
 
 
+@pytest.mark.slow
 def test_a_changed_byte_is_refused_or_harmless(stored):
     whole, errors = stored.read_bytes(), vcfast.load(stored).errors
     for i in range(0, len(whole), 5):
@@ -95,6 +96,7 @@ def test_a_curve_of_format_1_opens():
     assert_frame_equal(curve.gaps(), again.gaps())
 
 
+@pytest.mark.slow
 def test_a_run_of_format_1_is_redrawn_and_extended(cli, tmp_path):
     shutil.copytree(FOLDER / "format-1" / "run", tmp_path / "run")
     assert "holds no margins" in cli("report run")

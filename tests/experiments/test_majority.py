@@ -71,6 +71,7 @@ def test_fits_that_did_not_converge_are_counted_and_left_out():
     np.testing.assert_allclose(everything, record.errors.mean(axis=0))
 
 
+@pytest.mark.slow
 def test_the_command_tells_the_two_linear_tasks_apart(cli):
     cli("majority --task majority,threshold --trials 30 --jobs 1 --out run")
     kinds = [vcfast.load(f"run/curves/{t}-svm.npz").decay().kind for t in ("majority", "threshold")]

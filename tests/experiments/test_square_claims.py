@@ -274,6 +274,7 @@ def test_a_run_without_margins_says_how_to_get_them(curve, said):
     assert found.verdict == UNSURE and said in found.evidence
 
 
+@pytest.mark.slow
 def test_the_stored_margins_are_those_of_the_curves_own_fits(cli):
     cli("square --learner svm --trials 21 --sizes 1,30,90 --seed 4 --out run")
     curve = vcfast.sweep(vcfast.UnitSquare(), vcfast.SVM(), [30, 90], 21, seed=4)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 import vcfast
 from vcfast import experiments
@@ -73,3 +74,11 @@ def test_a_study_takes_learners_frames_and_a_checkpoint(tmp_path, ran):
 def test_a_bad_option_is_named(study, argument):
     with pytest.raises(ValueError, match=argument):
         study.run()
+
+
+def test_a_study_resumes_at_the_sizes_that_its_estimator_allows(tmp_path):
+    study = experiments.Halfspaces(dimensions=2, learners=KNeighborsClassifier(7), test_size=20)
+    with pytest.warns(UserWarning, match="the sizes start at 9"):
+        study.run(trials=2, n_jobs=1, checkpoint=tmp_path)
+    (curve,) = study.run(trials=3, n_jobs=1, checkpoint=tmp_path).curves.values()
+    assert curve.errors.shape == (3, 6)

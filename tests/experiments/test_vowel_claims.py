@@ -264,6 +264,7 @@ def stored_repeats(folder):
     return json.loads(Path(folder, "run.json").read_text())["notes"]["repeats"]
 
 
+@pytest.mark.slow
 def test_a_repeat_is_the_study_at_another_seed_and_more_follow_where_they_disagree(cli):
     line = "vowels --network poly4,imq15 --sampling balanced --sizes 200:700:25 --seed 3 --out run"
     cli(line)
@@ -278,12 +279,14 @@ def test_a_repeat_is_the_study_at_another_seed_and_more_follow_where_they_disagr
     assert [len(each) for each in stored_repeats("run").values()] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_slow_learner_is_not_repeated_and_a_hard_margin_gets_centres_that_separate(cli):
     cli("vowels --network imq15 --learner svm,gibbs --sampling population --sizes 700 --out run")
     svm_repeats, gibbs_repeats = stored_repeats("run").values()
     assert len(svm_repeats) in (5, 23) and gibbs_repeats == []
 
 
+@pytest.mark.slow
 def test_a_run_with_few_trials_says_how_many_and_that_it_is_not_repeated(cli):
     output = " ".join(cli("vowels --network poly2 --repeats 3 --trials 5").split())
     assert "--repeats needs 40 trials" in output and "worst of 5 trials" in output

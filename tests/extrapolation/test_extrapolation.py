@@ -74,6 +74,7 @@ def test_a_curve_that_ends_before_its_peak_has_reached_nothing(vowels):
     assert curve.examples_needed(0.3).status == "cannot tell"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("d", "noise", "rows"), [(5, 0.1, 200), (15, 0.05, 400), (8, 0.0, 300)])
 def test_the_range_covers_the_truth_from_simulated_pilots(d, noise, rows):
     world = vcfast.Gaussian(d, target=[0.3] + [1] * d, noise=noise)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import tree_tables
 from numpy.testing import assert_allclose, assert_array_equal
+from oracles import ROOT
 
 import vcfast
 from vcfast._kernels import features
@@ -68,7 +69,8 @@ def widest():
 
 @pytest.mark.parametrize("path", NARROWER)
 def test_a_narrower_path_agrees(path, widest, tmp_path):
-    subprocess.check_call([sys.executable, __file__], cwd=tmp_path, env=limited_to(path))
+    variables = limited_to(path) | {"PYTHONPATH": str(ROOT / "tests")}
+    subprocess.check_call([sys.executable, __file__], cwd=tmp_path, env=variables)
     with np.load(tmp_path / f"{path}.npz") as stored:
         found = list(stored.values())
     exact, near = widest

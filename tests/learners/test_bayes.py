@@ -38,6 +38,7 @@ def rejection(X, y, rng, count):
     return np.vstack(kept)[:count]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "d"), [(1, 1), (4, 6), (8, 2), (12, 4), (40, 2)])
 def test_first_and_later_draws_are_those_of_rejection_sampling(n, d, rng):
     X, y = separable(rng, n, d)
@@ -48,6 +49,7 @@ def test_first_and_later_draws_are_those_of_rejection_sampling(n, d, rng):
             assert np.min(stats.ks_2samp(view(draws[:, which]), view(expected)).pvalue) > 2e-4
 
 
+@pytest.mark.slow
 def test_a_thin_version_space_is_sampled_as_its_angle_says(rng):
     """On one input, the consistent directions form an arc, and the posterior is uniform on it."""
     X = rng.random((4000, 1))
@@ -58,6 +60,7 @@ def test_a_thin_version_space_is_sampled_as_its_angle_says(rng):
     assert stats.kstest(np.sum(w**2, axis=1), "chi2", (2,)).pvalue > 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("d", "n", "trials"), [(2, 5000, 400), (10, 2000, 400), (29, 150, 600)])
 def test_in_thin_spaces_a_draw_cannot_be_told_from_the_target(d, n, trials):
     """Given the sample, the target is itself an exact draw from the posterior."""
@@ -83,6 +86,7 @@ def test_the_predictions_equal_the_published_table(name):
     assert_allclose(getattr(average_case, name)(ALPHAS), PREDICTED[name], atol=6e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "learner", "trials"),
     [

@@ -36,6 +36,7 @@ def test_errors_equal_a_plain_loops_on_the_raw_inputs(vowels):
         assert curve.errors[trial, s] == wrong.mean()
 
 
+@pytest.mark.slow
 def test_nested_estimators_are_seeded_by_the_trial_on_any_worker(vowels):
     bagging = BaggingClassifier(DecisionTreeClassifier(max_features=1), 3)
     model, table = make_pipeline(GaussianRandomProjection(2), bagging), Table(*vowels)

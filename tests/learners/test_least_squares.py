@@ -61,6 +61,7 @@ def test_a_large_solve_runs_aside_and_gives_the_same(rng):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampling", ["balanced", "replacement"])
 @pytest.mark.parametrize(
     ("basis", "scale"),
@@ -100,6 +101,7 @@ def test_ridge_sweeps_equal_separate_fits_and_have_no_peak(vowels):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("categories", "ridge", "offset"),
     [
@@ -184,6 +186,7 @@ for trial, errors in enumerate(curve.errors):
 """
 
 
+@pytest.mark.slow
 def test_a_category_of_500_values_gives_numpys_errors(tmp_path):
     # LAPACK's divide and conquer fails on one of these fits, with OpenBLAS's AVX2 kernels.
     kernels = {} if features.path() == "baseline" else {"OPENBLAS_CORETYPE": "Haswell"}

@@ -163,6 +163,7 @@ def test_amounts_are_no_classes_unless_the_user_says_so(rng):
         Table(X, [f"patient {i}" for i in range(len(X))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [LeastSquares(), RidgeClassifier()])
 def test_the_vc_dimension_is_estimated_from_the_inputs_alone(learner, data):
     X, y = data

@@ -31,7 +31,7 @@ def most_wrong_when_left_out(concepts, size):
         others = np.array([np.delete(chosen, k) for k in range(size)])
         for target in concepts.astype(np.uint8):
             train = Examples(matrix, others, target[others])
-            said = learner.fit(train, np.array([size - 1]), None).said[:, 0]
+            said = learner.fit(train, np.array([size - 1]), None).predictions[:, 0]
             assert_array_equal(np.take_along_axis(said, others, axis=1), target[others])
             most = max(most, np.sum(said[range(size), chosen] != target[list(chosen)]))
     return most
@@ -56,6 +56,7 @@ CLASSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("concepts", "h"), CLASSES.values(), ids=CLASSES)
 def test_of_any_n_plus_one_points_at_most_h_are_wrong_when_each_is_left_out(concepts, h):
     assert OneInclusion(concepts).theory(1).vc_dim == h

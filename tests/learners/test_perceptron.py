@@ -30,6 +30,7 @@ def test_ties_and_inseparable_labels(n, cap, seed):
     assert_textbook(rng.integers(-2, 3, (n, 2)), rng.integers(0, 2, n), max_updates=cap)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "d"), [(150, 2), (400, 2), (1000, 1), (500, 4)])
 def test_long_runs_that_skip_rows_make_the_same_updates(n, d):
     updates = 0
@@ -39,6 +40,7 @@ def test_long_runs_that_skip_rows_make_the_same_updates(n, d):
     assert updates > 3000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flips", "cap"), [(0, 10**6), (0.03, 401), (0.03, 3000)])
 def test_a_teams_weights_and_updates_equal_the_textbook_loops(rng, flips, cap):
     X = rng.random((9, 130, 2))

@@ -108,6 +108,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("positive", [0, 1])
 def test_a_trial_equals_a_clone_fitted_by_hand(name, positive):
@@ -115,6 +116,7 @@ def test_a_trial_equals_a_clone_fitted_by_hand(name, positive):
     assert_follows_the_rule(model, inputs, labels, positive=np.unique(labels)[positive])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampling", ["shuffle", "groups"])
 def test_the_rule_holds_with_groups_and_in_other_processes(sampling):
     groups = X["age"] // 4
@@ -218,6 +220,7 @@ def test_an_estimator_that_needs_floats_and_codes_gets_them(inputs, labels):
     )
 
 
+@pytest.mark.slow
 def test_floats_do_not_cost_the_labels_nor_codes_the_frame():
     by_place = make_pipeline(FunctionTransformer(lambda X: X[:, :2]), WEIGHTED)
     assert_follows_the_rule(by_place, NUMBERS, CODES + 1, hand=(ARRAY, CODES + 1))

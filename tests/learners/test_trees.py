@@ -57,15 +57,18 @@ def distance_from_scikit_forest(kind, **options):
     return np.sqrt(np.mean(apart[varies] ** 2 / variance[varies] / (1 / 2000 + 1 / 20_000)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_forest_is_scikit_learns(kind):
     assert distance_from_scikit_forest(kind) < 1.25
 
 
+@pytest.mark.slow
 def test_that_would_notice_one_more_column_for_each_split():
     assert distance_from_scikit_forest(tree_tables.plain, max_features=4) > 1.5
 
 
+@pytest.mark.slow
 @given(st.data(), st.integers(1, 5), st.integers(1, 4), st.integers(2, 4))
 def test_a_small_forest_has_the_exact_probabilities(data, n, d, classes):
     X = data.draw(arrays(float, (n + 3, d), elements=AWKWARD, fill=st.nothing()))
@@ -74,6 +77,7 @@ def test_a_small_forest_has_the_exact_probabilities(data, n, d, classes):
     assert_allclose(said, endless_forest(X[:n], y, X, classes), atol=0.0125)  # five standard errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", [tree_tables.ties, tree_tables.tied_classes, tree_tables.constant_columns, KINDS[-1]]
 )
@@ -96,6 +100,7 @@ def test_boosting_bins_a_column_at_its_quantiles(n, rng):
     assert_allclose(said[seen], expected[seen], atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_boostings_error_and_auc_are_within_noise_of_scikit_learns(kind):
     def measures(said, y):
@@ -161,6 +166,7 @@ def test_a_tree_may_be_thousands_of_nodes_deep(classes):
     assert 0.62 < right.mean() < 0.7
 
 
+@pytest.mark.slow
 def test_a_forest_takes_more_rows_than_sixteen_bits_count(rng):
     X = rng.standard_normal((150_000, 4))
     table = Table(X, X[:, 0] * X[:, 1] + X[:, 2] > rng.normal(0, 0.3, len(X)), test_size=20_000)
@@ -252,12 +258,14 @@ def test_a_problem_may_refill_one_array_for_each_sample():
     assert sweep(Refilled(), Forest(), [80, 90], 1, nested=False).errors.max() < 0.1
 
 
+@pytest.mark.slow
 def test_trees_run_in_other_processes():
     arguments = problems()["table"], Forest(trees=5), [50], 6
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert_array_equal(sweep(*arguments, executor=executor).errors, sweep(*arguments).errors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [Forest(trees=1), Boosting(rounds=1)], ids=repr)
 def test_memory_is_flat_in_the_trials_and_the_sizes(learner, rng):
     X = rng.standard_normal((100_000, 2))

@@ -133,3 +133,9 @@ def test_rounding_does_not_rank_the_categories_that_share_a_score(learner, rng):
         fit = curve.replay(t, curve.sizes[s])
         scores = np.round(fit.weights[0] + fit.X_test @ fit.weights[1:], 8)
         assert curve.values("auc")[t, s] == pytest.approx(metrics.roc_auc_score(fit.y_test, scores))
+
+
+def test_the_slopes_function_takes_the_probabilities_that_it_needs(rng):
+    p = rng.uniform(0.01, 0.99, 20_000)
+    slope = vcfast.metrics.CATALOGUE["calibration_slope"].function(rng.random(len(p)) < p, p)
+    assert slope == pytest.approx(1, abs=0.05)

@@ -67,6 +67,7 @@ def test_a_fit_labels_the_test_rows_once_for_all_metrics(table, monkeypatch):
     assert rows.count(table.test_rows) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [LeastSquares(), GaussianNB()], ids=repr)
 def test_workers_and_other_metrics_change_nothing(table, learner):
     spoils = made_up(lambda y, scores: y.fill(0) or scores.fill(0) or 0, needs="scores")

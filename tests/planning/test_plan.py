@@ -52,6 +52,7 @@ def test_rileys_criteria_give_the_published_sizes(given, sizes):
     assert riley.criteria(*given) == sizes
 
 
+@pytest.mark.slow
 def test_the_answer_holds_the_curves_own_numbers():
     X, y = patients()
     learners = {"tree": DecisionTreeClassifier(), **LOGISTIC}
@@ -180,6 +181,7 @@ def test_groups_are_recruited_whole_and_counted(cli):
     assert re.search(r"4,000 rows \([\d,]+ events; 500 groups, \d+ with an event\)", output)
 
 
+@pytest.mark.slow
 def test_a_patients_outcome_is_counted_once(cli):
     X, y = patients(100, bias=-1.5)
     visits = np.repeat(np.arange(100), 12)
@@ -189,6 +191,7 @@ def test_a_patients_outcome_is_counted_once(cli):
     assert "take rows as independent" in output and "gives the label away" not in output
 
 
+@pytest.mark.slow
 def test_a_class_of_one_row_is_tested_too(cli):
     X, _ = patients(100)
     save(X.assign(a=np.arange(100) % 3), [*np.array(list("abc"))[np.arange(92) % 3], *"stuvwxyz"])
@@ -207,6 +210,7 @@ def test_copies_do_not_pass_for_skill(cli):
     assert "200 of 300 rows repeat" in output and "beat guessing" in output
 
 
+@pytest.mark.slow
 def test_a_run_is_resumed_with_another_question_and_redrawn(cli, ran):
     save(*patients())
     cli(f"plan t.csv --label y --out whole --target 0.25 --jobs 1 {QUICK}")
@@ -280,6 +284,7 @@ def test_nor_is_its_checkpoint(cli, estimator_forest):
     assert estimator_forest() == files
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_answer(cli):
     distributed = pytest.importorskip("distributed")
     save(*patients())
@@ -345,3 +350,10 @@ def test_a_run_that_was_stored_with_the_released_options_on_gaps_resumes(cli):
     before = vcfast.load("run/curves/logistic.npz").errors
     cli(line, "6", "--resume")
     np.testing.assert_array_equal(vcfast.load("run/curves/logistic.npz").errors[:4], before)
+
+
+def test_the_methods_say_that_a_tables_missing_values_were_imputed(tmp_path, undrawn):
+    X, y = vcfast.load_vowels()
+    X[::7, 0] = np.nan
+    answer = vcfast.plan(Table(X[::4], y[::4]), "logistic", trials=4)
+    assert "replaced by the pilot" in answer.report(tmp_path / "plan.html").read_text("utf-8")

@@ -136,6 +136,7 @@ def test_sorted_amounts_are_no_row_numbers():
     assert plan(case("sorted_by_pay"), "logistic")["error"] < 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y", "%Y%m%d"])
 @pytest.mark.parametrize("order", ["as filed", "reversed", "shuffled"])
 def test_dates_give_the_same_answer_in_any_spelling_and_order(spelling, order):

@@ -122,6 +122,7 @@ def test_the_tail_is_the_share_of_trials_and_a_bound_is_its_value_at_each_delta(
     assert_nothing_is_clipped(ax)
 
 
+@pytest.mark.slow
 def test_by_default_a_tail_has_each_bound_on_a_quantile_that_applies(svm_curve):
     rows = svm_curve.gaps().query("n == 150 and statistic == 'quantile' and caveat == ''")
     ax = svm_curve.plot_tail(150)
@@ -250,6 +251,7 @@ def test_a_comparison_shows_the_slopes_median_as_its_report_does(vowels):
     assert_allclose(found.plot(metric="calibration_slope").lines[0].get_ydata(), medians)
 
 
+@pytest.mark.slow
 def test_two_curves_tails_or_gaps_on_one_axes_get_their_own_colours_and_names():
     first, second = gaussian(2), gaussian(5)
     gaps = second.plot_gaps(first.plot_gaps(bounds="bayes_mean"), bounds="bayes_mean")
@@ -261,6 +263,7 @@ def test_two_curves_tails_or_gaps_on_one_axes_get_their_own_colours_and_names():
     assert_nothing_is_clipped(tails)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tail", "gaps", "fit"])
 @pytest.mark.parametrize("sizes", [(10, 300), (300, 10)])
 def test_any_figures_on_subplots_that_share_their_axes_are_whole(vowels, kind, sizes):

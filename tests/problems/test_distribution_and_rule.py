@@ -60,6 +60,7 @@ def test_a_fit_depends_on_the_seed_its_trial_and_its_size_alone(pair, nested):
     assert not np.array_equal(sweep(*pair, seed=1, nested=nested).errors, errors)
 
 
+@pytest.mark.slow
 @each_pair
 def test_worker_processes_give_the_same_errors(pair):
     assert_array_equal(sweep(*pair, n_jobs=2).errors, sweep(*pair).errors)
@@ -104,6 +105,7 @@ def test_a_checkpoint_refuses_an_edit_of_any_function(tmp_path, edit):
         run(**edit)
 
 
+@pytest.mark.slow
 def test_the_worst_threshold_has_its_known_mean():
     def worst(X, y, rng):
         low, high = X[y == 0].max(initial=0), X[y == 1].min(initial=1)

@@ -28,6 +28,7 @@ def by_pandas(frame):
     return pd.concat(parts, axis=1).to_numpy(float)
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_the_numbers_are_pandas_medians_and_indicators(data):
     def column(values, dtype):

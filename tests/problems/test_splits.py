@@ -21,6 +21,7 @@ def now(table, learner="logistic", **options):
     return vcfast.plan(table, learner, **options).to_dict()["learners"][learner]["now"]
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.integers(3, 200), st.booleans())
 def test_each_trial_trains_on_the_latest_past_and_tests_what_follows(seed, moments, nested):
     random = np.random.default_rng(seed)
@@ -83,6 +84,7 @@ def test_with_groups_too_only_new_ones_are_tested(rng):
         assert not set(groups[fit.rows]) & set(groups[fit.test_rows])
 
 
+@pytest.mark.slow
 def test_the_range_allows_for_periods_that_differ(tmp_path):
     covered = []
     for seed in range(40):

@@ -11,6 +11,7 @@ from vcfast import Gaussian, LeastSquares, UnitCube, UnitSquare, sweep
 from vcfast.bounds.average_case import coin_flip_deviation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "problem",
     [
@@ -49,6 +50,7 @@ def test_the_law_of_coin_flips_has_its_published_values():
     assert_allclose(values, [1, 1, 0.72161, 0.49296, 0.28999, 0.19402], atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("weights", [10, 20, 40, 100])
 @pytest.mark.parametrize("inputs", [Gaussian, UnitCube])

@@ -103,6 +103,7 @@ def test_scaling_is_z_scores_with_constant_columns_at_zero(vowels):
     assert_array_equal(curve.errors, sweep(Table(X, y), LeastSquares(), [912], 5).errors)
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(1, 9), min_size=6, max_size=9), st.integers(1, 5), st.randoms())
 def test_groups_are_recruited_whole_and_a_smaller_sample_is_a_prefix(lengths, test_size, random):
     groups = np.repeat(range(len(lengths)), lengths)

@@ -107,6 +107,7 @@ def test_the_column_shows_how_to_read_it(read, cells, values, sep):
     assert_array_equal(read(sep, a=cells.split("|")).X["a"], values)
 
 
+@pytest.mark.slow
 @given(
     cents=st.lists(st.integers(-(10**11), 10**11), min_size=2, max_size=9, unique=True),
     marks=st.sampled_from([",.", ".,", " ,", " .", "'."]),
@@ -357,6 +358,7 @@ def test_schools_of_one_town_stay_apart(read, rng):
     )
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_clean_answer_and_its_advice_works(cli, rng):
     y = rng.integers(0, 2, 100)
     pay = np.clip(rng.normal(4000 + 2000 * y, 900), 1000, 9999).astype(int)

@@ -20,6 +20,7 @@ def read(tmp_path, name, cells, ending="csv", **options):
     return table.inputs, question
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cells", "reason"),
     [
@@ -73,6 +74,7 @@ def test_a_feature_stays(tmp_path, name, cells, is_category):
     assert question.source["categorical"] == [name] * is_category
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_a_kept_date_counts_days(tmp_path, ending):
     assert "as dates" in read(tmp_path, "seen", DAYS, ending)[1].assumed[0]

@@ -24,6 +24,7 @@ ROW = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     lines=st.lists(st.one_of(ROW, ROW, ROW, st.none()), max_size=12),
@@ -62,6 +63,7 @@ def test_every_line_is_accounted_for(
     assert table.left_out == {reason: rows for reason, rows in left_out.items() if rows}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("separator", ",;\t ")
 def test_a_damaged_file_is_refused_or_loses_no_row(tmp_path, separator):
     chance, accepted = random.Random(separator), 0

@@ -528,6 +528,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypat
         read(path)
 
 
+@pytest.mark.slow
 def test_a_label_past_the_last_column_allowed_is_not_called_absent(tmp_path):
     wide = pd.DataFrame(np.ones((2, sheets.MOST_COLUMNS + 9))).assign(outcome=["ill", "well"])
     wide.to_csv(path := tmp_path / "wide.csv", index=False)

@@ -25,9 +25,8 @@ from vcfast._utils import words
 from vcfast.report import curves as reports
 from vcfast.report import figures, files, terminal
 from vcfast.report import gaps as looseness
-from vcfast.report.chapters import Chapter, Paper
 from vcfast.report.curves import Opening
-from vcfast.report.page import Finding, Listing, Picture
+from vcfast.report.page import Chapter, Finding, Listing, Paper, Picture
 
 PICTURES = [Picture(name, f"Title {name}", f"Caption {name}", print) for name in ("p", "q")]
 FINDINGS = [
@@ -61,7 +60,9 @@ def names_for_images(monkeypatch):
 
 
 def rendered(delta=0.05, opening=None, **curves):
-    return dict(files.render(reports.of_chapters(run_of(curves, delta), CHAPTERS, opening), "pdf"))
+    return dict(
+        files.render(reports.from_chapters(run_of(curves, delta), CHAPTERS, opening), "pdf")
+    )
 
 
 def page_of(delta=0.05, opening=None, **curves):
@@ -232,7 +233,7 @@ def test_a_caveat_about_the_measurement_weakens_the_sentence():
 
 def test_an_unknown_vc_dimension_leaves_only_a_sentence():
     run = run_of({"a": made_up(0.1, vc_dim=None)})
-    page = dict(files.render(reports.of_chapters(run, [])))["report.html"].decode()
+    page = dict(files.render(reports.from_chapters(run, [])))["report.html"].decode()
     assert "VC dimension is unknown" in page and "No bound strictly" not in page
     assert 'class="ratios"' not in page
 
@@ -312,7 +313,7 @@ def test_an_unproved_bound_below_the_error_is_not_called_the_tightest():
 
 
 def printed(capsys, opening=None):
-    print(terminal.render(reports.of_chapters(run_of(CURVES), CHAPTERS, opening).summary))
+    print(terminal.render(reports.from_chapters(run_of(CURVES), CHAPTERS, opening).summary))
     return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
 
@@ -364,7 +365,9 @@ def test_a_narrow_terminal_gets_whole_lines(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     long = Chapter("Claims", "", [Finding("word " * 40, "supported", "")], [])
     print(
-        terminal.render(reports.of_chapters(run_of({"word " * 12: made_up(0.003)}), [long]).summary)
+        terminal.render(
+            reports.from_chapters(run_of({"word " * 12: made_up(0.003)}), [long]).summary
+        )
     )
     text = re.sub("\x1b.*?m", "", capsys.readouterr().out)
     assert max(map(len, text.splitlines())) <= 80 and text.count("word") == 40 + 2 * 12

@@ -53,6 +53,7 @@ def stored():
     return vcfast.load("run/curves/square-svm.npz").errors
 
 
+@pytest.mark.slow
 def test_kill_9_again_and_again_loses_only_unfinished_blocks(cli, start, ran, unbroken):
     for path, size in [(Path("run"), 0), (JOURNAL, 0), (JOURNAL, 10**5), (JOURNAL, 2 * 10**6)]:
         wait_for(process := start(f"{LONG} --resume"), path, size)
@@ -65,6 +66,7 @@ def test_kill_9_again_and_again_loses_only_unfinished_blocks(cli, start, ran, un
     assert not Path("run/checkpoints").exists()
 
 
+@pytest.mark.slow
 def test_ctrl_c_prints_the_command_that_resumes(cli, start, unbroken):
     wait_for(process := start(LONG), JOURNAL, 1000)
     assert "in use by another run" in cli(f"{LONG} --resume", status=2)
@@ -76,6 +78,7 @@ def test_ctrl_c_prints_the_command_that_resumes(cli, start, unbroken):
     assert_array_equal(stored(), unbroken)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [10**6, 26 * TRIALS + 1000], ids=["early", "late"])
 def test_a_write_that_fails_for_want_of_room_is_resumed(cli, start, unbroken, room):
     process = start(
@@ -123,6 +126,7 @@ def test_a_checkpoint_refuses_other_settings_by_name(vowels, tmp_path):
             run(**change)
 
 
+@pytest.mark.slow
 def test_a_journal_cut_or_spoiled_anywhere_gives_the_same_numbers(tmp_path, ran):
     def run(trials=20):
         ran.clear()

@@ -66,6 +66,7 @@ def told_apart(seed, rows, errors):
     return np.sign(found["difference"]) * (found["low"] * found["high"] > 0)
 
 
+@pytest.mark.slow
 def test_a_tables_luck_is_seldom_taken_for_a_difference_and_five_points_are_usually_found():
     assert np.mean([abs(told_apart(seed, 300, [0.2, 0.2])) for seed in range(150)]) <= 0.1
     assert np.mean([told_apart(seed, 1000, [0.2, 0.15]) for seed in range(50)]) > 0.6
@@ -82,6 +83,7 @@ def test_every_learner_is_checked_before_the_first_runs(vowels, ran):
         compare(UnitSquare(), PAIR, [5], 2).differences("a", "c")
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_checkpoints_figures_and_pages(vowels, tmp_path, ran):
     names = ["../<b>$x^$", "_Ridge", "_ridge", "=1+1"]
     learners = {name: LeastSquares(ridge=i) for i, name in enumerate(names)}
@@ -122,6 +124,7 @@ def file(tmp_path, rng):
     return frame
 
 
+@pytest.mark.slow
 def test_the_table_command_takes_lists_and_many_classes(cli, file):
     line = (
         "table --learner logistic least-squares t.csv --label kind --metric auc balanced_error "
@@ -150,6 +153,7 @@ def test_the_other_learners_by_name(cli, file):
     assert [s["learner"] for s in settings] == ["SVM", "Forest", "Boosting"]
 
 
+@pytest.mark.slow
 def test_halfspace_and_capacity_take_them_too(cli):
     cli(
         "halfspace --inputs gaussian --dim 2 --noise 0,0.1 --learner svm,logistic --C 1 "
@@ -203,3 +207,10 @@ def test_a_report_shows_the_median_slope(file, tmp_path):
     curve = sweep(table, Logistic(ridge="auto"), [20], 30, metrics=["calibration_slope"])
     median = np.median(curve.values("calibration_slope"))
     assert f"{median:.4f}" in curve.report(tmp_path / "x.html").read_text("utf-8")
+
+
+def test_every_learner_gets_what_an_iterator_lists():
+    learners = {"a": vcfast.SVM(), "b": vcfast.Perceptron()}
+    once = {"observe": iter(["radius"]), "metrics": iter(["auc"])}
+    for curve in vcfast.compare(vcfast.UnitSquare(), learners, [20], 2, **once).curves.values():
+        assert curve.values("radius").all() and curve.values("auc").all()

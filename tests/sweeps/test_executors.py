@@ -18,6 +18,7 @@ from sklearn.svm import LinearSVC
 import vcfast
 from vcfast.sweeps.job import Job
 
+pytestmark = pytest.mark.slow
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 

@@ -24,6 +24,7 @@ from vcfast._utils import files, machine
 from vcfast.report import figures
 from vcfast.sweeps.workers import worker_count
 
+pytestmark = pytest.mark.slow
 TABLE = vcfast.Table(*vcfast.load_vowels())
 PROCESS = vcfast.Metric("pid", lambda *_: os.getpid(), needs="labels", higher_is_better=True)
 

@@ -22,6 +22,7 @@ def assert_same_means(errors, rows):
     assert np.all(np.abs(errors.mean(axis=0) - rows["mean"]) <= 4 * spread)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*reached their cap")
 @pytest.mark.parametrize("nested", [True, False])
 @pytest.mark.parametrize("name", SQUARE)
@@ -33,6 +34,7 @@ def test_square(name, nested):
     np.testing.assert_allclose(beyond, 0.05, atol=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampling", ["balanced", "replacement"])
 @pytest.mark.parametrize("degree", [2, 4, 5])
 def test_vowels(vowels, degree, sampling):

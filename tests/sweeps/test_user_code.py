@@ -83,6 +83,7 @@ def test_parameters_that_print_alike_are_told_apart(name, tmp_path, ran):
         run(other, 3)
 
 
+@pytest.mark.slow
 def test_a_new_process_knows_the_same_estimator(tmp_path):
     code = (
         "import test_user_code as t, vcfast, by_hand, test_same_as_by_hand as r;"

@@ -95,6 +95,7 @@ def test_every_public_class_is_tried():
     assert classes - MAKERS.keys() == {"NotSeparableError"}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", MAKERS)
 def test_it_prints_compares_and_pickles(name):

@@ -78,7 +78,7 @@ def function(name: str, value: Any, *arguments: str) -> Callable[..., Any]:
     return cast(Callable[..., Any], value)
 
 
-def reserve(what: str, size: int) -> None:
+def require_memory(what: str, size: int) -> None:
     """Raise a ValueError if the machine does not have `size` bytes free. Nothing is allocated."""
     if size > 2**26:
         free = machine.free_memory()
@@ -100,7 +100,7 @@ def floats(name: str, values: ArrayLike) -> Floats:
         if array.dtype.kind in "cmM":
             raise TypeError(f"it holds {array.dtype}")
         if array.dtype != np.float64 or not array.flags.c_contiguous:
-            reserve(f"a copy of {name}", 8 * array.size)
+            require_memory(f"a copy of {name}", 8 * array.size)
         array = np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None

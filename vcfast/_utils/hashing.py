@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._utils import checks
-from vcfast._utils.modules import is_pandas, is_sparse
+from vcfast._utils.types import is_pandas, is_sparse
 from vcfast._utils.values import Portable, Value
 
 #: State that differs between equal objects: a SciPy distribution copies NumPy's global generator.

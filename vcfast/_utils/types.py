@@ -1,5 +1,9 @@
-"""Short names for the arrays that pass between modules."""
+"""Short names for the arrays that pass between modules, and tests of a user's types.
 
+The tests import neither pandas nor SciPy's sparse matrices, which takes a second.
+"""
+
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,3 +19,13 @@ Counts: TypeAlias = NDArray[np.integer[Any]]
 Columns: TypeAlias = dict[str, NDArray[Any]]
 #: What identifies a run, as JSON values under flat names.
 Settings: TypeAlias = dict[str, Any]
+
+
+def is_sparse(thing: object) -> bool:
+    """Return whether an object is a SciPy sparse matrix or array."""
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(thing))
+
+
+def is_pandas(thing: object, kind: str = "DataFrame") -> bool:
+    """Return whether an object is an instance of the pandas class named `kind`."""
+    return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from vcfast._utils.modules import is_pandas, is_sparse
+from vcfast._utils.types import is_pandas, is_sparse
 
 #: The most characters in which an array's values are printed.
 _LONGEST = 60

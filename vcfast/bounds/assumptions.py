@@ -121,7 +121,7 @@ def is_met(name: str, facts: Set[Fact]) -> bool:
     return need.spoilt_by not in facts and any(enough <= facts for enough in need.met_by)
 
 
-def resting_on(facts: Set[Fact]) -> list[str]:
+def assumptions_using(facts: Set[Fact]) -> list[str]:
     """Return the names of the assumptions that these facts help to meet."""
     return [name for name, need in ASSUMPTIONS.items() if any(facts & one for one in need.met_by)]
 

@@ -7,13 +7,17 @@ from typing import Any
 from vcfast.bounds.bound import ARGUMENTS, Bound, NeverReached, OutsideDomain
 
 
-def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tuple[Bound, float]]:
+def sample_sizes(
+    bounds: Iterable[Bound], error: float, **arguments: Any
+) -> list[tuple[Bound, float]]:
     """Return (bound, sample size) for each bound that has its inputs, least first; inf is never."""
     found = []
     for bound in bounds:
         if not bound.lacking(arguments | {"n": 1, "mistakes": 0}):
             try:
-                found.append((bound, bound.sample_size(error, **taken(bound, arguments))))
+                found.append(
+                    (bound, bound.sample_size(error, **accepted_arguments(bound, arguments)))
+                )
             except OutsideDomain:
                 continue
             except NeverReached:
@@ -21,12 +25,12 @@ def examples(bounds: Iterable[Bound], error: float, **arguments: Any) -> list[tu
     return sorted(found, key=lambda pair: pair[1])
 
 
-def taken(bound: Bound, arguments: dict[str, Any]) -> dict[str, Any]:
+def accepted_arguments(bound: Bound, arguments: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments without those that only other bounds accept."""
     accepted = (*ARGUMENTS, "train_error", *bound.arguments)
     return {name: value for name, value in arguments.items() if name in accepted}
 
 
-def count(n: float) -> str:
+def format_size(n: float) -> str:
     """Return a sample size as text; "never" for infinity."""
     return "never" if math.isinf(n) else f"{n:,}"

@@ -2,13 +2,15 @@
 
 Two mistakes are common. A formula may be written for one number at a time, or mix its entries as
 ``np.max([a, b])`` does: it is then applied entry by entry. Or it may overflow, as the textbooks'
-``log((n**2)**h)`` does, which a cap would turn into a bound of 1: that is an error. SciPy's `gamma`
-and `factorial` overflow without a signal, so the arguments themselves watch for infinities.
+``log((n**2)**h)`` does, which a cap would turn into a bound of 1: that is an error.
+
+SciPy's `gamma` and `factorial` overflow without a signal, so the arguments themselves watch for
+infinities, and pass the watch on to all that is computed from them. A watched array is infinite
+only at a pole, such as ``1 / 0``. Any other infinity that it meets is an overflow.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,28 +19,39 @@ from vcfast._utils.types import Floats
 
 Formula: TypeAlias = Callable[..., Any]
 Arguments: TypeAlias = Mapping[str, Floats]
-#: NumPy's names for the floating-point events of the formula that is being evaluated.
-_events: ContextVar[set[str]] = ContextVar("events")
-_POLE = "divide by zero"
+#: These take a constant infinity to mean "no limit".
+_CAPS = ("minimum", "maximum", "clip")
 
 
 class _Watched(np.ndarray[Any, Any]):
-    """An array that raises `OverflowError` at any infinity which no division by zero explains."""
+    """An array that raises `OverflowError` if a computation with it leaves the floats' range."""
+
+    #: Whether it has a 0 in place of a tiny number. That is harmless, unless it makes a pole.
+    has_underflowed = False
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        _refuse_infinities(x for x in inputs if type(x) is not float or ufunc.__name__ not in _CAPS)
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))
-        result = getattr(ufunc, method)(*map(_plain, inputs), **options)
-        is_finite: Any = True
-        for operand in (one for one in inputs if isinstance(one, np.ndarray)):
-            _require_no_overflow(_plain(operand))
-            is_finite = is_finite & np.isfinite(_plain(operand))
-        if ufunc.__name__ not in dir(np) and np.any(np.isinf(result) & is_finite):
-            raise OverflowError  # in one of SciPy's functions, which signal nothing
-        return _watched(result)
+        operands, events = [np.asarray(x) for x in inputs], set[str]()
+        # NumPy signals a pole. SciPy does not, but its poles lie at 1, and at 0 or below.
+        is_regular = np.all(
+            np.broadcast_arrays(*((x > 0) & (x != 1) & (x < np.inf) for x in operands)), axis=0
+        )
+        with np.errstate(all="call", call=lambda event, _: events.add(event)):
+            result = _watched(getattr(ufunc, method)(*map(_plain, inputs), **options))
+        if not isinstance(result, _Watched):
+            return result
+        is_tiny = any(getattr(x, "has_underflowed", False) for x in inputs)
+        is_silent_overflow = np.any(np.isinf(_plain(result)) & is_regular)
+        if "overflow" in events or is_silent_overflow or (is_tiny and "divide by zero" in events):
+            raise OverflowError
+        result.has_underflowed = (is_tiny or "underflow" in events) and not _plain(result).all()
+        return result
 
-    def __array_function__(self, *call: Any) -> Any:
-        return _watched(super().__array_function__(*call))
+    def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
+        _refuse_infinities(x for x in inputs if type(x) is not float)
+        return _watched(super().__array_function__(function, types, inputs, options))
 
 
 def _plain(value: Any) -> Any:
@@ -47,28 +60,28 @@ def _plain(value: Any) -> Any:
 
 def _watched(value: Any) -> Any:
     is_float = isinstance(value, np.ndarray | np.floating) and value.dtype.kind == "f"
-    return np.asarray(value).view(_Watched) if is_float else value
+    return (
+        value if not is_float or isinstance(value, _Watched) else np.asarray(value).view(_Watched)
+    )
 
 
-def _require_no_overflow(values: np.ndarray) -> None:
-    if _POLE not in _events.get() and values.dtype.kind == "f" and np.isinf(values).any():
-        raise OverflowError
+def _refuse_infinities(values: Iterable[Any]) -> None:
+    """Raise `OverflowError` if a number or an array that is not watched is infinite."""
+    for value in values:
+        is_plain = isinstance(value, float | np.ndarray) and not isinstance(value, _Watched)
+        if is_plain and np.asarray(value).dtype.kind == "f" and np.isinf(value).any():
+            raise OverflowError
 
 
 def _call(formula: Formula, arguments: Mapping[str, Any]) -> Floats:
     """Return a formula's values, or raise `OverflowError` if it leaves the range of floats."""
-    events: set[str] = set()
-    token = _events.set(events)
     try:
-        with np.errstate(all="call", call=lambda event, _: events.add(event)):
-            values = np.asarray(formula(**arguments), dtype=float)
-        # An underflow is harmless, unless the 0 that it left is divided by or has its log taken.
-        if "overflow" in events or {"underflow", _POLE} <= events:
-            raise OverflowError
-        _require_no_overflow(values)
-        return values
-    finally:
-        _events.reset(token)
+        with np.errstate(all="ignore", over="raise"):
+            values = formula(**arguments)
+    except FloatingPointError:
+        raise OverflowError from None
+    _refuse_infinities([values])
+    return np.asarray(values, dtype=float)
 
 
 def _on_arrays(formula: Formula, arguments: Arguments, entries: slice) -> Floats:

@@ -88,7 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 1
     except (ValueError, OSError, MemoryError, BrokenExecutor) as error:
-        _print_message(f"error: {error or type(error).__name__}", error)
+        _print_message(f"error: {str(error) or type(error).__name__}", error)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         return 2 if isinstance(error, ValueError | OSError) and not full else 1
     return 0

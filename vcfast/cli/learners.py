@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from vcfast.cli.options import add_list, imported, number, reading
+from vcfast.cli.options import add_list, converter, imported, number
 from vcfast.experiments.learners import NamedLearner, by_name, options_of
 
 #: The options that only some learners take, each with those learners in words, for an error.
@@ -33,12 +33,12 @@ def add_learner_options(parser: Any) -> None:
     """Add --ridge and --C, which set penalties, and --estimator."""
     parser.add_argument(
         "--ridge",
-        type=reading(lambda text: "auto" if text.lower() == "auto" else number(text)),
+        type=converter(lambda text: "auto" if text.lower() == "auto" else number(text)),
         help="the penalty of least-squares (default: 0), or of logistic, which also takes auto "
         "(default: 1, but auto in plan and table)",
     )
     parser.add_argument(
-        "--C", type=reading(number), help="give svm a soft margin, with this weight on its errors"
+        "--C", type=converter(number), help="give svm a soft margin, with this weight on its errors"
     )
     parser.add_argument(
         "--estimator",

@@ -17,7 +17,7 @@ FORMATS = ("png", "pdf", "svg")
 METRICS = ("error", *CATALOGUE)
 
 
-def reading(convert: Callable[[str], Any]) -> Callable[[str], Any]:
+def converter(convert: Callable[[str], Any]) -> Callable[[str], Any]:
     """Wrap a converter so that argparse shows the message of its ValueError."""
 
     def read(text: str) -> Any:
@@ -41,13 +41,13 @@ def number(text: str) -> int | float:
 
 def whole(least: int = 1, most: int = 2**62) -> Callable[[str], Any]:
     """Return an argparse converter for integers from `least` to `most`."""
-    return reading(lambda text: checks.whole("it", number(text), least, most))
+    return converter(lambda text: checks.whole("it", number(text), least, most))
 
 
-share = reading(lambda text: checks.real("it", number(text), 0, 1, closed=False))
+share = converter(lambda text: checks.real("it", number(text), 0, 1, closed=False))
 
 
-@reading
+@converter
 def sizes(text: str) -> list[int]:
     """Parse training sizes: a range such as 10:150:10, ends included, or a list like 10,20,50."""
     if ":" not in text:
@@ -78,7 +78,7 @@ def add_list(
             values = [*(getattr(args, self.dest) or ()), *(v for part in lists for v in part)]
             setattr(args, self.dest, list(dict.fromkeys(values)))
 
-    read = reading(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
+    read = converter(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
     choices = "" if callable(item) else f"any of {', '.join(item)}; "
     count = "+" if spaces else 1
     parser.add_argument(
@@ -161,7 +161,7 @@ def add_sweep_arguments(
     )
 
 
-def written(steps: range) -> str:
+def format_sizes(steps: range) -> str:
     """Format a range of sizes as FIRST:LAST:STEP, the form that --sizes takes."""
     return f"{steps[0]}:{steps[-1]}:{steps.step}"
 

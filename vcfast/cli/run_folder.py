@@ -75,7 +75,7 @@ class RunFolder:
         with files.damage_reported(self.path / MANIFEST, "is damaged"):
             return upgrade(manifest)
 
-    def describe(self, manifest: Manifest) -> None:
+    def write_manifest(self, manifest: Manifest) -> None:
         """Write the manifest to run.json."""
         files.write_json(self.path / MANIFEST, FORMAT_VERSION, manifest)
 
@@ -99,7 +99,7 @@ class RunFolder:
         storage.write(record, self.path / "curves" / f"{name}.npz")
         manifest["finished"] = sorted({*manifest["finished"], name})
         manifest["files"] = sorted({*manifest["files"], f"curves/{name}.npz"})
-        self.describe(manifest)
+        self.write_manifest(manifest)
         self.remove_checkpoints(name)
 
     def save_report(self, manifest: Manifest, contents: Iterable[tuple[str, bytes]]) -> None:
@@ -112,14 +112,15 @@ class RunFolder:
             written.append(name)
         self._remove(set(manifest["files"]) - set(written))
         self.remove_checkpoints()
-        self.describe(manifest | {"files": written})
+        self.write_manifest(manifest | {"files": written})
 
     def discard(self) -> None:
         """Delete a run that has no report yet, and the folder too if nothing else is in it."""
         self.remove_checkpoints()
         if self.has_run():
-            self._remove(self.read()["files"])
-            (self.path / MANIFEST).unlink()
+            written = self.read()["files"]
+            (self.path / MANIFEST).unlink()  # first, so that half a run is never taken for one
+            self._remove(written)
         for folder in (self.path / "curves", self.path):
             with suppress(OSError):
                 folder.rmdir()
@@ -140,7 +141,7 @@ class RunFolder:
             self.checkpoints.rmdir()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Lock the folder against other runs, and remove it afterwards if it is empty."""
         try:
             with files.locked(self.path):

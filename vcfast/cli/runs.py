@@ -9,7 +9,7 @@ import platform
 import shlex
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -44,7 +44,7 @@ def run(
     `free` names the options that change only the report, so that a resumed run may give others.
     """
     folder = _choose_folder(args)
-    with folder.held(), _cluster(args.scheduler) as executor:
+    with folder.locked(), _resume_advised(args, folder), _cluster(args.scheduler) as executor:
         work = _workplace(folder, args)
         before = work.read() if args.resume and not work.is_empty() else None
         inherited = _inherit(args, before["options"] if before else {})
@@ -60,17 +60,19 @@ def run(
                     f"{work.path} holds trials of a split that leaks, so the run stays as it is: "
                     "measure anew with another --out"
                 )
-        sweeps = [(spec, _prepare(spec, options, work, manifest)) for spec in setup.curves]
+        sweeps = [
+            (spec, _prepare(spec, options, work, manifest, args.resume)) for spec in setup.curves
+        ]
         if before:
             _require_no_fewer_trials(work, before, manifest)
-        with _resumable(args, folder, work):
-            work.path.mkdir(exist_ok=True)
-            work.describe(manifest)
-            curves = {s.name: _measure(s, sweep, work, manifest, args) for s, sweep in sweeps}
-            manifest["notes"] = setup.final_notes(curves)
-            if work is not folder:
-                manifest = _replace_run(folder, manifest, curves)
-            publish(folder, type(study), manifest, curves, args.delta, args.format, args.jobs)
+        else:  # what an earlier, unfinished run has left
+            folder.staging.discard()
+            work.remove_checkpoints()
+        curves = _measure_all(sweeps, work, manifest, args)
+        manifest["notes"] = setup.final_notes(curves)
+        if work is not folder:
+            manifest = _replace_run(folder, manifest, curves)
+        publish(folder, type(study), manifest, curves, args.delta, args.format, args.jobs)
 
 
 def publish(
@@ -116,11 +118,9 @@ def _workplace(folder: RunFolder, args: argparse.Namespace) -> RunFolder:
             f"--out {folder.path} is not empty: add --overwrite to replace vcfast's files there"
             + (", or --resume to go on with its run" if folder.has_run() else "")
         )
-    folder.staging.discard()
     if folder.has_run():
         folder.read()  # to refuse a damaged one now, and not after the trials
         return folder.staging
-    folder.remove_checkpoints()
     return folder
 
 
@@ -157,7 +157,7 @@ def _manifest(
     packages = ["vcfast", "numpy", "scipy", *(["scikit-learn"] if "sklearn" in sys.modules else [])]
     return {
         "command": args.command,
-        "line": shlex.join(["vcfast", *args.words]),
+        "line": _line(args),
         "options": options | {"data": setup.notes.get("sha256")},
         "format": args.format,
         "versions": {"Python": platform.python_version()}
@@ -166,7 +166,7 @@ def _manifest(
         "trials": {
             s.name: args.trials or max(s.trials, begun.get(s.name, 0)) for s in setup.curves
         },
-        "notes": setup.notes,
+        "notes": (before["notes"] if before else {}) | setup.notes,
         "finished": list(before["finished"]) if before else [],
         "files": before["files"] if before else [],
     }
@@ -196,7 +196,9 @@ def _require_no_fewer_trials(work: RunFolder, before: Manifest, now: Manifest) -
             )
 
 
-def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: Manifest) -> Sweep:
+def _prepare(
+    spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: Manifest, resumes: bool
+) -> Sweep:
     """Return a curve's sweep, after checking that any stored trials belong to the same sweep."""
     name = spec.name
     options = replace(options, trials=manifest["trials"][name])
@@ -204,13 +206,10 @@ def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: 
     if name in manifest["finished"]:
         stored: checkpoints.Stored | None = checkpoints.Stored.of(work.load_curve(name))
     else:
-        stored = checkpoints.read(work.checkpoints / name)
+        stored = checkpoints.read(work.checkpoints / name) if resumes else None
+    sweep = spec.prepare(options, stored)
     if stored is None:
-        return spec.prepare(options)
-    try:
-        sweep = replace(spec, sizes=stored.settings["sizes"]).prepare(options)
-    except ValueError:  # the split may lack rows for the stored sizes; the comparison says why
-        sweep = spec.prepare(options)
+        return sweep
     try:
         checkpoints.require_same_trials(work.path, stored, sweep.job)
     except checkpoints.DifferentRun as error:
@@ -220,6 +219,24 @@ def _prepare(spec: CurveSpec, options: SweepOptions, work: RunFolder, manifest: 
             "measure anew with another --out"
         ) from None
     return sweep
+
+
+def _measure_all(
+    sweeps: Sequence[tuple[CurveSpec, Sweep]],
+    work: RunFolder,
+    manifest: Manifest,
+    args: argparse.Namespace,
+) -> dict[str, Record]:
+    """Finish and store each curve. A new run that is refused at once is discarded."""
+    started = time.monotonic()
+    work.path.mkdir(exist_ok=True)
+    work.write_manifest(manifest)
+    try:
+        return {spec.name: _measure(spec, sweep, work, manifest, args) for spec, sweep in sweeps}
+    except ValueError:
+        if not args.resume and time.monotonic() - started < _WORTH_KEEPING_SECONDS:
+            work.discard()
+        raise
 
 
 def _measure(
@@ -247,7 +264,7 @@ def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Rec
     """Replace the folder's run with the staged curves. Return the folder's new manifest."""
     manifest = manifest | {"finished": [], "files": folder.read()["files"]}
     folder.remove_checkpoints()
-    folder.describe(manifest)
+    folder.write_manifest(manifest)
     for name, record in curves.items():
         folder.save_curve(manifest, name, record)
     folder.staging.discard()
@@ -255,18 +272,20 @@ def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Rec
 
 
 @contextmanager
-def _resumable(args: argparse.Namespace, folder: RunFolder, work: RunFolder) -> Iterator[None]:
-    """Add the command that resumes to an interruption; discard a new run that fails early."""
-    started = time.monotonic()
+def _resume_advised(args: argparse.Namespace, folder: RunFolder) -> Iterator[None]:
+    """Add the command that resumes to an interruption, once this run has begun."""
     try:
         yield
-    except ValueError:
-        if not args.resume and time.monotonic() - started < _WORTH_KEEPING_SECONDS:
-            work.discard()
-        raise
     except (KeyboardInterrupt, OSError, MemoryError, BrokenExecutor) as error:
-        error.add_note(f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}")
+        if any(
+            one.has_run() and one.read()["line"] == _line(args) for one in (folder, folder.staging)
+        ):
+            error.add_note(f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}")
         raise
+
+
+def _line(args: argparse.Namespace) -> str:
+    return shlex.join(["vcfast", *args.words])
 
 
 def _resume_line(args: argparse.Namespace, folder: RunFolder) -> str:

@@ -106,7 +106,7 @@ def add_table_arguments(
     )
     add(
         "--test-size",
-        type=options.reading(options.number),
+        type=options.converter(options.number),
         help="test rows, as a count or a share (default: 0.25, or 0.1 in time order)",
     )
     add(

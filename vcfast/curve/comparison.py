@@ -74,7 +74,9 @@ class Comparison(Value):
         summaries = {}
         for name, curve in self.curves.items():
             traits = curve.record.metric(metric)
-            summaries[name] = curves.typical(curve.record, curve.summary(metric=metric), traits)
+            summaries[name] = curves.with_quartiles(
+                curve.record, curve.summary(metric=metric), traits
+            )
         ax = style.pyplot_axes() if ax is None else ax
         curves.draw_means(ax, summaries, traits)
         style.place_legend(ax)
@@ -97,4 +99,4 @@ class Comparison(Value):
         from vcfast.report import curves, files
 
         records = {name: curve.record for name, curve in self.curves.items()}
-        return files.save(curves.of_records(records, delta), Path(path))
+        return files.save(curves.from_records(records, delta), Path(path))

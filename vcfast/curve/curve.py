@@ -316,7 +316,7 @@ class Curve(Value, Portable):
         from vcfast.report import curves, files
 
         records = {str(self.settings["learner"]): self.record}
-        return files.save(curves.of_records(records, delta), Path(path))
+        return files.save(curves.from_records(records, delta), Path(path))
 
     def replay(self, trial: int, n: int) -> Replay:
         """Return one fit of the sweep, to inspect or to check.

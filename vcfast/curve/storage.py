@@ -66,7 +66,9 @@ def read(path: Path) -> Record:
         version = archive["format_version"].item()
     files.check_version(path, version, FORMAT_VERSION)
     with files.damage_reported(path, "is damaged"), np.load(path, allow_pickle=False) as archive:
-        checks.reserve("its contents", sum(item.file_size for item in archive.zip.infolist()))
+        checks.require_memory(
+            "its contents", sum(item.file_size for item in archive.zip.infolist())
+        )
         about = upgrade(json.loads(archive["about"].item()))
         names = [str(column["name"]) for column in about["columns"]]
         if len({*STANDARD, *names}) < len(STANDARD) + len(names):

@@ -114,7 +114,7 @@ def differences(a: Record, b: Record, metric: str) -> DataFrame:
             memory = (_memory(a)[in_a] + _memory(b)[in_b]) / 2
             share = share + _tables_share(design, sizes, a.table_rows or 1, memory)
             # Groups' differences have heavy tails, so a few of them show their spread poorly.
-            freedom = np.minimum(freedom, design.freedom(design.units / 2))
+            freedom = np.minimum(freedom, design.degrees_of_freedom(design.units / 2))
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(share * spread)
     half = np.where(trials > 1, half, np.inf)
     return pd.DataFrame({"n": sizes, "difference": mean, "low": mean - half, "high": mean + half})

@@ -14,9 +14,8 @@ from vcfast.analysis.capacity import draw_fit
 from vcfast.experiments.halfspace import INPUTS
 from vcfast.experiments.learners import as_named
 from vcfast.experiments.study import CurveSpec, Notes, Setup, Study
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Finding, Picture
+from vcfast.report.page import Chapter, Finding, Picture
 from vcfast.sweeps import Sweep, SweepOptions
 
 

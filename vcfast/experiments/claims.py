@@ -92,7 +92,7 @@ def worst_trials(curve: Record) -> Floats:
     return np.asarray(errors.max(axis=1))
 
 
-def exceptions(worst: Floats, curve: Record) -> Floats:
+def share_above_halved_bound(worst: Floats, curve: Record) -> Floats:
     """Return, for each row of `worst`, the share of sizes above the halved Bayes bound."""
     return np.asarray(np.mean(worst > bayes_mean_half(curve.sizes, vc_dim=curve.theory.vc_dim), 1))
 

@@ -22,9 +22,8 @@ from vcfast.experiments import claims
 from vcfast.experiments.learners import NamedLearner, as_named
 from vcfast.experiments.study import CurveSpec, Notes, Setup, Study
 from vcfast.plotting import ratios, style
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Finding, Listing, Picture, verdict
+from vcfast.report.page import Chapter, Finding, Listing, Picture, verdict
 from vcfast.sweeps import SweepOptions
 from vcfast.theory import Fact
 
@@ -200,7 +199,9 @@ def _judge_worst_trial(run: CurveSet, name: str) -> Finding:
     Each set of 40 trials counts as one repeat.
     """
     curve = run.curves[name]
-    share = claims.Interval.of_median(claims.exceptions(claims.worst_trials(curve), curve))
+    share = claims.Interval.of_median(
+        claims.share_above_halved_bound(claims.worst_trials(curve), curve)
+    )
     needed = claims.FEWEST_REPEATS * claims.PAPER_TRIALS
     return Finding(
         _halved_claim(run, name, "worst trial"),

@@ -21,9 +21,8 @@ from vcfast.curve.summary import half_interval
 from vcfast.experiments import claims
 from vcfast.experiments.study import CurveSpec, Notes, Setup, Study, chosen
 from vcfast.plotting import ratios, style
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Finding, Listing, Picture, all_of, verdict
+from vcfast.report.page import Chapter, Finding, Listing, Picture, all_of, verdict
 from vcfast.sweeps import SweepOptions
 
 if TYPE_CHECKING:

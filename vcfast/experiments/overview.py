@@ -16,10 +16,9 @@ from vcfast.bounds.notation import Family
 from vcfast.experiments import claims
 from vcfast.plotting import dots, ratios, style
 from vcfast.plotting.dots import Dots
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
 from vcfast.report.curves import Opening
-from vcfast.report.page import CONTRADICTED, SUPPORTED, UNDECIDED, Listing, Picture
+from vcfast.report.page import CONTRADICTED, SUPPORTED, UNDECIDED, Chapter, Listing, Picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from vcfast.experiments.square.study import Square
 from vcfast.experiments.study import Notes, Setup, Study
 from vcfast.experiments.vowels.study import Vowels
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
+from vcfast.report.page import Chapter
 from vcfast.sweeps import SweepOptions
 
 

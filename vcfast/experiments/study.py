@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, SupportsIndex, TypeAlias
@@ -17,9 +18,8 @@ from vcfast.metrics import Metric
 from vcfast.problems import Problem
 from vcfast.report import curves as curve_reports
 from vcfast.report import metrics, terminal
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Block, Finding, Report
+from vcfast.report.page import Block, Chapter, Finding, Report
 from vcfast.sweeps import Sweep, SweepOptions, checkpoints
 
 #: What a report needs beside the curves. It is JSON, so that a stored run can be redrawn.
@@ -44,11 +44,15 @@ class CurveSpec:
     #: Whether a command shows the curve's progress even when stderr is not a terminal.
     is_slow: bool = False
 
-    def prepare(self, options: SweepOptions) -> Sweep:
+    def prepare(self, options: SweepOptions, stored: checkpoints.Stored | None = None) -> Sweep:
         """Return the curve's checked sweep, not yet run. The user's options override the defaults.
 
-        A checkpoint goes in a subfolder that is named for the curve.
+        The default sizes give way to those of any `stored` trials. A checkpoint goes in a subfolder
+        that is named for the curve.
         """
+        if stored is not None:
+            with suppress(ValueError):  # if they no longer fit, the comparison of settings says why
+                return replace(self, sizes=stored.settings["sizes"]).prepare(options)
         merged = replace(
             options,
             sizes=self.sizes if options.sizes is None else options.sizes,
@@ -171,7 +175,7 @@ class Study(ABC):
         chapters = cls.chapters(run, notes)
         for chapter in metrics.chapters(run, paired=notes.get("paired", False)):
             chapters.insert(0 if chapter.findings else len(chapters), chapter)  # a comparison leads
-        return curve_reports.of_chapters(run, chapters, opening(run, chapters))
+        return curve_reports.from_chapters(run, chapters, opening(run, chapters))
 
     def run(self, *, delta: float = 0.05, **options: Any) -> Results:
         """Measure the study's curves, and judge its claims.
@@ -191,7 +195,12 @@ class Study(ABC):
         """
         shared, delta = SweepOptions(**options), checks.real("delta", delta, 0, 1, closed=False)
         setup = self.setup(shared)
-        sweeps = [(spec, spec.prepare(shared)) for spec in setup.curves]
+        sweeps = []
+        for spec in setup.curves:
+            folder = None if shared.checkpoint is None else Path(shared.checkpoint, spec.name)
+            sweeps.append(
+                (spec, spec.prepare(shared, checkpoints.read(folder) if folder else None))
+            )
         curves = {spec.name: spec.measure(sweep, shared.sizes is None) for spec, sweep in sweeps}
         records = {name: curve.record for name, curve in curves.items()}
         report = self.make_report(records, setup.titles, setup.final_notes(records), delta)

@@ -20,10 +20,9 @@ from vcfast.planning.forecast import Forecast
 from vcfast.planning.page import data_listing
 from vcfast.planning.question import Question
 from vcfast.planning.text import AnswerText, reading
-from vcfast.reading.remarks import Spelling, keyword
-from vcfast.report.chapters import Chapter
+from vcfast.reading.remarks import OptionFormat, keyword
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import MEASURED, Finding, Listing, Report, Text
+from vcfast.report.page import MEASURED, Chapter, Finding, Listing, Report, Text
 from vcfast.sweeps import SweepOptions
 
 
@@ -53,7 +52,7 @@ class TableStudy(Study):
     keep_missing: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     #: Writes the options that a message advises: as keywords, or as a command's flags.
-    spell: Spelling = field(default=keyword, repr=False)
+    spell: OptionFormat = field(default=keyword, repr=False)
 
     def setup(self, options: SweepOptions) -> Setup:
         """Return a curve of the error for each learner, all on the same samples."""
@@ -155,7 +154,7 @@ def _demands(run: CurveSet, name: str, target: float, forecast: Forecast) -> Lis
     measured = needed.status if needed.n is None else f"{needed.n:,}"
     rows = [["This measurement", "mean", measured, "" if needed.n is None else needed.status]]
     upper = [CATALOGUE[bound] for bound, row in last.items() if row["side"] == "upper"]
-    for bound, n in calculator.examples(
+    for bound, n in calculator.sample_sizes(
         upper,
         target,
         vc_dim=curve.theory.vc_dim,
@@ -166,7 +165,7 @@ def _demands(run: CurveSet, name: str, target: float, forecast: Forecast) -> Lis
     ):
         of = "mean" if bound.statistic == "mean" else words.percentile(run.delta)
         caveat = assumptions.printed(last[bound.name]["caveat"])
-        rows.append([bound.heading, of, calculator.count(n), caveat])
+        rows.append([bound.heading, of, calculator.format_size(n), caveat])
     return Listing(
         f"Examples needed for an error of {percent(target)}: measured, and what the bounds ask for",
         f"For VC dimension {curve.theory.vc_dim:,}, and a training error that stays at "

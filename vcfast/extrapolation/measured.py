@@ -109,7 +109,7 @@ def scale_in(record: Record, metric: str) -> Scale:
     """Return the scale of one of a record's metrics."""
     scale = scale_of(record.metric(metric), Fact.MANY_CLASSES in record.theory.facts)
     if scale.rate and np.any(abs(scale.loss(record.columns[metric]) - 0.5) > 0.5 + 1e-9):
-        return Scale(0, np.sign(scale.step))  # a stored user's metric with a built-in name
+        return Scale(0, np.sign(scale.step))  # it is no rate after all, whatever its name
     return scale
 
 
@@ -166,7 +166,7 @@ class Measured:
         share, freedom = 1 / self.trials, self.trials - 1.0
         if design := self.record.design:
             share = share + _OVERLAP * design.spread
-            freedom = np.minimum(freedom, design.freedom(design.units / 2))
+            freedom = np.minimum(freedom, design.degrees_of_freedom(design.units / 2))
         variance = share * self.variance + self._variance_of_shares()
         half = special.stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(variance)
         half = np.where(self.trials > 1, half, np.inf)
@@ -228,7 +228,7 @@ class Measured:
         # Small training samples differ more, but that averages away over the trials.
         table = np.minimum(each, max(spread * among_trials[-1], least) + unknown)
         # Groups' rates have heavy tails, so a few of them show their spread poorly.
-        z = special.stdtrit(design.freedom(max(design.units, 2)), 0.975)
+        z = special.stdtrit(design.degrees_of_freedom(max(design.units, 2)), 0.975)
         return np.asarray(z * np.sqrt(table + each / (design.spread * self.trials)))
 
     def stretch(self) -> Floats:

@@ -30,7 +30,7 @@ def _shortened(name: str) -> set[str]:
     return {name[:i] + name[i + 1 :] for i in range(len(name) + 1)}
 
 
-def are_one_slip_apart(a: str, b: str) -> bool:
+def are_one_typo_apart(a: str, b: str) -> bool:
     """Return whether two labels differ by one typo inside one word, as benign and bengin do."""
     one, other = ([w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|.", x)] for x in (a, b))
     differing = [(x, y) for x, y in zip_longest(one, other, fillvalue="") if x != y]

@@ -15,7 +15,7 @@ from vcfast.theory import Theory
 #: ``draw(trial, n)`` returns a trial's first n training examples, as the learner will get them.
 Draw: TypeAlias = Callable[[int, int], Examples]
 #: The number of examples that `prepare` draws to check the scales of their features.
-GLIMPSE = 1000
+PREVIEW_ROWS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)

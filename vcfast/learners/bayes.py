@@ -7,7 +7,7 @@ import numpy as np
 from vcfast._kernels import gibbs
 from vcfast._utils import checks
 from vcfast._utils.types import Indices
-from vcfast.learners.base import GLIMPSE, NO_PROBABILITIES, Draw, Learner, Memory, Needs
+from vcfast.learners.base import NO_PROBABILITIES, PREVIEW_ROWS, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits, linear_theory
 from vcfast.learners.svm import fit_svms, require_comparable_scales
 from vcfast.samples import Examples, Fits
@@ -31,7 +31,7 @@ class Gibbs(Learner):
 
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
         """Return the learner, or refuse features on which the chain's SVM start would be wrong."""
-        require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
+        require_comparable_scales(draw(0, min(int(sizes[-1]), PREVIEW_ROWS)))
         return self
 
     def theory(self, n_features: int) -> Theory:

@@ -9,7 +9,7 @@ from vcfast._kernels import interrupts, least_squares
 from vcfast._kernels.features import magnitude
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices, Labels, Settings
-from vcfast.learners.base import GLIMPSE, NO_PROBABILITIES, Draw, Learner, Memory, Needs
+from vcfast.learners.base import NO_PROBABILITIES, PREVIEW_ROWS, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
 from vcfast.streams import Streams
@@ -66,7 +66,7 @@ class LeastSquares(Learner):
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
         """Return a learner that may rescale, if the pseudoinverse could drop a tiny feature."""
         n = int(sizes[-1])
-        if self.ridge or not has_extreme_scales(draw(0, min(n, GLIMPSE)).matrix, n):
+        if self.ridge or not has_extreme_scales(draw(0, min(n, PREVIEW_ROWS)).matrix, n):
             return self
         ready = copy.copy(self)
         object.__setattr__(ready, "_may_rescale", True)

@@ -25,9 +25,9 @@ _BUDGET = 5e9
 class LookupFits(Fits):
     """Fits that store a predicted label for each row of one matrix, by (trial, size, row)."""
 
-    def __init__(self, said: Labels, matrix: Floats) -> None:
-        self.said, self.matrix = said, matrix
-        self.unfinished = np.zeros(said.shape[:2], dtype=bool)
+    def __init__(self, predictions: Labels, matrix: Floats) -> None:
+        self.predictions, self.matrix = predictions, matrix
+        self.unfinished = np.zeros(predictions.shape[:2], dtype=bool)
 
     @cached_property
     def _positions(self) -> dict[tuple[float, ...], int]:
@@ -35,7 +35,7 @@ class LookupFits(Fits):
 
     def model(self, trial: int, size: int) -> Indices:
         """Return one fit's label for each row."""
-        return np.array(self.said[trial, size], dtype=np.intp)
+        return np.array(self.predictions[trial, size], dtype=np.intp)
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
         """Return the stored labels of rows of the matrix. Identical rows get the first's label."""
@@ -44,15 +44,15 @@ class LookupFits(Fits):
             raise ValueError(
                 f"X must hold only the problem's rows, but row {rows.index(-1)} is new"
             )
-        return np.asarray(self.said[trial, size, rows])
+        return np.asarray(self.predictions[trial, size, rows])
 
     def labels_of(self, examples: Examples, trial: int, size: int, count: int) -> Labels:
         """Return the stored labels of a trial's first `count` examples, by their positions."""
-        return np.asarray(self.said[trial, size, examples.rows[trial, :count]])
+        return np.asarray(self.predictions[trial, size, examples.rows[trial, :count]])
 
     def sum_errors(self, examples: Examples, limits: Indices, mass: Floats | None) -> Floats:
         """Return each fit's weighted error count, from the stored labels."""
-        predicted = np.take_along_axis(self.said, examples.rows[:, None], axis=2)
+        predicted = np.take_along_axis(self.predictions, examples.rows[:, None], axis=2)
         counted = np.arange(examples.rows.shape[1]) < limits[..., None]
         wrong = (predicted != examples.labels[:, None]) & counted
         return np.asarray((wrong if mass is None else wrong * mass).sum(axis=2), dtype=float)
@@ -160,7 +160,7 @@ def _as_words(bits: Flags) -> NDArray[np.uint64]:
 def _vc_dim(concepts: Flags) -> int:
     """Return the VC dimension of distinct concepts: the most points that they shatter."""
     ones, most = _as_words(concepts.T), len(concepts).bit_length() - 1
-    checks.reserve("the search for the concepts' VC dimension", 16 * 2**most * ones.shape[1])
+    checks.require_memory("the search for the concepts' VC dimension", 16 * 2**most * ones.shape[1])
     cells = np.zeros((2 ** (most + 1), ones.shape[1]), dtype=np.uint64)
     cells[1] = _as_words(np.ones((1, len(concepts)), dtype=bool))
     found = one_inclusion.vc_dim(ones, cells, most, _BUDGET)

@@ -8,8 +8,8 @@ from vcfast._kernels import soft_margin, svm
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices, Labels
 from vcfast.learners.base import (
-    GLIMPSE,
     NO_PROBABILITIES,
+    PREVIEW_ROWS,
     Draw,
     Learner,
     Memory,
@@ -75,7 +75,7 @@ class SVM(Learner):
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
         """Return the learner, or refuse features on which the hard margin would be wrong."""
         if self.C is None:
-            require_comparable_scales(draw(0, min(int(sizes[-1]), GLIMPSE)))
+            require_comparable_scales(draw(0, min(int(sizes[-1]), PREVIEW_ROWS)))
         return self
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:

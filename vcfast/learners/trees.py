@@ -42,7 +42,7 @@ def rank(matrix: Floats) -> Ranked:
     The matrix may include test rows. Nothing leaks, since a tree cuts only between training values.
     """
     rows, columns = matrix.shape
-    checks.reserve(f"the ranks of {rows:,} rows by {columns:,} columns", 12 * matrix.size)
+    checks.require_memory(f"the ranks of {rows:,} rows by {columns:,} columns", 12 * matrix.size)
     shape = columns, rows
     out = Ranked(np.empty(shape, np.uint32), np.empty(shape), np.empty(columns, np.uint32))
     step = max(1, _CELLS // rows)

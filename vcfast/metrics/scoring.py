@@ -87,7 +87,7 @@ class Outputs:
             return self._together
         if self.probabilities is None:
             return None
-        return np.asarray(special.logit(np.clip(self.probabilities, _EPSILON, 1 - _EPSILON)))
+        return _log_odds(self.probabilities)
 
     def of_fit(self, kind: str, t: int, s: int) -> tuple[np.ndarray, np.ndarray]:
         """Return one fit's true labels and outputs, as scikit-learn's metrics take them."""
@@ -128,12 +128,19 @@ class Kernel:
         """Write the metric of every fit to `out`."""
         getattr(kernels, self.name)(outputs.y, outputs.counts, getattr(outputs, self.reads), out)
 
-    def __call__(self, y: np.ndarray, said: np.ndarray) -> float:
+    def __call__(self, y: np.ndarray, outputs: np.ndarray) -> float:
         """Return the metric of one two-class fit, from its true labels and its outputs."""
         out = np.empty((1, 1))
-        predicted = said.astype(np.uint16 if self.reads == "labels" else float).reshape(1, 1, 1, -1)
+        outputs = _log_odds(outputs) if self.reads == "log_odds" else outputs
+        predicted = outputs.astype(np.uint16 if self.reads == "labels" else float).reshape(
+            1, 1, 1, -1
+        )
         getattr(kernels, self.name)(y.astype(np.uint16)[None], np.array([len(y)]), predicted, out)
         return float(out.item())
+
+
+def _log_odds(probabilities: Floats) -> Floats:
+    return np.asarray(special.logit(np.clip(probabilities, _EPSILON, 1 - _EPSILON)))
 
 
 def _rounded(scores: Floats, resolution: float) -> Floats:

@@ -18,10 +18,10 @@ from vcfast.planning.split import Split, SplitOptions, described, find_split
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
-from vcfast.reading.remarks import Spelling, keyword
+from vcfast.reading.remarks import OptionFormat, keyword
 from vcfast.reading.roles import Options, split
 from vcfast.sweeps import SweepOptions
-from vcfast.sweeps.defaults import affordable_trials, largest_size
+from vcfast.sweeps.options import affordable_trials, largest_size
 
 #: The table's sampling error sets the range; stopping at this many trials widens it by 2%.
 _MOST_TRIALS = 80
@@ -65,7 +65,7 @@ class Design(NamedTuple):
 
 
 def design(
-    source: Any, request: Request, spell: Spelling = keyword, for_estimator: bool = False
+    source: Any, request: Request, spell: OptionFormat = keyword, for_estimator: bool = False
 ) -> Design:
     """Return the design for a path, a frame or a `Table`: its columns, split and sizes.
 
@@ -79,7 +79,9 @@ def design(
     rows = table.rearranged(pilot.select(inputs), None, None, None)
     if request.sampling == "population":
         question = _question(pilot, rows, inputs, request, spell)
-        population = Finite(rows.inputs, rows.own_labels, positive=rows.positive, scale=rows.scale)
+        population = Finite(
+            rows.inputs, rows.original_labels, positive=rows.positive, scale=rows.scale
+        )
         lines = [
             "no rows are held out, so the errors count those that a fit has seen: they test the "
             "theory, and do not tell how it does on new rows"
@@ -111,7 +113,7 @@ def design(
     return Design(table, sizes(table), replace(question, split=summary))
 
 
-def _pilot(source: Any, request: Request, spell: Spelling, for_estimator: bool) -> Pilot:
+def _pilot(source: Any, request: Request, spell: OptionFormat, for_estimator: bool) -> Pilot:
     for name, kinds_of_name in (("group", str | int | list | tuple), ("time", str | int)):
         if not isinstance(getattr(request, name), kinds_of_name | None):
             raise ValueError(
@@ -153,7 +155,7 @@ def _question(
     table: Table,
     inputs: list[str],
     request: Request,
-    spell: Spelling,
+    spell: OptionFormat,
     found: Split | None = None,
 ) -> Question:
     """Return the checked question, with what was read and assumed about the table."""

@@ -82,7 +82,7 @@ class Forecast:
         """The value at the largest size as predicted from smaller ones, if the curve extends."""
         return None if self.no_extension else back_test(self.measured)
 
-    def beside(self, other: "Forecast") -> "Forecast":
+    def on_shared_trials(self, other: "Forecast") -> "Forecast":
         """Return this learner's forecast from only the trials that `other` had too."""
         if self.record.trials <= other.record.trials:
             return self

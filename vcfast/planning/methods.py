@@ -60,7 +60,7 @@ def _measurement(text: AnswerText) -> list[str]:
         f"{text.metric.title}, and trained on samples of {record.sizes[0]:,} to "
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
-    if question.source.get("filled"):
+    if question.source.get("filled") or question.is_imputed:
         parts.append(
             "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
             "column."

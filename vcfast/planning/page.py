@@ -33,7 +33,12 @@ def draw(text: AnswerText, ax: Axes) -> None:
     for forecast, colour, marker in zip(text.forecasts, style.colours(), cycle(style.MARKERS)):
         n, (mean, low, high) = forecast.measured.sizes, forecast.band
         ax.plot(
-            n, mean, marker=marker, markersize=3.5, color=colour, label=style.shown(forecast.name)
+            n,
+            mean,
+            marker=marker,
+            markersize=3.5,
+            color=colour,
+            label=style.legend_label(forecast.name),
         )
         if not forecast.no_extension:
             further = np.geomspace(forecast.n, end, 40)

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from vcfast._utils import checks
-from vcfast._utils.modules import is_pandas, is_sparse
+from vcfast._utils.types import is_pandas, is_sparse
 from vcfast.problems import Table
 from vcfast.problems.preprocessing import as_frame
 from vcfast.reading import kinds, table
 from vcfast.reading.cells import folded, spelled
 from vcfast.reading.labels import typed
 from vcfast.reading.numeric import FEW_VALUES, read_numbers
-from vcfast.reading.remarks import Spelling
+from vcfast.reading.remarks import OptionFormat
 from vcfast.reading.roles import Options
 from vcfast.user_data import column_names, shape_of
 
@@ -53,7 +53,7 @@ class Pilot:
 
 
 def read_pilot(
-    source: Any, label: Any, options: Options, spell: Spelling, **table_options: Any
+    source: Any, label: Any, options: Options, spell: OptionFormat, **table_options: Any
 ) -> Pilot:
     """Read a path or a frame. `table_options` are passed on to `Table`."""
     is_file = isinstance(source, str | os.PathLike)
@@ -105,7 +105,7 @@ def _one_hot(X: pd.DataFrame) -> pd.DataFrame:
             features[name] = column
             continue
         levels = list(column.cat.categories)
-        checks.reserve(f"the categories of {name!r}", 16 * len(levels) * len(X))
+        checks.require_memory(f"the categories of {name!r}", 16 * len(levels) * len(X))
         for level in levels[1:] or levels:
             title = f"{name}={level}"
             while title in taken:
@@ -151,7 +151,7 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
 def _kind(name: str, cells: Any, rows: Table, is_raw: bool) -> str | None:
     """Return the kind of a column to leave out, or None. With `is_raw`, learners read it raw."""
     numbers = read_numbers(cells)
-    kind = kinds.why_no_input(name, kinds.filled(cells, numbers), numbers, rows.labels)
+    kind = kinds.unusable_kind(name, kinds.filled(cells, numbers), numbers, rows.labels)
     is_written = numbers and (numbers.notes or numbers.unit or numbers.ambiguous)
     if is_written and not (kind or is_raw) and cells.nunique() > FEW_VALUES:
         raise ValueError(

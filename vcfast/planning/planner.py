@@ -103,6 +103,8 @@ def plan(
         if isinstance(table, Table) and table.impute is None and rows.has_missing():
             question.assumed.append("missing values are filled with their column's median")
         rows = rows.imputed()
+    if isinstance(table, Table) and rows.impute and rows.has_missing():
+        question = replace(question, is_imputed=True)
     metrics = [metric or question.metric, *checks.one_or_many(shared.metrics)]
     shared = replace(shared, sizes=sizes if shared.sizes is None else shared.sizes, metrics=metrics)
     return Answer(question, sweep_each(rows, built, sweep_options(rows, built, shared, question)))

@@ -49,6 +49,8 @@ class Question:
     inputs: list[str] = field(default_factory=list)
     #: The split: what it is `by`, its `column`, the `lines` that say so, and any `leak` in it.
     split: dict[str, Any] = field(default_factory=dict)
+    #: Whether the missing values of a `Table`, which has no `source`, were imputed.
+    is_imputed: bool = False
 
     @property
     def rows(self) -> int:

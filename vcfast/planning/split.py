@@ -20,13 +20,13 @@ from vcfast.leakage.choice import FEWEST_ROWS, Finding
 from vcfast.leakage.spellings import joined
 from vcfast.metrics.catalogue import as_metric
 from vcfast.planning.pilot import Pilot
-from vcfast.planning.text import Levels
+from vcfast.planning.text import MetricFormat
 from vcfast.problems import Table
 from vcfast.reading import dates, kinds
 from vcfast.reading.categories import group_key
 from vcfast.reading.cells import folded, spelled, suggestion
 from vcfast.reading.numeric import read_numbers
-from vcfast.reading.remarks import Spelling
+from vcfast.reading.remarks import OptionFormat
 from vcfast.reading.roles import split as split_names
 
 #: What column names suggest, in the order tried. A date of birth is not the time of a row.
@@ -92,7 +92,7 @@ class SplitOptions:
     group: Any
     time: Any
     independent: bool
-    spell: Spelling
+    spell: OptionFormat
 
 
 class Split(NamedTuple):
@@ -184,7 +184,7 @@ def _columns(pilot: Pilot, options: SplitOptions) -> list[Column]:
     return [*columns, *calendar(columns)]
 
 
-def _named(pilot: Pilot, wanted: Any, spell: Spelling, flag: str) -> Column:
+def _named(pilot: Pilot, wanted: Any, spell: OptionFormat, flag: str) -> Column:
     if (name := pilot.name_of(spelled(wanted))) is None:
         advice = suggestion(spelled(wanted), list(pilot.cells))
         option = spell(flag, spelled(wanted))
@@ -205,7 +205,7 @@ def _time(pilot: Pilot, options: SplitOptions) -> tuple[str | None, Indices]:
     return column.name, column.ranks + 1
 
 
-def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[str, Any]:
+def described(split: Split, table: Table, metric: str, spell: OptionFormat) -> dict[str, Any]:
     """Return a split as `Question.split` stores it: its kind, column, description and leak."""
     lines = [_how(split, table, spell)]
     if found := split.choice.split:
@@ -223,7 +223,7 @@ def described(split: Split, table: Table, metric: str, spell: Spelling) -> dict[
     return {"by": split.by, "column": split.column, "lines": lines, "leak": leak}
 
 
-def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
+def _notes(split: Split, table: Table, spell: OptionFormat) -> Iterator[str]:
     """Yield the caveats that follow a split's description."""
     column, y = f"{split.column!r:.60}", table.labels
     if not split.is_key:
@@ -256,7 +256,7 @@ def _notes(split: Split, table: Table, spell: Spelling) -> Iterator[str]:
         )
 
 
-def _how(split: Split, table: Table, spell: Spelling) -> str:
+def _how(split: Split, table: Table, spell: OptionFormat) -> str:
     """Return a sentence on which split is used, and why."""
     if split.by == "rows" and split.is_given:
         return "split by rows, as you asked"
@@ -283,7 +283,7 @@ def _how(split: Split, table: Table, spell: Spelling) -> str:
     return f"{how}: {rows:,} rows share {values:,} values{of}"
 
 
-def _leak(leak: Finding, metric: str, spell: Spelling) -> str:
+def _leak(leak: Finding, metric: str, spell: OptionFormat) -> str:
     by, column = leak.candidate.by, leak.candidate.column
     if by == "groups" and column:
         alike, new = f"rows that share a value of {column!r:.60}", "on new groups"
@@ -304,7 +304,7 @@ def _contrast(found: Finding, metric: str, strictly: str, loosely: str) -> str:
     strict, loose = (getattr(scores, name) for scores in (found.gap.strict, found.gap.loose))
     if math.isnan(strict + loose):
         return ""
-    levels = Levels(as_metric(name))
+    levels = MetricFormat(as_metric(name))
     return (
         f". In a quick check a small forest has {levels.named(strict)} {strictly}, where "
         f"{loosely} {levels.value(loose)}"

@@ -24,7 +24,7 @@ _ALREADY_REPORTED = ("missing", "header")
 _LEFT_OUT = {"title": "above the table", "comment": "of comment"}
 
 
-class Levels:
+class MetricFormat:
     """Formats a metric's values: error rates as percentages, and their differences as points."""
 
     def __init__(self, metric: Metric) -> None:
@@ -83,9 +83,12 @@ class AnswerText:
         self.best = reduce(_better, ranked)
         self.others = [forecast for forecast in ranked if forecast is not self.best]
         #: The best and each other learner, from the samples that both had.
-        self._pairs = [(self.best.beside(one), one.beside(self.best)) for one in self.others]
+        self._pairs = [
+            (self.best.on_shared_trials(one), one.on_shared_trials(self.best))
+            for one in self.others
+        ]
         self.event = "an event" if len(question.classes) == 2 else "that class"
-        self.metric = Levels(self.best.record.metric(question.metric))
+        self.metric = MetricFormat(self.best.record.metric(question.metric))
 
     def answer(self) -> list[Bullets]:
         """Return the answer's parts, and then its warnings."""
@@ -315,7 +318,11 @@ class AnswerText:
 
 def _better(one: Forecast, other: Forecast) -> Forecast:
     """Return the better of two forecasts, on the trials that both had. A tie goes to the first."""
-    return other if other.beside(one).shortfall < one.beside(other).shortfall else one
+    return (
+        other
+        if other.on_shared_trials(one).shortfall < one.on_shared_trials(other).shortfall
+        else one
+    )
 
 
 def reading(question: Question) -> Bullets:

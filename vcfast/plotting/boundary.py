@@ -222,6 +222,8 @@ def _draw_sample(ax: Axes, scene: Scene) -> None:
     markers = dict(zip(colours, cycle("o^sDv<"), strict=False))
     size = 5 if len(scene.y) <= 200 else 2.5
     for code in codes:
-        label = style.shown(f"{scene.classes[code]:.40}") if len(codes) <= _MOST_NAMED else None
+        label = (
+            style.legend_label(f"{scene.classes[code]:.40}") if len(codes) <= _MOST_NAMED else None
+        )
         points = scene.X[scene.y == code].T
         ax.plot(*points, markers[code], color=colours[code], ms=size, zorder=3, label=label)

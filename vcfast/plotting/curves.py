@@ -74,7 +74,7 @@ def draw_means(ax: Axes, summaries: Mapping[str, DataFrame], metric: Metric = ER
     _finish(ax, metric)
 
 
-def typical(record: Record, summary: DataFrame, metric: Metric) -> DataFrame:
+def with_quartiles(record: Record, summary: DataFrame, metric: Metric) -> DataFrame:
     """Return the summary; if the metric has an optimum, with quartiles in the mean's columns.
 
     A few huge values can dominate the mean of such a metric, as with the calibration slope.

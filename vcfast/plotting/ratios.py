@@ -72,7 +72,7 @@ def _line_styles(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
                 0.95 - 0.5 * same_family.index(name) / len(same_family)
             )
         dashes = ("-", *style.DASHES)[same_family.index(name) % (len(style.DASHES) + 1)]
-        label = style.shown(bound_label(gaps, name))
+        label = style.legend_label(bound_label(gaps, name))
         yield name, {"color": colour or next(palette), "linestyle": dashes, "label": label}
 
 

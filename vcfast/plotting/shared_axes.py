@@ -55,7 +55,7 @@ def add(ax: Axes, *new: Drawn) -> None:
         if one.spread is not None:
             one.spread.set_color(colour)
         one.mean.set(color=colour, marker=style.MARKERS[0 if one.tail else i % len(style.MARKERS)])
-        one.mean.set_label(style.shown(names[one] if is_named else one.roles[one.mean]))
+        one.mean.set_label(style.legend_label(names[one] if is_named else one.roles[one.mean]))
         if one.tail is None:
             continue
         if is_named or one.colour is not None:
@@ -63,7 +63,7 @@ def add(ax: Axes, *new: Drawn) -> None:
         else:
             one.tail.set_color(next(free))
         if is_named:
-            one.tail.set_label(style.shown(f"{names[one]}, {one.roles[one.tail]}"))
+            one.tail.set_label(style.legend_label(f"{names[one]}, {one.roles[one.tail]}"))
     _style_bounds(names, chain(["black"], free))
 
 
@@ -81,7 +81,7 @@ def add_lines(ax: Axes, settings: Settings, measured: list[Line2D], bounds: list
     kinds = list(dict.fromkeys(curve.roles[line] for curve in curves for line in curve.bounds))
     for curve, name, colour in zip(curves, _names(curves), _free_colours(ax, curves), strict=False):
         for line, role in curve.roles.items():
-            line.set(color=colour, label=style.shown(f"{name}: {role}"))
+            line.set(color=colour, label=style.legend_label(f"{name}: {role}"))
             if line in curve.bounds:
                 line.set_linestyle(style.DASHES[kinds.index(role) % len(style.DASHES)])
 
@@ -100,7 +100,7 @@ def _style_bounds(names: dict[Drawn, str], neutral: Iterator[str]) -> None:
         line.set_color(owners[0].mean.get_color() if is_one_curves else next(neutral))
         if len(owners) < len(names):
             label = f"{words.listed(names[curve] for curve in owners)}: {label}"
-        line.set_label(style.shown(label))
+        line.set_label(style.legend_label(label))
 
 
 def _free_colours(ax: Axes, curves: Sequence[Drawn]) -> Iterator[str]:

@@ -41,7 +41,7 @@ def pyplot_axes() -> Axes:
     return pyplot.subplots(layout="compressed", gid=_FIGURE_ID)[1]
 
 
-def shown(label: str) -> str:
+def legend_label(label: str) -> str:
     """Return a label that a legend will show, even if it starts with an underscore."""
     return f" {label}" if label.startswith("_") else label  # or Matplotlib would hide it
 

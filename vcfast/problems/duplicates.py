@@ -16,8 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vcfast._utils.modules import is_pandas, is_sparse
-from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.types import Floats, Indices, Labels, is_pandas, is_sparse
 from vcfast.problems.preprocessing import as_frame
 from vcfast.user_data import column_names
 

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast._utils.modules import is_pandas
-from vcfast._utils.types import Counts, Indices, Labels
+from vcfast._utils.types import Counts, Indices, Labels, is_pandas
 from vcfast.samples import as_codes
 
 MOST_CLASSES = 10_000

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vcfast._utils import checks
-from vcfast._utils.modules import is_pandas, is_sparse
-from vcfast._utils.types import Flags, Floats, Indices
+from vcfast._utils.types import Flags, Floats, Indices, is_pandas, is_sparse
 from vcfast.user_data import UserData, as_floats, category_columns, column_names, shape_of
 
 MOST_CATEGORIES = 1000
@@ -44,7 +43,7 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
             f"X must be 2-D, of shape (rows, columns), not {shape}: only an estimator takes others"
         )
     if not (isinstance(X, np.ndarray) and X.dtype == float):
-        checks.reserve("X as a dense table of numbers", 8 * shape[0] * shape[1])
+        checks.require_memory("X as a dense table of numbers", 8 * shape[0] * shape[1])
     if is_sparse(X):
         return as_numbers(UserData(X.toarray(), data.y, data.codes), impute)
     if data.is_plain:
@@ -56,7 +55,9 @@ def as_numbers(data: UserData, impute: str | None) -> Numbers:
     features += [(f"{c.name} is missing", c.missing, None) for c in columns if c.missing.any()]
     if not features:
         raise ValueError("X has nothing to learn from: each column is empty, or has one category")
-    checks.reserve(f"X with its {len(features):,} numbers in a row", 8 * shape[0] * len(features))
+    checks.require_memory(
+        f"X with its {len(features):,} numbers in a row", 8 * shape[0] * len(features)
+    )
     matrix = np.empty((shape[0], len(features)))
     for i, (_, values, level) in enumerate(features):
         matrix[:, i] = values if level is None else values == level
@@ -84,7 +85,7 @@ def usual_limits(X: Floats) -> Floats:
 
 def z_scores(X: Floats) -> Floats:
     """Return each column centred and scaled to unit variance. A constant column becomes 0."""
-    checks.reserve("the scaled table", X.nbytes)
+    checks.require_memory("the scaled table", X.nbytes)
     low, high = X.min(axis=0), X.max(axis=0)
     exponents = np.maximum(np.frexp(np.maximum(high, -low))[1], -1000)
     Z: Floats = X * np.ldexp(1.0, -exponents)  # exact, and the squares cannot overflow

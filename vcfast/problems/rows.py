@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast._utils import checks
-from vcfast._utils.modules import is_sparse
-from vcfast._utils.types import Floats, Indices, Labels, Settings
+from vcfast._utils.types import Floats, Indices, Labels, Settings, is_sparse
 from vcfast.learners import Learner
 from vcfast.problems.base import Problem
 from vcfast.problems.labels import class_codes, warn_of_index_order
@@ -102,7 +101,7 @@ class Rows(Problem):
         return self._data.X
 
     @property
-    def own_labels(self) -> Any:
+    def original_labels(self) -> Any:
         """The user's y, or the codes where several labels make up a class."""
         return self.labels if self._data.y is None else self._data.y
 

@@ -182,7 +182,7 @@ class Table(Rows):
         matrix, (low, high) = self.matrix, usual_limits(self.matrix)
         if np.all((low <= matrix.min(axis=0)) & (matrix.max(axis=0) <= high)):
             return self
-        checks.reserve("the clipped table", matrix.nbytes)
+        checks.require_memory("the clipped table", matrix.nbytes)
         ready = copy.copy(self)
         ready._numbers = self._numbers._replace(matrix=np.clip(matrix, low, high))
         ready.clipped = int(np.count_nonzero(ready.matrix != matrix))

@@ -33,7 +33,7 @@ def read_features(grid: Grid, options: Options, remarks: Remarks) -> dict[str, A
             continue
         numbers = None if as_written else read_numbers(column, markers, marks)
         filled = kinds.filled(column, numbers, markers)
-        kind = kinds.why_no_input(name, filled, numbers, cells[roles.label])
+        kind = kinds.unusable_kind(name, filled, numbers, cells[roles.label])
         if not numbers and kind not in (kinds.DATES, kinds.IDENTIFIERS) and (pair := _pair(filled)):
             features[name], features[f"{name} [second]"] = (
                 part.reindex(column.index).to_numpy() for part in pair

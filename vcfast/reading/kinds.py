@@ -16,7 +16,7 @@ from vcfast.problems.preprocessing import MOST_CATEGORIES
 from vcfast.reading.cells import MISSING, spelled
 from vcfast.reading.dates import are_dates
 from vcfast.reading.numeric import FEW_VALUES, Numbers
-from vcfast.reading.remarks import Spelling
+from vcfast.reading.remarks import OptionFormat
 
 CONSTANT, DATES, IDENTIFIERS = "empty or constant", "dates", "identifiers"
 #: Names of columns that identify the person or subject of a row.
@@ -49,7 +49,7 @@ def filled(cells: Any, numbers: Numbers | None, markers: Sequence[str] = ("", *M
     return cells[~is_missing] if is_missing.any() else cells
 
 
-def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -> str | None:
+def unusable_kind(name: str, filled: Any, numbers: Numbers | None, labels: Any) -> str | None:
     """Return the kind of a column that should be left out, or None for a usable column.
 
     `filled` has the column's non-missing cells, and `labels` the label of every row, in order.
@@ -82,7 +82,7 @@ def why_no_input(name: str, filled: Any, numbers: Numbers | None, labels: Any) -
     return "identifiers or free text" if mostly_distinct or too_many else None
 
 
-def left_out(unused: Mapping[str, str], cells: Any, spell: Spelling) -> Iterator[str]:
+def left_out(unused: Mapping[str, str], cells: Any, spell: OptionFormat) -> Iterator[str]:
     """Yield a message for each kind of `unused` column, saying how to keep those in `cells`."""
     for kind in dict.fromkeys(unused.values()):
         names = [name for name in unused if unused[name] == kind]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._utils import checks
-from vcfast.leakage.spellings import are_one_slip_apart
+from vcfast.leakage.spellings import are_one_typo_apart
 from vcfast.problems.labels import FEW_CLASSES, why_not_classes
 from vcfast.reading.categories import read_categories, sets_of
 from vcfast.reading.cells import MISSING, folded, label_key, suggestion
@@ -62,7 +62,7 @@ def _check_spellings(labels: Any, name: str, positive: list[str], remarks: Remar
         return
     pairs, numbers = list(permutations(counts, 2)), {a for a in counts if label_key(a)[0] == 0}
     same = [pair for one in sets_of(counts, label_key) for pair in permutations(one, 2)]
-    same += [(a, b) for a, b in pairs if counts[a] <= counts[b] / 2 and are_one_slip_apart(a, b)]
+    same += [(a, b) for a, b in pairs if counts[a] <= counts[b] / 2 and are_one_typo_apart(a, b)]
     short = [(a, b) for a, b in pairs if _shortens(a, b)]
     classes = _joined(counts, same + short)
     if len(classes) == 2 and (len(short) > 1 or any(b[3:] for _, b in short)):  # unlike A, AB and B

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 #: Formats an option with its values, for a shell (`option`) or for Python (`keyword`).
-Spelling = Callable[..., str]
+OptionFormat = Callable[..., str]
 
 
 @dataclass
 class Remarks:
     """Faults, warnings, decisions, and the columns and rows that were left out."""
 
-    spell: Spelling
+    spell: OptionFormat
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: What was decided on the user's behalf.

@@ -48,7 +48,7 @@ def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
         raise ValueError(f"it is too large: the limit is {MOST_BYTES >> 30} GiB, unpacked")
 
 
-def patiently(function: Any, *args: Any, **options: Any) -> Future[Any]:
+def in_thread(function: Any, *args: Any, **options: Any) -> Future[Any]:
     """Call a function in a thread and return its future, so that Ctrl-C interrupts the wait."""
     return ThreadPoolExecutor(1).submit(function, *args, **options)
 
@@ -56,7 +56,7 @@ def patiently(function: Any, *args: Any, **options: Any) -> Future[Any]:
 def load(path: Path) -> list[Sheet]:
     """Return the sheets of a file in one of the `TYPED` formats."""
     check_size(size=path.stat().st_size)
-    loading = patiently(_frames, path, path.suffix.lower())
+    loading = in_thread(_frames, path, path.suffix.lower())
     if error := loading.exception():  # a damaged file raises errors of every kind
         raise ValueError(f"as a {path.suffix} file, {error}")
     return [of_frame(grid, title) for title, grid in loading.result().items()]

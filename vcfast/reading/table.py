@@ -18,7 +18,7 @@ from vcfast.reading import kinds, labels
 from vcfast.reading.categories import read_categories
 from vcfast.reading.cells import label_key, spelled
 from vcfast.reading.features import read_features
-from vcfast.reading.remarks import Remarks, Spelling, keyword
+from vcfast.reading.remarks import OptionFormat, Remarks, keyword
 from vcfast.reading.roles import Options, split
 from vcfast.reading.rows import Grid, read_grid
 
@@ -92,7 +92,7 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
     return Data(X, y, table.groups, messages, {why: r for why, r in remarks.left_out.items() if r})
 
 
-def read(source: Any, label: str, options: Options, spell: Spelling) -> Reading:
+def read(source: Any, label: str, options: Options, spell: OptionFormat) -> Reading:
     """Read a path or a frame. `spell` formats the options that the messages suggest."""
     remarks, path = Remarks(spell), source if isinstance(source, Path) else "the table"
     with files.damage_reported(path, "cannot be read"):

@@ -7,11 +7,11 @@ from vcfast._utils import words
 from vcfast._utils.files import file_name
 from vcfast.curve.record import Record
 from vcfast.report import gaps, metrics, tables
-from vcfast.report.chapters import Chapter
 from vcfast.report.curve_set import CurveSet
 from vcfast.report.page import (
     Block,
     Bullets,
+    Chapter,
     Contents,
     Group,
     Heading,
@@ -34,7 +34,7 @@ class Opening:
     table: Listing
 
 
-def of_chapters(
+def from_chapters(
     run: CurveSet, chapters: Sequence[Chapter], opening: Opening | None = None
 ) -> Report:
     """Return the report of some curves: the given chapters, and then the gaps to the bounds."""
@@ -49,13 +49,13 @@ def of_chapters(
     )
 
 
-def of_records(curves: Mapping[str, Record], delta: float) -> Report:
+def from_records(curves: Mapping[str, Record], delta: float) -> Report:
     """Return the report of curves, keyed by title, that were measured on the same samples."""
     titles = {file_name(title): title for title in curves}
     run = CurveSet.of(dict(zip(titles, curves.values(), strict=True)), titles, delta)
     pictures = [run.picture(name) for name in run.curves]
     each = Chapter("The curves", "", [], pictures, [_settings(run, name) for name in run.curves])
-    return of_chapters(run, [*metrics.chapters(run, paired=True), each])
+    return from_chapters(run, [*metrics.chapters(run, paired=True), each])
 
 
 def _page(run: CurveSet, chapters: Sequence[Chapter], opening: Opening | None) -> Iterator[Block]:

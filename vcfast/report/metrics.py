@@ -9,10 +9,9 @@ import numpy as np
 
 from vcfast._utils import files, words
 from vcfast.curve.summary import differences
-from vcfast.plotting.curves import draw_means, typical
-from vcfast.report.chapters import Chapter
+from vcfast.plotting.curves import draw_means, with_quartiles
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import UNDECIDED, Finding, Listing, Picture, verdict
+from vcfast.report.page import UNDECIDED, Chapter, Finding, Listing, Picture, verdict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -70,7 +69,7 @@ def listing(run: CurveSet) -> Listing:
 
 
 def _typical(run: CurveSet, name: str, metric: str) -> DataFrame:
-    return typical(run.curves[name], run.summary(name, metric), run.metrics[metric])
+    return with_quartiles(run.curves[name], run.summary(name, metric), run.metrics[metric])
 
 
 def _written(value: float) -> str:

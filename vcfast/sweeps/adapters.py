@@ -41,7 +41,7 @@ def checked_fit(learner: Learner, n_classes: int, is_halfspace: bool = False) ->
     return partial(_fit_and_check, learner, n_classes, is_halfspace)
 
 
-def believed_theory(learner: Learner, n_features: int, first_fit: Callable[[], Fits]) -> Theory:
+def trusted_theory(learner: Learner, n_features: int, first_fit: Callable[[], Fits]) -> Theory:
     """Return what is proved of a learner. Without a `theory` for its `fit`, inspect one fit.
 
     The constants that this fit bears out are then kept, so that bounds can be drawn with a caveat.

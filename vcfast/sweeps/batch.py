@@ -45,7 +45,7 @@ class Features:
         if problem.matrix is not None and not (self.basis is not None and self.basis.fresh):
             self.table = problem.matrix
             if self.basis is not None:
-                checks.reserve("the table's features", 8 * len(problem.matrix) * self.count)
+                checks.require_memory("the table's features", 8 * len(problem.matrix) * self.count)
                 self.table = self.of_points(range(1), problem.matrix[None])[0]
             if learner.needs.numbers_only:
                 checks.trainable("the table's features", self.table)

@@ -157,7 +157,7 @@ class Job:
         """Set the job's prepared learner, and work out its theory."""
         self.learner, self.needs, classes = learner, learner.needs, self.problem.n_classes
         self._train = adapters.checked_fit(learner, classes)
-        self.theory = adapters.believed_theory(
+        self.theory = adapters.trusted_theory(
             learner, self.features.count, lambda: self.fit(range(1), self.sizes[:1], False).fits
         )
         if classes > 2:  # nothing that is proved of a learner carries over
@@ -178,7 +178,7 @@ class Job:
         cells += len(sizes) * (len(STANDARD) + len(self.columns))
         self.batch_trials = 1 if needs.one_at_a_time else max(1, BATCH_BYTES // (8 * cells))
         self.worker_bytes = 8 * (cells + scratch)
-        checks.reserve(f"one trial of {n:,} examples with this learner", self.worker_bytes)
+        checks.require_memory(f"one trial of {n:,} examples with this learner", self.worker_bytes)
 
     @property
     def holds_gil(self) -> bool:
@@ -206,7 +206,7 @@ class Job:
     def blank_record(self, trials: int) -> Record:
         """Return a record with zeroed columns, and with all that is known before the trials run."""
         problem = self.problem
-        checks.reserve(
+        checks.require_memory(
             f"the result of {trials:,} trials", trials * trial_bytes(self.sizes, self.columns)
         )
         theory = joint_theory(self.theory, self.learner, self.features, self._training)

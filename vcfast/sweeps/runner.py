@@ -21,14 +21,12 @@ from vcfast.curve.gaps import with_vc_dim
 from vcfast.curve.record import Record
 from vcfast.learners import Learner, as_learner
 from vcfast.metrics import Metric
-from vcfast.metrics.catalogue import as_metrics
 from vcfast.problems import Problem
 from vcfast.sweeps import checkpoints, workers
 from vcfast.sweeps.batch import Observe
-from vcfast.sweeps.defaults import DEFAULT_TRIALS, default_sizes
 from vcfast.sweeps.facts import checked_by_results
 from vcfast.sweeps.job import Job, Results
-from vcfast.sweeps.options import SweepOptions
+from vcfast.sweeps.options import DEFAULT_TRIALS, SweepOptions, default_sizes
 
 
 def sweep(
@@ -146,7 +144,6 @@ def compare(
     _require_problem(problem)
     if sizes is None:
         shared = replace(shared, sizes=default_sizes(problem, built.values(), shared.vc_dim))
-    shared = replace(shared, metrics=as_metrics(shared.metrics))
     return sweep_each(problem, built, dict.fromkeys(built, shared))
 
 
@@ -269,7 +266,7 @@ def _shortfalls(record: Record) -> Iterator[str]:
                 f"{name} is undefined for {undefined:,} of {fits}, which have no boundary; a bound "
                 "that takes it is 1 there"
             )
-    if false := assumptions.resting_on(record.theory.contradicted):
+    if false := assumptions.assumptions_using(record.theory.contradicted):
         yield f"the run contradicts what was declared ({', '.join(false)}); no bound relies on it"
 
 

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--vc-dim", type=options.whole(1, 10**9), help="the VC dimension")
     add(
         "--class-size",
-        type=options.reading(_class_size),
+        type=options.converter(_class_size),
         help="the members of a finite class, such as 59049, 1e12 or 3^10",
     )
     either = parser.add_mutually_exclusive_group(required=True).add_argument
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mistakes", type=options.whole(0), default=0, help="training errors, with --n")
     add(
         "--train-error",
-        type=options.reading(options.number),
+        type=options.converter(options.number),
         default=0,
         help="their rate, with --error",
     )
@@ -84,20 +84,27 @@ def run(args: argparse.Namespace) -> None:
     bounds = [b for b in possible if not (has_errors and _needs_clean_labels(b))]
     found: list[tuple[Bound, float]] = []
     if args.n is None:
-        found = calculator.examples(bounds, args.error, train_error=args.train_error, **given)
+        found = calculator.sample_sizes(bounds, args.error, train_error=args.train_error, **given)
         print(f"Examples for an error of {args.error:g}", end="")
     else:
         for bound in bounds:
             with suppress(OutsideDomain):
                 found.append(
-                    (bound, bound(args.n, **calculator.taken(bound, given), mistakes=args.mistakes))
+                    (
+                        bound,
+                        bound(
+                            args.n,
+                            **calculator.accepted_arguments(bound, given),
+                            mistakes=args.mistakes,
+                        ),
+                    )
                 )
         print(f"Error at n = {args.n:,} (1 says nothing)", end="")
     counts = {"VC dimension": args.vc_dim, "compression size": size, "class size": args.class_size}
     stated = [f"{name} {_count(count)}" for name, count in counts.items() if count is not None]
     print(f", with {words.listed([*stated, f'delta {args.delta:g}'])}.")
 
-    write = calculator.count if args.n is None else words.number
+    write = calculator.format_size if args.n is None else words.number
     for side in ("upper", "lower"):
         for statistic, name in (("mean", "mean"), ("quantile", words.percentile(args.delta))):
             group = [(b, value) for b, value in found if (b.side, b.statistic) == (side, statistic)]

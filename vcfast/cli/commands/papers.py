@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast papers`."""
     trials = f"{square.TRIALS} on the square, {vowels.TRIALS} on the vowels"
     sizes = "{} on the square, {} on the vowels".format(
-        *map(options.written, (square.SIZES, vowels.SIZES))
+        *map(options.format_sizes, (square.SIZES, vowels.SIZES))
     )
     options.add_sweep_arguments(parser, trials, sizes)
 

@@ -14,13 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the question").add_argument
     add(
         "--target",
-        type=options.reading(options.number),
+        type=options.converter(options.number),
         metavar="VALUE",
         help="the value of --metric that you want, such as 0.05 for error or 0.8 for auc",
     )
     add(
         "--at",
-        type=options.reading(lambda text: [options.number(n) for n in text.split(",")]),
+        type=options.converter(lambda text: [options.number(n) for n in text.split(",")]),
         action="extend",
         metavar="A,B",
         help="training sizes to predict for (default: 2, 4 and 10 times the table)",

@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> None:
     """Write a finished run's report again. Every curve is read before any file is replaced."""
     folder = RunFolder(args.folder)
     folder.read()
-    with folder.held():
+    with folder.locked():
         manifest = folder.read()
         command = commands.COMMANDS.get(manifest["command"]) and commands.load(manifest["command"])
         if (study := getattr(command, "STUDY", None)) is None:

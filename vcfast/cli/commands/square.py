@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="zero",
         help="the perceptron's starting weights (default: zero)",
     )
-    options.add_sweep_arguments(parser, TRIALS, options.written(SIZES))
+    options.add_sweep_arguments(parser, TRIALS, options.format_sizes(SIZES))
 
 
 def run(args: argparse.Namespace) -> None:

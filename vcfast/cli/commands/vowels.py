@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"(default: {REPEATS}, or {MORE_REPEATS} where they disagree; 1 for "
         f"{' and '.join(SLOW_LEARNERS)})",
     )
-    options.add_sweep_arguments(parser, TRIALS, options.written(SIZES))
+    options.add_sweep_arguments(parser, TRIALS, options.format_sizes(SIZES))
 
 
 def run(args: argparse.Namespace) -> None:

@@ -14,9 +14,8 @@ from vcfast.curve.record import Record
 from vcfast.curve.summary import quantile_interval
 from vcfast.experiments.square import claims, figures
 from vcfast.experiments.study import CurveSpec, Notes, Setup, Study, chosen
-from vcfast.report.chapters import Chapter, Paper
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Picture
+from vcfast.report.page import Chapter, Paper, Picture
 from vcfast.sweeps import SweepOptions
 
 TRIALS, SIZES = 2000, range(10, 151, 10)

@@ -1,1 +1,1 @@
-"""Reproduce the study of Holden and Niranjan on the vowel data."""
+"""The study of Holden and Niranjan on the vowel data."""

@@ -231,7 +231,9 @@ def _change(fixed: Record, fresh: Record) -> Interval:
 def _share_of_exceptions(run: CurveSet) -> float:
     """Return the share of all sizes at which the worst of 40 trials is above the halved bound."""
     curves = run.curves.values()
-    return float(np.mean([claims.exceptions(claims.worst_trials(c), c).mean() for c in curves]))
+    return float(
+        np.mean([claims.share_above_halved_bound(claims.worst_trials(c), c).mean() for c in curves])
+    )
 
 
 def centres_are_typical(run: CurveSet, pairs: Mapping[str, str]) -> Finding:

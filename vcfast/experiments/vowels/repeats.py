@@ -108,7 +108,10 @@ def _mean_and_worst(errors: Floats) -> Floats:
 
 def _disagree(repeats: Sequence[Floats], curve: Record) -> bool:
     """Return whether the exceptions are very few in some repeats, and not in others."""
-    return len(set(claims.exceptions(np.array(repeats)[:, 1], curve) <= claims.VERY_FEW)) > 1
+    return (
+        len(set(claims.share_above_halved_bound(np.array(repeats)[:, 1], curve) <= claims.VERY_FEW))
+        > 1
+    )
 
 
 class Repeats:
@@ -141,5 +144,8 @@ class Repeats:
 
     def exceptions(self) -> Floats:
         """Return each repeat's share of sizes with the worst trial above the halved bound."""
-        parts = [claims.exceptions(e[:, 1], self.run.curves[n]) for n, e in self._errors.items()]
+        parts = [
+            claims.share_above_halved_bound(e[:, 1], self.run.curves[n])
+            for n, e in self._errors.items()
+        ]
         return np.asarray(np.mean(parts, axis=0))

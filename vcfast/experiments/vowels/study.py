@@ -22,9 +22,8 @@ from vcfast.experiments.vowels.networks import (
 )
 from vcfast.experiments.vowels.repeats import Repeats
 from vcfast.problems import Problem
-from vcfast.report.chapters import Chapter, Paper
 from vcfast.report.curve_set import CurveSet
-from vcfast.report.page import Finding, Picture
+from vcfast.report.page import Chapter, Finding, Paper, Picture
 from vcfast.sweeps import Sweep, SweepOptions
 from vcfast.theory import Fact
 

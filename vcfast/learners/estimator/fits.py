@@ -12,7 +12,7 @@ from scipy import sparse
 from vcfast._kernels import interrupts
 from vcfast._utils.types import Counts, Floats, Indices, Labels
 from vcfast.exceptions import CapturedWarning, FitError
-from vcfast.learners.estimator.formats import Form
+from vcfast.learners.estimator.formats import Format
 from vcfast.learners.estimator.inspection import names_a_label, scores_pairs
 from vcfast.learners.estimator.isolation import Isolation
 from vcfast.learners.estimator.template import Template
@@ -32,7 +32,7 @@ class EstimatorFits(Fits):
     def __init__(
         self,
         template: Template,
-        form: Form,
+        form: Format,
         config: dict[str, Any],
         sizes: Indices,
         streams: Streams,
@@ -45,7 +45,7 @@ class EstimatorFits(Fits):
         )
         self.models: dict[tuple[int, int], Any] = {}
         #: The forms of the fits that got other labels than the rest.
-        self.other_forms: dict[tuple[int, int], Form] = {}
+        self.other_forms: dict[tuple[int, int], Format] = {}
         self.unfinished = np.zeros((len(self.trials), len(sizes)), dtype=bool)
 
     def train(self, train: Examples) -> None:
@@ -85,7 +85,7 @@ class EstimatorFits(Fits):
             return int(codes[0])
         return model
 
-    def _form(self, trial: int, size: int) -> Form:
+    def _form(self, trial: int, size: int) -> Format:
         return self.other_forms.get((trial, size), self.form)
 
     def _note(self, words: str, fits: int = 1) -> None:

@@ -34,7 +34,7 @@ class Inputs(Enum):
 
 
 @dataclass(frozen=True)
-class Form:
+class Format:
     """The types of X and y that an estimator gets, and how to read its predictions."""
 
     inputs: Inputs
@@ -42,14 +42,14 @@ class Form:
     #: What the estimator calls each class.
     classes: np.ndarray
     #: Whether those are the user's original labels, and not codes in their place.
-    own_labels: bool
+    original_labels: bool
 
     def differences(self, examples: Examples) -> str:
         """Return remarks on how these examples differ from the user's, to explain a failure."""
         remarks = []
         if examples.original is not None and examples.columns is not None:
             remarks.append("It got prepared numbers, with categories one-hot encoded.")
-        if examples.original is not None and not self.own_labels:
+        if examples.original is not None and not self.original_labels:
             remarks.append(
                 "It got the labels 1 for the positive class and 0 for the other."
                 if len(self.classes) == 2
@@ -65,18 +65,18 @@ class Form:
             yield "fails on the table's own column types, so it got them all as floats"
         labels = original.classes.tolist()
         moved = any(label in range(len(labels)) and label != c for c, label in enumerate(labels))
-        if not self.own_labels and moved and names_a_label(estimator):
+        if not self.original_labels and moved and names_a_label(estimator):
             yield (
                 f"fails on the table's own labels, so it got 0 for {labels[0]!r} and 1 for "
                 f"{labels[1]!r}{', and so on' if labels[2:] else ''}: its parameters speak of "
                 "those 0 and 1"
             )
 
-    def renumbered(self, present: Labels) -> "Form":
+    def renumbered(self, present: Labels) -> "Format":
         """Return a form that labels just the `present` classes 0, 1, 2, ..., as XGBoost asks."""
         classes = np.full(len(self.classes), -1)
         classes[present] = np.arange(len(present))
-        return replace(self, classes=classes, own_labels=False)
+        return replace(self, classes=classes, original_labels=False)
 
     def X(self, rows: Any) -> Any:
         """Return drawn rows converted to this form."""
@@ -91,17 +91,19 @@ class Form:
     def sample(self, examples: Examples, trial: int, n: int) -> tuple[Any, Any]:
         """Return X and y of a trial's first n examples."""
         rows, codes = examples.of_trial(trial, n)
-        if not self.own_labels or examples.original is None:
-            return self.X(rows), codes.astype(np.intp) if self.own_labels else self.classes[codes]
+        if not self.original_labels or examples.original is None:
+            return self.X(rows), codes.astype(np.intp) if self.original_labels else self.classes[
+                codes
+            ]
         return self.X(rows), examples.original.labels(examples.rows[trial, :n], codes)
 
     def require_predictions(self, model: Any, examples: Examples, trial: int, n: int) -> None:
         """Raise unless a model can predict its training rows. New rows may have new categories."""
         self.codes(model.predict(self.X(examples.of_trial(trial, n)[0])), n)
 
-    def codes(self, said: Any, count: int) -> Labels:
+    def codes(self, predicted: Any, count: int) -> Labels:
         """Return the class codes of predicted labels."""
-        labels = np.asarray(said).reshape(count)
+        labels = np.asarray(predicted).reshape(count)
         codes = np.full(count, -1)
         for code, label in enumerate(self.classes):
             codes[labels == label] = code
@@ -114,20 +116,20 @@ class Form:
 class Offer:
     """The forms that a sweep can give, best first, and one trial's examples to try them on."""
 
-    forms: list[Form]
+    forms: list[Format]
     sample: Examples
     #: A size at which a try is cheap.
     small: int
-    chosen: Form | None = None
+    chosen: Format | None = None
 
-    def choose(self, template: Template, config: dict[str, Any]) -> Form:
+    def choose(self, template: Template, config: dict[str, Any]) -> Format:
         """Return the first form that works, or else the first of all, so that its failure shows."""
         if self.chosen is None:
             with Isolation(config).entered():
                 self.chosen = self.chosen or self._first_that_works(template)
         return self.chosen
 
-    def _first_that_works(self, template: Template) -> Form:
+    def _first_that_works(self, template: Template) -> Format:
         best, large = self.forms[0], self.sample.rows.shape[1]
         if len(self.forms) == 1 or self._works(template, best, self.small):
             return best
@@ -135,7 +137,7 @@ class Offer:
         others = self.forms[1:] if self.small == large else self.forms
         return next((form for form in others if self._works(template, form, large)), best)
 
-    def _works(self, template: Template, form: Form, n: int) -> bool:
+    def _works(self, template: Template, form: Format, n: int) -> bool:
         interrupts.poll()
         np.random.seed(0)  # noqa: NPY002
         model = template.fresh([0] * template.seed_count)
@@ -164,7 +166,7 @@ def offer(draw: Callable[[int, int], Examples], sizes: Indices) -> Offer:
     return Offer(forms, sample, int(min(sizes[sizes > last_new_class][0], large)))
 
 
-def _forms(sample: Examples) -> list[Form]:
+def _forms(sample: Examples) -> list[Format]:
     original, X = sample.original, sample.source
     names = column_names(X) if sample.columns is None else list(sample.columns)
     inputs = [Inputs.AS_DRAWN]
@@ -178,4 +180,4 @@ def _forms(sample: Examples) -> list[Form]:
     if original is not None and original.y is not None:
         are_codes = original.classes.dtype == np.intp and (original.classes == codes).all()
         labels = [(original.classes, True), *([] if are_codes else labels)]
-    return [Form(kind, names, *classes) for kind in inputs for classes in labels]
+    return [Format(kind, names, *classes) for kind in inputs for classes in labels]

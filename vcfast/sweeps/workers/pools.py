@@ -86,7 +86,7 @@ class Threads(Pool):
     """Threads of this process: several for a learner that releases the GIL, and else one."""
 
     def __init__(self, job: Job, workers: int) -> None:
-        checks.reserve(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
+        checks.require_memory(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
         super().__init__(job, ThreadPoolExecutor(workers), workers)
         if not job.needs.gil:  # a kernel's block costs next to nothing to set up
             self.block_seconds = 0.05
@@ -147,7 +147,9 @@ class Processes(Pool):
             with self._file.open("wb") as file:
                 reduction.dump(job, file, protocol=5)
             each = self._file.stat().st_size + job.worker_bytes
-            checks.reserve(f"n_jobs={workers} processes, each with the table,", workers * each)
+            checks.require_memory(
+                f"n_jobs={workers} processes, each with the table,", workers * each
+            )
         except BaseException as error:
             self._remove_file()
             if isinstance(error, ValueError | OSError) or not isinstance(error, Exception):
