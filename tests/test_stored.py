@@ -56,6 +56,7 @@ def assert_has_tables(folder, expected):
         assert_frame_equal(found[name], table, rtol=1e-7, obj=name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("commit", "name"), RUNS)
 def test_a_stored_run_is_redrawn_without_a_fit(cli, ran, commit, name):
     shutil.unpack_archive(commit.FOLDER / "runs.zip")

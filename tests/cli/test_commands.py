@@ -25,6 +25,7 @@ def files(folder):
     return {str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file()}
 
 
+@pytest.mark.slow
 def test_the_default_command_runs_both_studies(cli):
     output = cli("")
     folder = Path("results/papers")

@@ -35,6 +35,7 @@ def test_the_tasks_have_the_papers_labels(sample, rule, rng):
     assert y.tolist() == list(map(rule, X)) and 0.35 < y.mean() < 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "means", "expected"),
     [

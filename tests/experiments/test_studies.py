@@ -33,6 +33,7 @@ STUDIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*needs separable labels")
 @pytest.mark.parametrize("line", STUDIES)
 def test_a_study_gives_what_its_command_does(cli, line):

@@ -67,6 +67,7 @@ def widest():
     return measure()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NARROWER)
 def test_a_narrower_path_agrees(path, widest, tmp_path):
     variables = limited_to(path) | {"PYTHONPATH": str(ROOT / "tests")}

@@ -46,6 +46,7 @@ def test_nested_estimators_are_seeded_by_the_trial_on_any_worker(vowels):
     assert np.mean(fit.predict(fit.X_test) != fit.y_test) == away.errors[6, 1]
 
 
+@pytest.mark.slow
 def test_an_estimator_that_holds_the_gil_runs_in_other_processes(vowels):
     class Where(ClassifierMixin, BaseEstimator):
         def fit(self, X, y):

@@ -23,6 +23,7 @@ def by_sklearn(X, y, ridge):
     return weights[0] if len(weights) == 1 else weights - weights.mean(axis=0)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")  # scikit-learn's, when it reaches rounding
 @pytest.mark.parametrize("ridge", [0.01, 1, 100])
 @pytest.mark.parametrize("classes", [2, 3])

@@ -17,6 +17,9 @@ from sklearn.svm import SVC
 import vcfast
 from vcfast import Table, sweep
 from vcfast.metrics import CATALOGUE
+from vcfast.metrics.scoring import Kernel
+
+SLOPE_OF_LOG_ODDS = Kernel("calibration_slope", reads="scores")
 
 
 def slope(y, z):
@@ -45,13 +48,13 @@ def test_the_slope_is_that_of_a_logistic_fit(seed, power):
     rng = np.random.default_rng(seed)
     z = rng.normal(-1, 2, 150)
     y = rng.random(150) < special.expit(z * rng.uniform(-1, 1.5))
-    ours = CATALOGUE["calibration_slope"].function(y, z * 10.0**power)
+    ours = SLOPE_OF_LOG_ODDS(y, z * 10.0**power)
     assert ours * 10.0**power == pytest.approx(slope(y, z), abs=1e-8)
 
 
 @pytest.mark.parametrize("z", [[0, 1, 2, 3], [3, 2, 1, 0], [0, 1, 1, 2], [1, 1, 1, 1]])
 def test_no_slope_is_best_where_the_classes_do_not_overlap(z):
-    assert np.isnan(CATALOGUE["calibration_slope"].function(np.array([0, 0, 1, 1]), np.array(z)))
+    assert np.isnan(SLOPE_OF_LOG_ODDS(np.array([0, 0, 1, 1]), np.array(z)))
 
 
 @pytest.mark.filterwarnings("ignore:.*undefined")

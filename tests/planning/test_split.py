@@ -51,6 +51,7 @@ def recording(rng, labels):
     return pd.DataFrame(wandering).add_prefix("x").assign(y=labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ptno", "patient_id", "v7"])
 @pytest.mark.parametrize("spelling", ["{}", "P-{}", "Ann {} Lee"])
 @pytest.mark.parametrize("order", ["ptno", "a", "y"])
@@ -261,6 +262,7 @@ def test_the_split_comes_first_in_the_terminal_and_on_the_page(cli, command):
     assert command == "table" or "We split it by groups (ptno)" in page
 
 
+@pytest.mark.slow
 def test_one_question_gets_one_answer(cli):
     X, y = load_breast_cancer(return_X_y=True, as_frame=True)
     frame = X.assign(y=y)

@@ -44,6 +44,7 @@ def assert_nothing_is_clipped(ax):
 # One fit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "learner", "n"),
     [

@@ -41,6 +41,7 @@ def advice(error):
     return [eval(f"dict({one})") for one in found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sep", ",;\t")
 @pytest.mark.parametrize(
     "write",
@@ -77,6 +78,7 @@ def test_a_number_is_read_with_its_currency_unit_or_separators(read, write, sep)
     assert_array_equal(read(sep, a=list(map(write, PAY))).X["a"], PAY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "values"),
     [

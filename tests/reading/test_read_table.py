@@ -223,6 +223,7 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
     assert_array_equal(read(path, "--sheet DATA").X["age"], [20, np.nan, 4000, 7])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("word", ["âge", "€12", "Größe ±", "µ‰", "≤5", "−1→", "试验"])

@@ -19,7 +19,8 @@ def run(args: argparse.Namespace) -> None:
     folder.read()
     with folder.locked():
         manifest = folder.read()
-        command = commands.COMMANDS.get(manifest["command"]) and commands.load(manifest["command"])
+        name = manifest["command"]
+        command = commands.load(name) if name in commands.COMMANDS else None
         if (study := getattr(command, "STUDY", None)) is None:
             raise ValueError(f"{folder.path} is from a command that this vcfast lacks: upgrade it")
         if set(manifest["titles"]) - set(manifest["finished"]):
