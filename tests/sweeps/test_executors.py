@@ -41,11 +41,11 @@ class Watched(ProcessPoolExecutor):
 
     def __init__(self):
         super().__init__(2, multiprocessing.get_context("spawn"))
-        self.futures, self.most, self.duplicates, self.largest_other = [], 0, 0, 0
+        self.futures, self.most, self.copies, self.largest_other = [], 0, 0, 0
 
     def submit(self, function, *arguments):
         if any(isinstance(argument, Job) for argument in arguments):
-            self.duplicates += 1
+            self.copies += 1
         else:
             self.largest_other = max(self.largest_other, len(pickle.dumps(arguments)))
         self.futures.append(super().submit(function, *arguments))

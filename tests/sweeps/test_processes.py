@@ -9,6 +9,7 @@ import sys
 import textwrap
 import threading
 import time
+import types
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -143,7 +144,15 @@ def test_workers_never_run_other_code_than_this_process_holds(tmp_path, monkeypa
         (tmp_path / "flipping.py").write_text(source.replace("= 0", "= True"))
     else:
         module.FLIP = 1
-    with pytest.warns(UserWarning, match="runs in this process"):
+    with pytest.warns(UserWarning, match=r"runs in this process.* flipping\.FLIP"):
+        found = errors(module.Mine(), n_jobs=2)
+    assert_array_equal(found, errors(module.Mine(), n_jobs=1))
+
+
+def test_code_that_a_worker_cannot_load_runs_here(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fileless", module := types.ModuleType("fileless"))
+    exec("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass", vars(module))
+    with pytest.warns(UserWarning, match="runs in this process.*fileless"):
         found = errors(module.Mine(), n_jobs=2)
     assert_array_equal(found, errors(module.Mine(), n_jobs=1))
 

@@ -134,6 +134,57 @@ def test_edited_code_is_refused(edit, tmp_path, ran):
         run(CELL.replace(*edit))
 
 
+#: Ways to reach the number of a column. The script defines `column`, and may import the file.
+ROUTES = {
+    "a package without __init__": ("import mine.kept\ndef column(): return mine.kept.K", "K = {}"),
+    "a module as a value": (
+        "from mine import kept\ndef column(): return vars(kept)['K']",
+        "K = {}",
+    ),
+    "import_module": (
+        "import importlib\ndef column(): return importlib.import_module('mine.kept').K",
+        "K = {}",
+    ),
+    "eval": ("K = {}\ndef column(): return eval('K + 0')", ""),
+    "a function's attribute": ("def column(): return column.k\ncolumn.k = {}", ""),
+    "a dict's order": ("D = dict.fromkeys([{}, 1, 2])\ndef column(): return next(iter(D))", ""),
+}
+
+
+@pytest.fixture
+def run_script(tmp_path, monkeypatch, ran):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "mine").mkdir()
+
+    def run(script, module):
+        (tmp_path / "mine" / "kept.py").write_text(module)
+        ran.clear()
+        try:
+            model = defined(f"{script}\n{CELL}".replace('OPTIONS["column"]', "column()"))
+            sweep(Table(X, y), model, [30], 2, n_jobs=1, checkpoint=tmp_path / "checkpoint")
+        finally:
+            for name in ("mine", "mine.kept"):
+                sys.modules.pop(name, None)
+        return ran
+
+    return run
+
+
+@pytest.mark.parametrize("texts", ROUTES.values(), ids=ROUTES)
+def test_an_edit_is_seen_however_the_code_reaches_it(texts, run_script):
+    run_script(*(text.format(1) for text in texts))
+    assert run_script(*(text.format(1) for text in texts)) == []
+    with pytest.raises(ValueError, match="the learner has changed"):
+        run_script(*(text.format(2) for text in texts))
+
+
+def test_a_docstring_and_the_rest_of_a_module_may_change(run_script):
+    script = "import mine.kept\ndef column():\n    {}\n    return mine.kept.K + 0"
+    run_script(script.format(""), "K = 1")
+    assert run_script(script.format("'Return it.'"), "K = 1\nOTHER = 2") == []
+
+
 def test_trials_of_mended_code_are_not_taken_for_those_of_the_first(tmp_path):
     def run(source):
         sweep(Table(X, y), defined(source), [30], 2, n_jobs=1, checkpoint=tmp_path)

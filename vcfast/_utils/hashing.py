@@ -11,11 +11,13 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import re
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -28,7 +30,9 @@ from vcfast._utils.values import Portable, Value
 #: State that differs between equal objects: a SciPy distribution copies NumPy's global generator.
 _INCIDENTAL = ("_random_state", "_sklearn_version", "__slotnames__", "__firstlineno__", "_abc_impl")
 #: Members of a class that do not change what it does.
-_INERT = ("__module__", "__doc__", "__annotations__", "__dataclass_fields__")
+_INERT = ("__module__", "__doc__", "__annotations__", "__dataclass_fields__", "_value2member_map_")
+#: Functions that look up globals by a text, as ``frame.query("age > @LIMIT")`` does.
+_EVALUATORS = {"eval", "exec", "globals", "query"}
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
@@ -47,15 +51,17 @@ def code_digest(thing: object) -> str:
     return _Walk(with_code=True).text([thing])
 
 
-def imported_code_digest(thing: object) -> str:
-    """Return a hash of the object's code that another process would import from the user's files.
+def imported_code_digests(thing: object) -> dict[str, str]:
+    """Return a hash of each part of an object that another process imports from the user's files.
 
     The rest, which a script or a notebook defines, is pickled whole and cannot differ there.
     """
     walk = _Walk(with_code=True)
     walk.text([thing])
-    imported = {name: part for part, _ in walk.seen.values() if (name := _import_name(part))}
-    return code_digest(sorted(imported.items()))
+    parts = {name: part for part, _ in walk.seen.values() if (name := _import_name(part))}
+    imported = {name: part for name, part in walk.globals.items() if not name.startswith("__")}
+    walk = _Walk(with_code=True)  # in the order of the names, which every process shares
+    return {name: walk.text([part]) for name, part in _by_name(parts | imported).items()}
 
 
 def subclass_parts(instance: object) -> list[Any]:
@@ -85,7 +91,7 @@ def _import_name(part: object) -> str | None:
     if part is module:
         return module.__name__
     is_member = vars(module).get(part.__name__) is part
-    return f"{module.__name__}:{part.__name__}" if is_member else None
+    return f"{module.__name__}.{part.__name__}" if is_member else None
 
 
 class _Walk:
@@ -95,6 +101,7 @@ class _Walk:
         self.with_code = with_code
         self.seen: dict[int, tuple[object, str]] = {}  # it holds each thing, to keep its id taken
         self.modules: dict[str, ModuleType | None] = {}
+        self.globals: dict[str, object] = {}  # those that the user's functions read, by full name
 
     def text(self, thing: Any) -> str:
         if thing is None or isinstance(thing, int | float | complex | str | bytes | np.generic):
@@ -110,7 +117,8 @@ class _Walk:
             return ["set", *sorted(map(self.text, thing))]
         if type(thing) is dict:
             kept = (item for item in thing.items() if not _is_incidental(item[0]))
-            return ["dict", *sorted(f"{self.text(key)}:{self.text(value)}" for key, value in kept)]
+            items = [f"{self.text(key)}:{self.text(value)}" for key, value in kept]
+            return ["dict", *(items if self.with_code else sorted(items))]  # code may loop over it
         if type(thing) in (list, tuple):
             return [type(thing).__name__, *map(self.text, thing)]
         try:
@@ -132,7 +140,8 @@ class _Walk:
         if is_pandas(thing, "Series") or is_pandas(thing, "Index"):
             return _column(thing)
         if isinstance(thing, CodeType):
-            return [thing.co_code, thing.co_consts, thing.co_names]
+            whole = [thing.co_code, thing.co_consts, thing.co_names]
+            return _instructions(thing) if self.with_code else whole
         if isinstance(thing, FunctionType):
             return self._function(thing)
         if isinstance(thing, type):
@@ -144,7 +153,7 @@ class _Walk:
         if isinstance(thing, staticmethod | classmethod):
             return [thing.__func__]
         if "__wrapped__" in getattr(thing, "__dict__", ()):  # a cache, or another decorator
-            return [dict(vars(thing))]
+            return [_without_inert(vars(thing)) if self.with_code else dict(vars(thing))]
         if self.with_code and isinstance(thing, Value):
             return [type(thing), thing.contents()]
         if self.with_code and isinstance(thing, np.random.Generator):  # each draw changes it
@@ -152,12 +161,13 @@ class _Walk:
         if isinstance(thing, cached_property):
             return [thing.func]
         if isinstance(thing, Portable):  # whose pickle is one string of bytes
-            return [type(thing), dict(vars(thing))]
+            return [type(thing), _by_name(vars(thing))]
         reduce = copyreg.dispatch_table.get(type(thing))
         recipe = thing.__reduce_ex__(4) if reduce is None else reduce(thing)
         if isinstance(recipe, str):
             return [recipe]
-        return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+        parts = [list(part) if isinstance(part, Iterator) else part for part in recipe]
+        return [_by_name(part) if type(part) is dict else part for part in parts]
 
     def _function(self, function: FunctionType) -> list[Any]:
         name, code = function.__qualname__, function.__code__
@@ -166,21 +176,33 @@ class _Walk:
                 return self._library_name(function)
         elif self.with_code:
             scope, (loaded, imported) = function.__globals__, _globals_and_imports(code)
-            named = {word: scope[word] for word in loaded if word in scope}
+            named = dict(self._global(scope, path) for path in loaded if path[0] in scope)
             modules = {name: self._imported(name, scope.get("__package__")) for name in imported}
-            return [*_function_parts(function), named, modules]
+            return [*_function_parts(function), _by_name(vars(function)), named, modules]
         return _function_parts(function)
+
+    def _global(self, scope: dict[str, Any], path: tuple[str, ...]) -> tuple[str, Any]:
+        """Return the name and value of a global. Of ``settings.K`` only `K` counts."""
+        name, *attributes = path
+        found = [name]
+        while attributes and isinstance(module := scope[name], ModuleType) and _is_users(module):
+            if attributes[0] not in vars(module):
+                break
+            scope, name = vars(module), attributes.pop(0)
+            found.append(name)
+        self.globals[f"{scope.get('__name__', '__main__')}.{name}"] = scope[name]
+        return ".".join(found), scope[name]
 
     def _class(self, cls: type) -> list[Any]:
         if not _is_users(cls):
             return self._library_name(cls)
-        members = {name: member for name, member in vars(cls).items() if name not in _INERT}
+        members = _without_inert(vars(cls))
         return [cls.__qualname__, *([cls.__bases__, members] if self.with_code else [])]
 
     def _module(self, module: ModuleType) -> Any:
         if not (self.with_code and _is_users(module)):
             return None
-        return {name: value for name, value in vars(module).items() if not name.startswith("__")}
+        return {name: one for name, one in _by_name(vars(module)).items() if name[:2] != "__"}
 
     def _imported(self, name: str, package: str | None) -> ModuleType | None:
         """Return a user's module that a function imports, as a call of it would find it now."""
@@ -199,6 +221,14 @@ class _Walk:
         return [package, thing.__qualname__, str(version)]
 
 
+def _by_name(members: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {name: members[name] for name in sorted(members, key=str)}
+
+
+def _without_inert(members: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: member for name, member in _by_name(members).items() if name not in _INERT}
+
+
 def _is_incidental(key: object) -> bool:
     return isinstance(key, str) and key in _INCIDENTAL
 
@@ -208,7 +238,10 @@ def _is_users(thing: Any) -> bool:
     module = inspect.getmodule(thing)
     if module is None or module.__name__ == "__main__":
         return True
-    return _is_users_file(module.__name__, getattr(module, "__file__", None))
+    folders = vars(module).get("__path__", ())  # a package without __init__.py has no file
+    return _is_users_file(
+        module.__name__, vars(module).get("__file__") or next(iter(folders), None)
+    )
 
 
 def _is_users_file(module: str, file: str | None) -> bool:
@@ -254,18 +287,40 @@ def _words(code: CodeType) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _globals_and_imports(code: CodeType) -> tuple[list[str], list[str]]:
-    """Return the globals that some code loads, and the modules that it may import."""
-    loaded, imported, module = set(), set(), ""
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+
+
+def _instructions(code: CodeType) -> list[Any]:
+    """Return what some code does, which leaves out its docstring and its line numbers."""
+    steps = [(step.opcode, step.arg or 0, step.opcode in dis.hasconst) for step in _steps(code)]
+    operations = [(opcode, 0 if is_constant else arg) for opcode, arg, is_constant in steps]
+    constants = [code.co_consts[arg] for _, arg, is_constant in steps if is_constant]
+    parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return [str(operations), constants, code.co_names, parameters]
+
+
+@lru_cache(maxsize=1024)
+def _globals_and_imports(code: CodeType) -> tuple[list[tuple[str, ...]], list[str]]:
+    """Return the globals that some code loads, with their attributes, and what it may import."""
+    loaded: set[tuple[str, ...]] = set()
+    imported, module = set(), ""
     for part in _nested(code):
-        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        if _EVALUATORS.intersection(part.co_names):
+            texts = " ".join(text for text in part.co_consts if isinstance(text, str))
+            loaded.update((word,) for word in re.findall(r"\w+", texts))
+        steps = _steps(part)
         for i, step in enumerate(steps):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                loaded.add(step.argval)
+                dots = takewhile(lambda s: s.opname in ("LOAD_ATTR", "LOAD_METHOD"), steps[i + 1 :])
+                loaded.add((step.argval, *(dot.argval for dot in dots)))
             elif step.opname == "IMPORT_NAME":  # two steps before, its level is loaded
                 imported.add(module := "." * steps[i - 2].argval + step.argval)
             elif step.opname == "IMPORT_FROM":
                 imported.add(f"{module}{'' if module.endswith('.') else '.'}{step.argval}")
+            elif step.argval == "import_module":  # its argument is loaded within two steps
+                constants = (s.argval for s in steps[i + 1 : i + 3] if s.opname == "LOAD_CONST")
+                imported.update(name for name in constants if isinstance(name, str))
     return sorted(loaded), sorted(imported)
 
 

@@ -86,7 +86,7 @@ class Workers:
 
 def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], None, None]:
     blocks, stop = _Blocks(todo, pool), threading.Event()
-    code = "" if isinstance(pool, Threads) else hashing.imported_code_digest(pool.job.user_code)
+    code = {} if isinstance(pool, Threads) else hashing.imported_code_digests(pool.job.user_code)
     ticket, in_flight = Ticket(pool.job, stop, pool.name, code), pool.in_flight
     carriers: dict[tuple[str, int], Future[Answer]] = {}
     failures: dict[int, BaseException] = {}

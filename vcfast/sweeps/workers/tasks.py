@@ -42,7 +42,7 @@ def _this_process() -> tuple[str, int]:
 
 
 class OtherCode(BrokenExecutor):
-    """A worker imported a version of the user's code that differs from the sender's."""
+    """A worker cannot import the user's code, or imported another version than the sender's."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Ticket:
     job: Job | None
     stop: threading.Event | None
     name: str
-    #: The hash of the user's modules, as the sender holds them.
-    code: str
+    #: The hashes of what the job uses from the user's modules, as the sender holds them.
+    code: dict[str, str]
     sender: tuple[str, int] = field(default_factory=_this_process)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,13 +95,8 @@ def _receive(ticket: Ticket, sent: Job | Path | None) -> Job | None:
     if (known := _received.get(ticket.name)) is not None or sent is None:
         return known
     job = _read(sent) if isinstance(sent, Path) else sent
-    is_remote = ticket.sender != _this_process()
-    if is_remote and hashing.imported_code_digest(job.user_code) != ticket.code:
-        raise OtherCode(
-            "a worker holds other code of yours than this process does. Workers import your "
-            "modules from their files: restart them or reload a module after an edit, and make a "
-            "global that changes a parameter instead"
-        )
+    if ticket.sender != _this_process():
+        _require_same_code(ticket.code, hashing.imported_code_digests(job.user_code))
     with _lock:
         _received[ticket.name] = job
         for name in list(_received)[:-_KEPT_JOBS]:
@@ -109,14 +104,21 @@ def _receive(ticket: Ticket, sent: Job | Path | None) -> Job | None:
     return job
 
 
+def _require_same_code(sent: dict[str, str], here: dict[str, str]) -> None:
+    if changed := sorted({name for name, _ in sent.items() ^ here.items()}):
+        raise OtherCode(
+            f"a worker holds other code of yours than this process does, in "
+            f"{', '.join(changed[:5])}. Workers import your modules from their files: restart them "
+            "or reload a module after an edit, and make a global that changes a parameter instead"
+        )
+
+
 def _read(path: Path) -> Job:
     try:
         with path.open("rb") as file:
             return cast(Job, pickle.load(file))
     except Exception as error:
-        raise BrokenExecutor(
-            f"a worker process cannot load the learner, so pass n_jobs=1: {error!r}"
-        ) from error
+        raise OtherCode(f"a worker process cannot load your code: {error!r}") from error
 
 
 @contextmanager
