@@ -1,6 +1,7 @@
 """An overflow inside a user's formula is an error that names it, and never a silent 1."""
 
 import math
+import operator
 from itertools import product
 
 import mpmath
@@ -32,6 +33,15 @@ OVERFLOWS = {
         np.where(n > 10**5, 1 / (n - n), 0) + np.log(special.factorial(n)) / n**2
     ),
     "factorial of one number": lambda n: math.log(special.factorial(n)) / n**2,
+    "a root of an underflow": lambda n: 1 - np.exp(-n / 5) ** (1 / n),
+    "a quotient of factorials": lambda n: min(
+        1, np.log(special.factorial(n) / special.factorial(n - 3)) / n
+    ),
+    "a branch that is taken": lambda n: np.log2(np.where(n > 1, 2 ** (n / 5), 2)) / n,
+    "a cap that skips NaN": lambda n: np.fmin(1, np.log2(2 ** (n / 5)) / n),
+    "a comparison": lambda n: np.where(2 ** (n / 5) / 2 ** (n / 4) < 1, 0.5, 1),
+    "math of an array's": lambda n: min(1, math.log(2 ** (n / 5)) / n),
+    "in place": lambda n: np.log2(operator.ipow(n * 0 + 2, n / 5)) / n,
     "gamma beside a pole": lambda n: 1 / (n - 10) + np.log(special.gamma(n)) / n**2,
 }
 
@@ -74,6 +84,9 @@ def test_devroyes_bound_in_logarithms_has_its_value():
         (lambda n: np.exp(-n * 1000) + 1 / (n - 1), [1, 0.001]),
         (lambda n: np.where(n > 1, special.gammaln(n - 1) * 0 + 1 / n, 1), [1, 1 / 1001]),
         (lambda n: np.where(n > 1, 1 / n, np.inf), [1, 1 / 1001]),
+        (lambda n: 1 / np.where(n < 2, 4**n, n), [1 / 4, 1 / 1001]),
+        (lambda n: np.where(n < 2, 1 / np.log2(4**n), 1 / n), [1 / 2, 1 / 1001]),
+        (lambda n: 1 / np.where(n < 2, special.factorial(n + 1), n), [1 / 2, 1 / 1001]),
         (lambda n: np.clip(1 / n, 0, np.inf), [1, 1 / 1001]),
         (lambda n: 1 / round(n), [1, 1 / 1001]),
         (lambda n: 1 / (n - 1) if n > 1 else 1, [1, 0.001]),

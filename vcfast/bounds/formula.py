@@ -6,11 +6,14 @@ Two mistakes are common. A formula may be written for one number at a time, or m
 
 SciPy's `gamma` and `factorial` overflow without a signal, so the arguments themselves watch for
 infinities, and pass the watch on to all that is computed from them. A watched array is infinite
-only at a pole, such as ``1 / 0``. Any other infinity that it meets is an overflow.
+only at a pole, such as ``1 / 0``. Any other infinity that it meets is an overflow, and so is a
+number that underflowed to 0 where that matters. Such an entry is *lost*. It travels on as NaN, and
+only `numpy.where` may drop it, which computes both branches: any other use of it is an error.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,34 +27,56 @@ _CAPS = ("minimum", "maximum", "clip")
 
 
 class _Watched(np.ndarray[Any, Any]):
-    """An array that raises `OverflowError` if a computation with it leaves the floats' range."""
+    """An array that raises `OverflowError` if an entry that left the floats' range is used."""
 
-    #: Whether it has a 0 in place of a tiny number. That is harmless, unless it makes a pole.
-    has_underflowed = False
+    #: Whether its NaNs are lost entries, and whether its zeros may stand for tiny numbers.
+    has_overflowed = has_underflowed = False
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        _refuse_infinities(x for x in inputs if type(x) is not float or ufunc.__name__ not in _CAPS)
-        if "out" in options:
-            options["out"] = tuple(map(_plain, options["out"]))
-        operands, events = [np.asarray(x) for x in inputs], set[str]()
-        # NumPy signals a pole. SciPy does not, but its poles lie at 1, and at 0 or below.
-        is_regular = np.all(
-            np.broadcast_arrays(*((x > 0) & (x != 1) & (x < np.inf) for x in operands)), axis=0
+        compute, out = getattr(ufunc, method), options.pop("out", None)
+        inputs = tuple(
+            x if type(x) is float and ufunc.__name__ in _CAPS else _met(x) for x in inputs
         )
+        events = set[str]()
         with np.errstate(all="call", call=lambda event, _: events.add(event)):
-            result = _watched(getattr(ufunc, method)(*map(_plain, inputs), **options))
-        if not isinstance(result, _Watched):
-            return result
-        is_tiny = any(getattr(x, "has_underflowed", False) for x in inputs)
-        is_silent_overflow = np.any(np.isinf(_plain(result)) & is_regular)
-        if "overflow" in events or is_silent_overflow or (is_tiny and "divide by zero" in events):
+            values = np.asarray(compute(*map(_plain, inputs), **options))
+        was_lost = reduce(np.logical_or, map(_lost, inputs))
+        if np.any(was_lost & (values == values)):  # a comparison or a cap has swallowed it
             raise OverflowError
-        result.has_underflowed = (is_tiny or "underflow" in events) and not _plain(result).all()
+        if values.dtype.kind != "f":
+            return values[()]
+        # NumPy signals a pole. SciPy does not, but its poles lie at 1, and at 0 or below.
+        operands = map(np.asarray, inputs)
+        is_regular = reduce(np.logical_and, ((x > 0) & (x != 1) & (x < np.inf) for x in operands))
+        is_regular = is_regular if method == "__call__" else is_regular.any()
+        is_lost = np.isinf(values) & ("overflow" in events or is_regular)
+        if is_tiny := any(getattr(x, "has_underflowed", False) for x in inputs):
+            with np.errstate(all="ignore"):
+                other = compute(*map(_without_zeros, inputs), **options)
+                is_lost |= ~np.isclose(values, other, rtol=1e-12, atol=1e-100, equal_nan=True)
+        result = _watched(np.where(is_lost, np.nan, values))
+        if out is not None:
+            np.copyto(_plain(out[0]), _plain(result))
+            result = _watched(out[0])
+        result.has_overflowed = bool(is_lost.any() or np.any(was_lost))
+        result.has_underflowed = (is_tiny or "underflow" in events) and not values.all()
         return result
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
-        _refuse_infinities(x for x in inputs if type(x) is not float)
-        return _watched(super().__array_function__(function, types, inputs, options))
+        inputs = tuple(x if type(x) is float else _met(x) for x in inputs)
+        has_overflowed = any(np.any(_lost(x)) for x in inputs)
+        if has_overflowed and function is not np.where:
+            raise OverflowError
+        result = _watched(super().__array_function__(function, types, inputs, options))
+        if isinstance(result, _Watched):
+            result.has_overflowed |= has_overflowed
+            result.has_underflowed |= any(getattr(x, "has_underflowed", False) for x in inputs)
+        return result
+
+    def __float__(self) -> float:
+        if np.any(_lost(self)):
+            raise OverflowError
+        return super().__float__()
 
 
 def _plain(value: Any) -> Any:
@@ -65,12 +90,23 @@ def _watched(value: Any) -> Any:
     )
 
 
-def _refuse_infinities(values: Iterable[Any]) -> None:
-    """Raise `OverflowError` if a number or an array that is not watched is infinite."""
-    for value in values:
-        is_plain = isinstance(value, float | np.ndarray) and not isinstance(value, _Watched)
-        if is_plain and np.asarray(value).dtype.kind == "f" and np.isinf(value).any():
-            raise OverflowError
+def _met(value: Any) -> Any:
+    """Return an operand. If it was computed unwatched, its entries that are not finite are lost."""
+    is_plain = isinstance(value, float | np.ndarray) and not isinstance(value, _Watched)
+    if not is_plain or np.asarray(value).dtype.kind != "f" or np.isfinite(value).all():
+        return value
+    watched = _watched(np.where(np.isfinite(value), value, np.nan))
+    watched.has_overflowed = True
+    return watched
+
+
+def _lost(value: Any) -> Any:
+    return getattr(value, "has_overflowed", False) and np.isnan(_plain(value))
+
+
+def _without_zeros(value: Any) -> Any:
+    is_tiny, plain = getattr(value, "has_underflowed", False), _plain(value)
+    return np.where(plain == 0, np.finfo(float).smallest_subnormal, plain) if is_tiny else plain
 
 
 def _call(formula: Formula, arguments: Mapping[str, Any]) -> Floats:
@@ -80,8 +116,10 @@ def _call(formula: Formula, arguments: Mapping[str, Any]) -> Floats:
             values = formula(**arguments)
     except FloatingPointError:
         raise OverflowError from None
-    _refuse_infinities([values])
-    return np.asarray(values, dtype=float)
+    plain = np.asarray(values, dtype=float)
+    if np.any(_lost(values) if isinstance(values, _Watched) else np.isinf(plain)):
+        raise OverflowError
+    return plain
 
 
 def _on_arrays(formula: Formula, arguments: Arguments, entries: slice) -> Floats:
@@ -114,7 +152,10 @@ def evaluate(name: str, formula: Formula, arguments: Arguments, count: int) -> F
                 "bound says nothing, have it give 1, and not infinity"
             ) from None
         except TypeError as error:
-            error.add_note(f"This is in the formula of {name}, whose arguments are floats.")
+            error.add_note(
+                f"This is in the formula of {name}, whose arguments are floats. Write int(n) where "
+                "an integer is needed."
+            )
             raise
     return values
 
