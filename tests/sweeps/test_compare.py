@@ -171,7 +171,7 @@ def test_halfspace_and_capacity_take_them_too(cli):
         ("--label kind --learner logistic,svm", "SVM takes two classes.*--positive"),
         ("--label kind --learner logistic,least-squares --metric brier", "LeastSquares gives none"),
         ("--label kind --learner logistic --metric calibration_slope", "takes two classes"),
-        ("--label kind --ridge auto", "--ridge is for"),
+        ("--label kind --ridge auto", "--ridge auto is for logistic,"),
         ("--label kind --learner forest --C 1", "--C is for svm"),
         ("--label kind --metric f1", "--metric"),
     ],

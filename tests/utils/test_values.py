@@ -92,7 +92,7 @@ MAKERS = {
 
 def test_every_public_class_is_tried():
     classes = {name for name in vcfast.__all__ if inspect.isclass(getattr(vcfast, name))}
-    assert classes - MAKERS.keys() == {"NotSeparableError"}
+    assert classes - MAKERS.keys() == {"NotSeparableError"}, "give the new class a line in MAKERS"
 
 
 @pytest.mark.slow

@@ -5,14 +5,10 @@ from collections.abc import Collection
 from typing import Any
 
 from vcfast.cli.options import add_list, converter, imported, number
-from vcfast.experiments.learners import NamedLearner, by_name, options_of
+from vcfast.experiments.learners import LEARNERS, NamedLearner, by_name, options_of
 
-#: The options that only some learners take, each with those learners in words, for an error.
-_OPTIONS = {
-    "ridge": "least squares or logistic, and auto for logistic alone",
-    "C": "svm",
-    "basis": "vcfast's own learners",
-}
+#: The options that only some learners take.
+_OPTIONS = ("ridge", "C", "basis")
 
 
 def add_learner_arguments(
@@ -55,10 +51,12 @@ def chosen(args: argparse.Namespace, default: str) -> list[NamedLearner]:
     names = args.learner or ([] if addresses else default.split(","))
     options = {option: getattr(args, option, None) for option in (*_OPTIONS, "draws")}
     taken = {name: options_of(name, **options) for name in names}
-    for option, takers in _OPTIONS.items():
+    for option in _OPTIONS:
         if options[option] is not None and all(option not in o for o in taken.values()):
             given = f"--learner {','.join(names)}" if names else "--estimator"
-            raise ValueError(f"--{option} is for {takers}, not for {given}")
+            takers = [name for name in LEARNERS if options_of(name, **{option: options[option]})]
+            flag = f"--{option} auto" if options[option] == "auto" else f"--{option}"
+            raise ValueError(f"{flag} is for {', '.join(takers)}, not for {given}")
     learners = [by_name(name, **keywords) for name, keywords in taken.items()]
     for address in addresses:
         name, title, model = _estimator(address)

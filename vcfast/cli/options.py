@@ -65,6 +65,7 @@ def add_list(
     item: Callable[[str], Any] | Collection[str],
     help: str,
     spaces: bool = True,
+    default: Sequence[Any] | None = None,
 ) -> None:
     """Add an option that takes a list, separated by commas or, if `spaces`, by spaces too.
 
@@ -75,14 +76,21 @@ def add_list(
 
     class Extend(argparse.Action):
         def __call__(self, _: Any, args: Any, lists: Any, flag: Any = None) -> None:
-            values = [*(getattr(args, self.dest) or ()), *(v for part in lists for v in part)]
+            given = getattr(args, self.dest)
+            values = [*(() if given is default else given), *(v for part in lists for v in part)]
             setattr(args, self.dest, list(dict.fromkeys(values)))
 
     read = converter(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
     choices = "" if callable(item) else f"any of {', '.join(item)}; "
     count = "+" if spaces else 1
     parser.add_argument(
-        flag, nargs=count, type=read, action=Extend, metavar="LIST", help=choices + help
+        flag,
+        nargs=count,
+        type=read,
+        action=Extend,
+        default=default,
+        metavar="LIST",
+        help=choices + help,
     )
 
 

@@ -6,7 +6,6 @@ staging folder, so that the earlier run stays intact until its replacement is co
 
 import argparse
 import platform
-import shlex
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from importlib import metadata
 from typing import Any
 
 from vcfast._utils.words import printable
+from vcfast.cli import resume
 from vcfast.cli.run_folder import Manifest, RunFolder
 from vcfast.curve.record import Record
 from vcfast.exceptions import FitError
@@ -44,17 +44,17 @@ def run(
     `free` names the options that change only the report, so that a resumed run may give others.
     """
     folder = _choose_folder(args)
-    with folder.locked(), _resume_advised(args, folder), _cluster(args.scheduler) as executor:
+    with folder.locked(), resume.advised(args, folder), _cluster(args.scheduler) as executor:
         work = _workplace(folder, args)
         before = work.read() if args.resume and not work.is_empty() else None
-        inherited = _inherit(args, before["options"] if before else {})
+        inherited = resume.inherit(args, before["options"] if before else {})
         study, options = make_study(args), _sweep_options(args, work, executor)
         setup = study.setup(options)
         if setup.remarks:
             print(terminal.render(setup.remarks), flush=True)
         manifest = _manifest(args, setup, before, free)
         if before:
-            _require_same_options(work, before, manifest, args.default_of)
+            resume.require_same_options(work, before, manifest, args.default_of)
             if "sampling" in inherited and manifest["notes"]["question"]["split"]["leak"]:
                 raise ValueError(
                     f"{work.path} holds trials of a split that leaks, so the run stays as it is: "
@@ -64,7 +64,7 @@ def run(
             (spec, _prepare(spec, options, work, manifest, args.resume)) for spec in setup.curves
         ]
         if before:
-            _require_no_fewer_trials(work, before, manifest)
+            resume.require_no_fewer_trials(work, before, manifest)
         else:  # what an earlier, unfinished run has left
             folder.staging.discard()
             work.remove_checkpoints()
@@ -124,14 +124,6 @@ def _workplace(folder: RunFolder, args: argparse.Namespace) -> RunFolder:
     return folder
 
 
-def _inherit(args: argparse.Namespace, stored: dict[str, Any]) -> list[str]:
-    """Fill an unset --sampling or --test-size from the stored run. Return the names filled."""
-    open_now = [name for name in ("sampling", "test_size") if getattr(args, name, "") is None]
-    inherited = [name for name in open_now if isinstance(stored.get(name), str | int | float)]
-    vars(args).update({name: stored[name] for name in inherited})
-    return inherited
-
-
 def _sweep_options(args: argparse.Namespace, work: RunFolder, executor: Any) -> SweepOptions:
     return SweepOptions(
         sizes=args.sizes,
@@ -157,7 +149,7 @@ def _manifest(
     packages = ["vcfast", "numpy", "scipy", *(["scikit-learn"] if "sklearn" in sys.modules else [])]
     return {
         "command": args.command,
-        "line": _line(args),
+        "line": resume.command_line(args),
         "options": options | {"data": setup.notes.get("sha256")},
         "format": args.format,
         "versions": {"Python": platform.python_version()}
@@ -170,30 +162,6 @@ def _manifest(
         "finished": list(before["finished"]) if before else [],
         "files": before["files"] if before else [],
     }
-
-
-def _require_same_options(
-    work: RunFolder, before: Manifest, now: Manifest, default_of: Callable[[str], Any]
-) -> None:
-    """Refuse to resume with other options. An option that was not stored counts as its default."""
-
-    def flag(name: str) -> str:
-        return name if name == "data" else f"--{name.replace('_', '-')}"
-
-    # Another command differs in all its options, so name that difference alone.
-    checkpoints.require_same(work.path, *({"command": one["command"]} for one in (before, now)))
-    stored = {flag(name): before["options"].get(name, default_of(name)) for name in now["options"]}
-    given = {flag(name): value for name, value in now["options"].items()}
-    checkpoints.require_same(work.path, stored, given)
-
-
-def _require_no_fewer_trials(work: RunFolder, before: Manifest, now: Manifest) -> None:
-    for name, trials in now["trials"].items():
-        if trials < before["trials"].get(name, 0):
-            raise ValueError(
-                f"--trials was {before['trials'][name]:,} for {name} in {work.path} and is now "
-                f"{trials:,}: a resumed run cannot have fewer"
-            )
 
 
 def _prepare(
@@ -269,32 +237,6 @@ def _replace_run(folder: RunFolder, manifest: Manifest, curves: Mapping[str, Rec
         folder.save_curve(manifest, name, record)
     folder.staging.discard()
     return manifest
-
-
-@contextmanager
-def _resume_advised(args: argparse.Namespace, folder: RunFolder) -> Iterator[None]:
-    """Add the command that resumes to an interruption, once this run has begun."""
-    try:
-        yield
-    except (KeyboardInterrupt, OSError, MemoryError, BrokenExecutor) as error:
-        if any(
-            one.has_run() and one.read()["line"] == _line(args) for one in (folder, folder.staging)
-        ):
-            error.add_note(f"Finished blocks are kept. To go on:\n  {_resume_line(args, folder)}")
-        raise
-
-
-def _line(args: argparse.Namespace) -> str:
-    return shlex.join(["vcfast", *args.words])
-
-
-def _resume_line(args: argparse.Namespace, folder: RunFolder) -> str:
-    words = [word for word in args.words if word not in ("--overwrite", "--resume")]
-    out = ["--out", str(folder.path)] if args.out is None else []
-    as_module = sys.argv[0].endswith("__main__.py")
-    python = [sys.executable, "-P"] if sys.flags.safe_path else [sys.executable]
-    program = [*python, "-m", "vcfast.experiments"]
-    return shlex.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])
 
 
 @contextmanager

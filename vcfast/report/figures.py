@@ -91,7 +91,9 @@ def _lay_out(figure: Figure, ax: Axes) -> None:
     ax.set_position(
         (_LEFT / _WIDTH, bottom / height, 1 - (_LEFT + _RIGHT) / _WIDTH, _PLOT / height)
     )
-    style.legend(ax, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.43, -0.18))
+    if labels:
+        below = (0.43, -0.18)
+        style.legend(ax, frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=below)
     ax.xaxis.set_label_coords(0.5, -0.11)
     beside = offset_copy(ax.transAxes, figure, x=-0.45 if ax.get_box_aspect() else 0.2 - _LEFT)
     ax.yaxis.set_label_coords(0, 0.5, beside)

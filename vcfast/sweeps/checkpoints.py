@@ -209,12 +209,16 @@ def require_same(folder: Path, stored: Settings, given: Settings) -> None:
     differences = [
         _HASHED.get(name)
         or (stored.get("data") == given.get("data") and _CORRECTIONS.get(name))
-        or f"{name} was {stored.get(name)!s:.200} and is now {given.get(name)!s:.200}"
+        or f"{name} was {_shown(stored.get(name))} and is now {_shown(given.get(name))}"
         for name in {**stored, **given}
         if stored.get(name) != given.get(name)
     ]
     if differences:
         raise DifferentRun(folder, "; ".join(differences[:5]))
+
+
+def _shown(setting: object) -> str:
+    return "not given" if setting is None else f"{setting!s:.200}"
 
 
 def _without(settings: Settings, *prefixes: str) -> Settings:
