@@ -158,6 +158,13 @@ def test_report_redraws_without_fitting(cli, monkeypatch):
     assert "square-svm.npz is truncated" in cli("report run", status=2)
 
 
+@pytest.mark.slow
+def test_a_resumed_run_keeps_its_format(cli):
+    cli(f"{SMALL} --out run --format svg")
+    cli(f"{SMALL} --out run --resume")
+    assert Path("run/figures/square-svm.svg").exists()
+
+
 def test_the_calculator_lists_the_tightest_first(cli):
     def quantile_bounds(line):
         group = cli(line).split("Upper bounds on the 95th percentile")[1].split("Lower")[0]

@@ -120,7 +120,7 @@ def add_seed_and_jobs(group: Any) -> None:
     add("--jobs", type=whole(-1024, 1024), default=-1, help="cores to use (default: -1, all)")
 
 
-def add_report_arguments(group: Any, delta: float | None, figure_format: str | None) -> None:
+def add_report_arguments(group: Any, delta: float | None) -> None:
     """Add --delta and --format. A default of None stands for the value in the stored run."""
     group.add_argument(
         "--delta",
@@ -131,7 +131,6 @@ def add_report_arguments(group: Any, delta: float | None, figure_format: str | N
     group.add_argument(
         "--format",
         choices=FORMATS,
-        default=figure_format,
         help="write the figures in this format as well as PNG",
     )
 
@@ -159,7 +158,7 @@ def add_sweep_arguments(
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     add = (group := parser.add_argument_group("the output")).add_argument
     add("--out", type=Path, metavar="FOLDER", help="default: a new folder under results/")
-    add_report_arguments(group, 0.05, "png")
+    add_report_arguments(group, 0.05)
     add = group.add_mutually_exclusive_group().add_argument
     add("--overwrite", action="store_true", help="replace vcfast's own files in --out")
     add(

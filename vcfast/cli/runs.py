@@ -72,7 +72,7 @@ def run(
         manifest["notes"] = setup.final_notes(curves)
         if work is not folder:
             manifest = _replace_run(folder, manifest, curves)
-        publish(folder, type(study), manifest, curves, args.delta, args.format, args.jobs)
+        publish(folder, type(study), manifest, curves, args.delta, manifest["format"], args.jobs)
 
 
 def publish(
@@ -151,7 +151,7 @@ def _manifest(
         "command": args.command,
         "line": resume.command_line(args),
         "options": options | {"data": setup.notes.get("sha256")},
-        "format": args.format,
+        "format": args.format or (before["format"] if before else "png"),
         "versions": {"Python": platform.python_version()}
         | {package: metadata.version(package) for package in packages},
         "titles": setup.titles,

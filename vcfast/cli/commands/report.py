@@ -10,7 +10,7 @@ from vcfast.cli.run_folder import RunFolder
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast report`."""
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="the folder that the run wrote")
-    options.add_report_arguments(parser, None, None)
+    options.add_report_arguments(parser, None)
 
 
 def run(args: argparse.Namespace) -> None:
