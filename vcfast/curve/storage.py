@@ -41,8 +41,11 @@ def write(record: Record, path: Path) -> None:
     names = _array_names([*record.extra, *record.observed])
     arrays: dict[str, Any] = {array: record.columns[name] for name, array in names.items()}
     arrays |= {"about": json.dumps(about), "sizes": record.sizes.astype(np.int64)}
-    with files.replacing(path) as file:
-        np.savez(file, format_version=FORMAT_VERSION, **arrays)
+    # The np.savez of NumPy 2.0 leaves its archive open on a full disk, and prints a traceback.
+    with files.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in {"format_version": FORMAT_VERSION, **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def upgrade(about: dict[str, Any]) -> dict[str, Any]:
