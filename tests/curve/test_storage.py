@@ -41,12 +41,12 @@ def test_a_loaded_curve_does_all_but_replay(vowels, tmp_path):
 
 
 def test_a_failed_save_leaves_the_old_file(stored, monkeypatch):
-    def full(file, **_):
+    def full(file, *_, **__):
         file.write(b"half")
         raise OSError(28, "No space left on device")
 
     before = stored.read_bytes()
-    monkeypatch.setattr(np, "savez", full)
+    monkeypatch.setattr(np, "save", full)
     with pytest.raises(OSError, match=r"No space.*c\.npz"):
         vcfast.load(stored).save(stored)
     assert [path.read_bytes() for path in stored.parent.iterdir()] == [before]
