@@ -5,7 +5,6 @@ booleans or -1/+1. No function changes its input.
 """
 
 import threading
-import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vcfast import exceptions
 from vcfast._kernels import interrupts
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices, Labels
@@ -147,9 +147,8 @@ def train_perceptron(
     fits = fit_perceptrons(train, size, start, max_updates)
     assert fits.compression is not None
     if fits.unfinished.item():
-        warnings.warn(
-            f"the perceptron reached max_updates={max_updates:,} without separating the sample",
-            stacklevel=2,
+        exceptions.warn(
+            f"the perceptron reached max_updates={max_updates:,} without separating the sample"
         )
     return PerceptronFit(fits.voters.ravel(), not fits.unfinished.item(), fits.compression.item())
 
@@ -196,7 +195,7 @@ def _train_soft_margin(train: Examples, size: Indices, learner: SVM) -> SVMFit:
     assert C is not None
     fits = _solved(learner, train, lambda: fit_soft_margins(train, size, C, multipliers))
     if fits.unfinished.item():
-        warnings.warn("the SVM stopped short of its optimum: scale the inputs", stacklevel=3)
+        exceptions.warn("the SVM stopped short of its optimum: scale the inputs")
     return SVMFit(fits.voters.ravel(), np.flatnonzero(multipliers), not fits.unfinished.item())
 
 
@@ -226,9 +225,8 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
     train, size = _one_trial(X, y, _any_classes)
     fits, chosen = _solved(learner, train, lambda: fit_logistic(train, size, learner.ridge))
     if fits.unfinished.item():
-        warnings.warn(
-            "logistic regression did not converge; if the classes are separable, it needs a ridge",
-            stacklevel=2,
+        exceptions.warn(
+            "logistic regression did not converge; if the classes are separable, it needs a ridge"
         )
     assert fits.weights is not None
     return LogisticFit(fits.weights[0, 0], chosen.item(), not fits.unfinished.item())

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from vcfast import exceptions
 from vcfast._utils import checks
 from vcfast._utils.values import Value
 from vcfast._utils.words import counted, number
@@ -275,7 +276,7 @@ class _Search:
             try:
                 job.run(range(1))
             except ValueError as error:  # as where a quantity wants weights, and a box has none
-                warnings.warn(f"{case.name} is left out: {error}", stacklevel=4)
+                exceptions.warn(f"{case.name} is left out: {error}")
             else:
                 yield case._replace(trials=min(case.trials, _SLOW_TRIALS))
 

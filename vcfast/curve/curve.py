@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vcfast import extrapolation
+from vcfast import exceptions, extrapolation
 from vcfast._utils import checks
 from vcfast._utils.types import Flags, Floats, Indices, Settings
 from vcfast._utils.values import Portable, Value
@@ -369,7 +368,7 @@ class Curve(Value, Portable):
         """
         found, limit = extrapolation.extrapolate(self.record, n, metric), horizon(self.record)
         if self.record.design and np.any(np.asarray(n) > limit):
-            warnings.warn(f"sizes above {limit:,} are too far from the data: a guess", stacklevel=2)
+            exceptions.warn(f"sizes above {limit:,} are too far from the data: a guess")
         return found
 
     def examples_needed(
@@ -396,7 +395,7 @@ class Curve(Value, Portable):
         guess = baseline(self.record, metric)
         if guess is not None and scale_in(self.record, metric).meets(guess, target):
             message = f"guessing already meets this target: its {metric} is {guess:.3g}"
-            warnings.warn(message, stacklevel=2)
+            exceptions.warn(message)
         return needed
 
     def save(self, path: str | os.PathLike[str]) -> None:

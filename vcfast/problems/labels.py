@@ -1,7 +1,6 @@
 """A table's labels, groups and times, of any kind, as codes."""
 
 import copy
-import warnings
 from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vcfast import exceptions
 from vcfast._utils.types import Counts, Indices, Labels, is_pandas
 from vcfast.samples import as_codes
 
@@ -76,10 +76,9 @@ def warn_of_index_order(X: Any, y: Any) -> None:
     if not ((is_pandas(X) or is_pandas(X, "Series")) and is_pandas(y, "Series")):
         return
     if not X.index.equals(y.index) and y.index.isin(X.index).all():
-        warnings.warn(
+        exceptions.warn(
             "y has X's index in another order. Rows are paired by position, as in scikit-learn; "
-            "to pair them by index, pass y.loc[X.index]",
-            stacklevel=4,
+            "to pair them by index, pass y.loc[X.index]"
         )
 
 

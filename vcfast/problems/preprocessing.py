@@ -1,6 +1,5 @@
 """Turn a user's table into finite numbers: one-hot encoding, median imputation and z-scores."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from numbers import Real
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vcfast import exceptions
 from vcfast._utils import checks
 from vcfast._utils.types import Flags, Floats, Indices, is_pandas, is_sparse
 from vcfast.user_data import UserData, as_floats, category_columns, column_names, shape_of
@@ -156,10 +156,9 @@ def _read(name: Any, cells: Any) -> _Column | None:
     with suppress(TypeError, ValueError, OverflowError):
         numeric = values.astype(float)
         if isinstance(name, str) and pd.api.types.infer_dtype(cells) == "string":
-            warnings.warn(
+            exceptions.warn(
                 f"column {name!r} is text that reads as numbers, and is used as numeric; if they "
-                "are codes, give it the dtype 'category'",
-                stacklevel=1,
+                "are codes, give it the dtype 'category'"
             )
         return _Column(name, numeric, np.isnan(numeric))
     if not all(isinstance(cell, str | bytes | Real) for cell in values):
@@ -180,7 +179,7 @@ def _warn_if_not_categorical(name: Any, levels: Any, rows: int) -> None:
         reason = "it may be an identifier, a date or free text"
     else:
         return
-    warnings.warn(f"column {name!r} is used as {len(levels):,} categories: {reason}", stacklevel=1)
+    exceptions.warn(f"column {name!r} is used as {len(levels):,} categories: {reason}")
 
 
 def _features(column: _Column) -> Iterator[tuple[Any, Any, int | None]]:

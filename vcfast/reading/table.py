@@ -1,7 +1,6 @@
 """Read a file into features and labels, and report whatever is converted or left out."""
 
 import os
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from vcfast import exceptions
 from vcfast._utils import checks, files
 from vcfast._utils.types import Indices
 from vcfast._utils.values import Value
@@ -88,7 +88,7 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
         messages.append(f"missing numbers are NaN in {checks.quoted(incomplete, 8)}")
     messages += [*remarks.warnings, *giveaways(X, pd.factorize(y)[0], table.groups, keyword)]
     for message in messages:
-        warnings.warn(message, stacklevel=2)
+        exceptions.warn(message)
     return Data(X, y, table.groups, messages, {why: r for why, r in remarks.left_out.items() if r})
 
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import vcfast
+from vcfast import exceptions
 from vcfast._utils.types import Floats
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
@@ -47,7 +48,7 @@ def measure(
     """Run the repeats after the first, and return notes with their mean and worst errors."""
     if any(curve.trials < claims.PAPER_TRIALS for curve in curves.values()):
         if repeats:
-            warnings.warn(f"--repeats needs {claims.PAPER_TRIALS} trials or more", stacklevel=1)
+            exceptions.warn(f"--repeats needs {claims.PAPER_TRIALS} trials or more")
         return {}
     found: dict[str, list[Floats]] = {}
     for network in networks:
