@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
+import vcfast
 from vcfast import LeastSquares, Table, sweep
 
 X, y = patients()
@@ -92,7 +95,6 @@ def test_one_refusal_names_every_column_and_the_option():
     ("cells", "message"),
     [
         ([f"{i % 5:03}" for i in range(160)], "text that reads as numbers"),
-        (["?", *(str(i % 50) for i in range(159))], r"most are numbers, but '\?' is not"),
         (X["note"].tolist(), "160 categories: it may be an identifier"),
     ],
 )
@@ -121,3 +123,17 @@ def test_doubtful_text_is_warned_of(cells, message):
 def test_bad_tables_are_refused_by_name(inputs, options, message):
     with pytest.raises(ValueError, match=message):
         sweep(Table(inputs, y, **options), LeastSquares(), [9], 1)
+
+
+def test_numbers_with_a_word_among_them_are_not_taken_for_categories():
+    frame = pd.DataFrame({"dose": ["?", *(str(i % 50) for i in range(159))]})
+    labels = np.arange(160) % 2
+
+    def measure(rows, learner):
+        return vcfast.sweep(vcfast.Table(rows, labels), learner, [20], 2, n_jobs=1).errors
+
+    with pytest.raises(ValueError, match=r"'dose' .* most are numbers, but '\?' is not"):
+        measure(frame, vcfast.LeastSquares())
+    assert np.isfinite(measure(frame.astype("category"), vcfast.LeastSquares())).all()
+    own = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression())
+    assert np.isfinite(measure(frame, own)).all()

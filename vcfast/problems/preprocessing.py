@@ -165,21 +165,26 @@ def _read(name: Any, cells: Any) -> _Column | None:
         return None
     codes, levels = pd.factorize(values, sort=True)
     if _MANY_VALUES < len(levels) <= MOST_CATEGORIES:
-        _warn_if_not_categorical(name, levels, len(values))
+        _check_categorical(name, levels, len(values))
     return _Column(name, codes, missing, list(levels))
 
 
-def _warn_if_not_categorical(name: Any, levels: Any, rows: int) -> None:
+def _check_categorical(name: Any, levels: Any, rows: int) -> None:
+    """Refuse numbers with a few words among them, and warn of what may be an identifier."""
     import pandas as pd
 
     words = levels[np.isnan(pd.to_numeric(levels, errors="coerce"))]
     if 0 < len(words) < len(levels) / 2:
-        reason = f"most are numbers, but {words[0]!r:.40} is not"
-    elif len(levels) > rows / 2:
-        reason = "it may be an identifier, a date or free text"
-    else:
-        return
-    exceptions.warn(f"column {name!r} is used as {len(levels):,} categories: {reason}")
+        raise ValueError(
+            f"column {name!r} has {len(levels):,} values, and most are numbers, but "
+            f"{words[0]!r:.40} is not. Convert it with pandas.to_numeric(errors='coerce'), or give "
+            "it the dtype 'category' if they are codes"
+        )
+    if len(levels) > rows / 2:
+        exceptions.warn(
+            f"column {name!r} is used as {len(levels):,} categories: it may be an identifier, a "
+            "date or free text"
+        )
 
 
 def _features(column: _Column) -> Iterator[tuple[Any, Any, int | None]]:
