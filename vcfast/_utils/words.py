@@ -34,6 +34,11 @@ def number(value: float, digits: int = 3) -> str:
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
+def two_figures(count: float) -> int:
+    """Return a count rounded to two significant figures, and at least 1."""
+    return max(1, round(float(f"{count:.2g}")))
+
+
 def percent(share: float) -> str:
     """Return a share as a percentage, such as "12.5%"."""
     return f"{number(100 * share, 2 if share < 0.01 else 3)}%"

@@ -166,6 +166,9 @@ def upgrade(manifest: Manifest) -> Manifest:
         by = "groups" if group else "rows"
         question["split"] = {"by": by, "column": group, "lines": [], "leak": None}
         question["inputs"] = question.get("inputs") or columns
+    if question:
+        question.pop("parameters", None)
+        question.setdefault("is_balanced", options.get("sampling") == "balanced")
     return manifest
 
 

@@ -18,13 +18,14 @@ from vcfast.reading.remarks import option
 TRIALS = "80 for all, but up to 20 for an estimator; fewer on a large table"
 SIZES = "about 10, up to all the rows that are not held out"
 #: The options that change only the report.
-FREE = ("target", "target_error", "at", "assurance")
+FREE = ("target", "target_error", "at", "assurance", "within")
 
 
 def add_table_arguments(
     parser: argparse.ArgumentParser,
     default_learners: str,
     samplings: Collection[str] = SAMPLINGS,
+    needs_file: bool = True,
 ) -> Any:
     """Add the options of a command that learns from a file.
 
@@ -34,10 +35,11 @@ def add_table_arguments(
     add(
         "file",
         type=Path,
+        nargs=None if needs_file else "?",
         metavar="FILE",
         help="text such as CSV, a workbook, or an SPSS, Stata, Parquet, ARFF or LIBSVM file",
     )
-    add("--label", required=True, metavar="COLUMN", help="the column to predict")
+    add("--label", required=needs_file, metavar="COLUMN", help="the column to predict")
     add(
         "--target-error",
         type=options.share,

@@ -14,16 +14,20 @@ from vcfast.curve.record import Record
 from vcfast.experiments.learners import as_named
 from vcfast.experiments.study import CurveSpec, Notes, Setup, Study
 from vcfast.learners import as_learner
-from vcfast.planning import Answer
-from vcfast.planning.design import Request, design, sweep_options
+from vcfast.planning import Answer, enough
+from vcfast.planning.design import Request, assumed_question, design, sweep_options
+from vcfast.planning.enough import Enough
 from vcfast.planning.forecast import Forecast
 from vcfast.planning.page import data_listing
 from vcfast.planning.question import Question
 from vcfast.planning.text import AnswerText, reading
+from vcfast.problems import Table
 from vcfast.reading.remarks import OptionFormat, keyword
 from vcfast.report.curve_set import CurveSet
 from vcfast.report.page import MEASURED, Chapter, Finding, Listing, Report, Text
 from vcfast.sweeps import SweepOptions
+
+_NOT_SIMULATED = Enough("this run holds no simulation, which its command adds with --resume")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,18 +60,18 @@ class TableStudy(Study):
 
     def setup(self, options: SweepOptions) -> Setup:
         """Return a curve of the error for each learner, all on the same samples."""
-        setup = self._design(options, {"metric": "error"}, always_numbers=False)
+        setup = self._design(options, self._request(metric="error"), always_numbers=False)
         for message in setup.notes["question"]["warnings"]:
             exceptions.warn(message)
         curves = [replace(one, name=f"table-{one.name}", metrics=()) for one in setup.curves]
         return replace(setup, curves=curves, notes=setup.notes | {"paired": True})
 
-    def _design(
-        self, options: SweepOptions, asked: Mapping[str, Any], always_numbers: bool
-    ) -> Setup:
+    def _request(self, **asked: Any) -> Request:
+        return Request(label=self.label, target=self.target, **{**self.options, **asked})
+
+    def _design(self, options: SweepOptions, request: Request, always_numbers: bool) -> Setup:
         """Read and split the table, and choose each learner's sizes and trials, as for `plan`."""
         named = {one.name: one for one in as_named(self.learners)}
-        request = Request(label=self.label, target=self.target, **{**self.options, **asked})
         table, sizes, question = design(self.table, request, self.spell)
         learners = {name: as_learner(one.learner) for name, one in named.items()}
         is_imputed = always_numbers or self.keep_missing or table.has_missing()
@@ -77,7 +81,7 @@ class TableStudy(Study):
             sizes=sizes if options.sizes is None else options.sizes, metrics=question.metric
         )
         curves = []
-        for name, learner_options in sweep_options(filled, learners, shared, question).items():
+        for name, learner_options in sweep_options(filled, learners, shared).items():
             title, needs = named[name].title, learners[name].needs
             if table.n_classes > 2 and needs.two_classes:
                 raise ValueError(
@@ -112,8 +116,23 @@ class PlanStudy(TableStudy):
     """What `plan` measures and answers, as a study, so that its command can store and resume it."""
 
     def setup(self, options: SweepOptions) -> Setup:
-        """Return a curve of the planned metric for each learner."""
-        return self._design(options, {}, always_numbers=True)
+        """Return a curve of the planned metric for each learner, and then the simulation."""
+        if self.table is None:
+            question = assumed_question(self._request(), options, bool(self.learners), self.spell)
+            setup = Setup([], {"question": asdict(question)})
+        else:
+            setup = self._design(options, self._request(), always_numbers=True)
+
+        def simulate(_: Mapping[str, Record]) -> Notes:
+            question = Question(**setup.notes["question"])
+            if not setup.curves:
+                return {"enough": asdict(enough.from_figures(question, options))}
+            table, learners = setup.curves[0].problem, {c.name: c.learner for c in setup.curves}
+            assert isinstance(table, Table)
+            return {"enough": asdict(enough.from_pilot(table, learners, question, options))}
+
+        # A resumed run may ask another question, to which a stored simulation is no answer.
+        return replace(setup, notes=setup.notes | {"enough": None}, follow_ups=[simulate])
 
     @classmethod
     def make_report(
@@ -121,7 +140,8 @@ class PlanStudy(TableStudy):
     ) -> Report:
         """Return the report that answers the planning question stored in the notes."""
         comparison = Comparison({name: Curve(record) for name, record in curves.items()})
-        return Answer(Question(**notes["question"]), comparison).as_report(delta)
+        found = Enough(**notes["enough"]) if notes.get("enough") else _NOT_SIMULATED
+        return Answer(Question(**notes["question"]), comparison, found).as_report(delta)
 
 
 def _chapter(run: CurveSet, name: str, question: Question) -> Chapter:
@@ -137,11 +157,11 @@ def _chapter(run: CurveSet, name: str, question: Question) -> Chapter:
     )
     if run.has_bounds and not curve.theory.vc_dim:
         introduction += " The VC dimension is unknown, so the bounds that need it are left out."
-    table = source.get("file", "the table")
+    table, text = source.get("file", "the table"), AnswerText(question, [forecast], Enough())
     return Chapter(
         table if len(run.curves) == 1 else f"{run.titles[name]} on {table}",
         introduction,
-        [Finding(asked, status, AnswerText(question, [forecast]).in_short(), run.picture(name))],
+        [Finding(asked, status, text.in_short(), run.picture(name))],
         [],
         listings,
     )

@@ -7,7 +7,7 @@ tables seldom show their floor, and a fitted one is mostly false. But the traini
 kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises to
 meet its test error, and what lies between them bounds its gain. Any other keeps falling as a power
 of n, a little more slowly than it has. The constants were fitted on the tuning tables of
-benchmarks/extrapolation.py.
+benchmarks/extrapolation.py, the weak signals of benchmarks/enough.py and half of benchmarks/lcdb.py.
 """
 
 from typing import NamedTuple
@@ -27,35 +27,37 @@ _SLACK = 0.01
 #: A learner is wholly limited once its training error rises by this share of the gap, for each
 #: factor of e in n.
 _LIMITED = 0.2
-#: A learner that is not limited keeps this share of its curve's slope, on logarithmic axes.
-_KEPT_SLOPE = 0.73
-#: This is added to that slope, so that even a flat curve falls a little.
-_LEAST_SLOPE = 0.021
+#: A learner that is not limited keeps this share of its curve's slope, on logarithmic axes, and
+#: this much more for each unit of loss, since a curve near its start has yet to steepen.
+_KEPT_SLOPE, _STEEPENING = 0.65, 1.2
+#: This is taken from that slope: one that is so gentle is the last of a curve under noisy labels.
+_SPENT_SLOPE = 0.024
 
 
 class _Uncertainty(NamedTuple):
     """The weights of one side of a gain's range, k times beyond the largest size.
 
-    That side is the length of the vector (w · gain, sampling · drift, rise · slope · loss · ln k),
-    where w mixes `limited` and `unlimited` by how limited the learner is.
+    That side is the length of the vector of the terms below, each times its weight.
     """
 
-    limited: float
-    unlimited: float
-    sampling: float  #: for the part of the table's sampling error that does not cancel
-    rise: float  #: for any rise that the curve shows
+    gain: float  #: the predicted gain
+    drift: float  #: the part of the table's sampling error that does not cancel
+    rise: float  #: any rising slope of the curve, times loss · ln k
+    surprise: float  #: loss · ln k, for a turn of which the curve gives no sign
 
 
 #: The side on which the true gain falls short of the predicted one.
-_SHORT = _Uncertainty(limited=0.75, unlimited=0.8, sampling=1.0, rise=0.6)
+_SHORT = _Uncertainty(gain=0.8, drift=0.5, rise=0.6, surprise=0.06)
 #: The side on which the true gain goes beyond the predicted one.
-_BEYOND = _Uncertainty(limited=0.5, unlimited=0.9, sampling=2.1, rise=2.0)
+_BEYOND = _Uncertainty(gain=0.45, drift=1.0, rise=0.5, surprise=0.13)
+#: A learner of a known VC dimension has only this share of the surprise, as its class cannot grow.
+_IN_FIXED_CLASS = 0.4
 #: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
 #: may go beyond by this many times what such a law adds.
-_OF_POWER = 1.8
+_OF_POWER = 1.7
 #: A gain's range already holds some of the table's sampling error, so the range of the loss takes
 #: only this share of it.
-_APART = 0.85
+_APART = 0.8
 
 
 class PowerLaw:
@@ -154,14 +156,18 @@ class TableLaw:
         # Sampling error can hide a lead over guessing, and so can uneven classes.
         self._hoped_for = self._loss - self._noise * (1 - record.design.evenness / 2)
         self._power = fit_law(sizes / self.largest, measured.mean[None, used])
-        self._slope = -_slope(sizes, np.log(measured.mean[used] + one_row))
+        logs = np.log(measured.mean[used] + one_row)
+        self._slope = -(_slope(sizes, logs) + _slope(sizes[-3:], logs[-3:])) / 2
+        self._rarity = 1 - record.design.evenness
+        self._surprise = _IN_FIXED_CLASS if record.theory.vc_dim else 1
 
         error = record.errors[:, columns[-1]].mean()
         training = record.columns["mistakes"][:, columns].mean(axis=0) / sizes
         gap = max(error - training[-1], 0)
         self._limited = np.clip(_slope(sizes, training) / (_LIMITED * gap + 1e-9), 0, 1)
         self._fading = rate.fading
-        self._pace = rate.overfit * gap / (error + one_row) + rate.slope * max(self._slope, 0)
+        of_slope = rate.slope + rate.slope_if_rare * self._rarity
+        self._pace = rate.overfit * gap / (error + one_row) + of_slope * max(self._slope, 0)
 
     def at(self, n: Floats) -> tuple[Band, Band]:
         """Return the predicted loss at the sizes `n`, and the gain over the largest size."""
@@ -173,7 +179,8 @@ class TableLaw:
     def _ahead(self, k: Floats) -> tuple[Band, Band]:
         """Return the loss and the gain at k times the largest size."""
         if_limited = np.exp(-self._pace * (1 - k**-self._fading) / self._fading)
-        otherwise = k ** -(_KEPT_SLOPE * max(self._slope, 0) + _LEAST_SLOPE)
+        kept = (_KEPT_SLOPE + _STEEPENING * self._loss) * self._slope
+        otherwise = k ** -max(kept - _SPENT_SLOPE, 0)
         hoped = self._loss * (1 - self._limited * if_limited - (1 - self._limited) * otherwise)
         gain = np.minimum(hoped, self._to_guessing(self._loss) + self._growth(self._hoped_for, k))
         loss, (_, best, worst) = self._loss - gain, self._band[:, -1]
@@ -186,10 +193,18 @@ class TableLaw:
         beyond = np.hypot(self._uncertainty(_BEYOND, hoped, k), more) + hoped - gain
 
         centre, (_, down, up) = angle(loss), angle(self._band[:, -1]) - angle(self._loss)
-        low = rate_at(centre - np.hypot(down, centre - angle(loss - _APART * beyond)))
-        high = rate_at(centre + np.hypot(up, angle(loss + _APART * short) - centre))
+        low = rate_at(centre - self._sum(-down, centre - angle(loss - _APART * beyond)))
+        high = rate_at(centre + self._sum(up, angle(loss + _APART * short) - centre))
         high = np.maximum(high, worst - self._to_guessing(worst) - self._growth(worst, k))
         return Band(loss, low, high), Band(gain, gain - short, np.minimum(gain + beyond, worst))
+
+    def _sum(self, of_level: float, of_gain: Floats) -> Floats:
+        """Return the combined error of the level and the gain.
+
+        Where a class is rare, the few rows that flatter the level also steepen the slope, so the
+        two errors add up. With even classes they are independent.
+        """
+        return np.asarray(np.sqrt(of_level**2 + of_gain**2 + 2 * self._rarity * of_level * of_gain))
 
     def _to_guessing(self, loss: float) -> float:
         """Return what a learner gains if it ceases to do worse than guessing."""
@@ -210,8 +225,9 @@ class TableLaw:
 
     def _uncertainty(self, weights: _Uncertainty, gain: Floats, k: Floats) -> Floats:
         terms = (
-            (self._limited * weights.limited + (1 - self._limited) * weights.unlimited) * gain,
-            weights.sampling * self._drift(k),
+            weights.gain * gain,
+            weights.drift * self._drift(k),
+            weights.surprise * self._surprise * self._loss * np.log(k),
             weights.rise * max(-self._slope, 0) * self._loss * np.log(k),
         )
         return np.asarray(np.linalg.norm(terms, axis=0))

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 Z = 1.96
 #: The trials' spread understates a table's sampling error a little, as training rows overlap too.
 _OVERLAP = 1.15
+#: With few events and a weak signal, the same lucky rows also teach each trial's model. That adds
+#: this much to the overlap, times the loss and the rarity of the events.
+_WEAK_OVERLAP = 1.6
 #: Few trials show their spread poorly, so sizes within this factor of each other pool theirs.
 _NEAR = 2.1
 #: The standard deviation, as an angle, of changes in the future that no period has shown.
@@ -53,15 +56,17 @@ class Rate(NamedTuple):
     slope: float
     #: What is left of that gain shrinks as this power of n.
     fading: float
+    #: What the slope says in addition where a class is rare, whose overfit the error rate hides.
+    slope_if_rare: float = 0
     #: The width of the metric's range with more than two classes.
     span_of_many: float = 1
 
 
 #: The metrics that can be extrapolated.
 RATES = {
-    "error": Rate(variance=1.0, even=False, overfit=0.37, slope=0.02, fading=0.78),
+    "error": Rate(variance=1.0, even=False, overfit=0.12, slope=0.33, fading=0.41),
     "balanced_error": Rate(variance=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
-    "auc": Rate(variance=0.8, even=True, overfit=0.48, slope=0.2, fading=0.53),
+    "auc": Rate(variance=0.8, even=True, overfit=0.26, slope=0.3, fading=0.43, slope_if_rare=0.78),
     "brier": Rate(variance=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75, span_of_many=2),
 }
 
@@ -215,6 +220,8 @@ class Measured:
         design = self.record.design
         assert design
         spread, stretch = _OVERLAP * design.spread, self.stretch() ** 2
+        if self.scale.rate and self.scale.rate.even:
+            spread += _WEAK_OVERLAP * (1 - design.evenness) * min(self.mean[-1], 0.5) * design.spread
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
         sums = np.cumsum(np.append(0, self.variance / stretch))
         among_trials = (sums[last] - sums[first]) / (last - first)

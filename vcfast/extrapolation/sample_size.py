@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +10,9 @@ from scipy import special
 
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices
+from vcfast._utils.words import two_figures
 from vcfast.extrapolation.extension import law_for, rises, why_no_law
-from vcfast.extrapolation.measured import Measured, Scale, against_guessing, baseline
+from vcfast.extrapolation.measured import Band, Measured, Scale, against_guessing, baseline
 from vcfast.metrics import Metric
 from vcfast.theory import Fact
 
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 
 #: No answer is given beyond this many times the data.
 HORIZON = 20
+#: A table tells a size if each end of its range lies within this factor of it.
+_TOLD_WITHIN = 3
+#: A table that would tell is said to have from the first to the second of these times the rows.
+_LEAST_GROWTH, MOST_GROWTH = 2, 100
+#: The distance from its optimum that stands for a metric's undefined value.
+_FAR = 1e6
 
 
 def margins(measured: Measured, assurance: float) -> Floats:
@@ -29,7 +36,7 @@ def margins(measured: Measured, assurance: float) -> Floats:
         raise ValueError(
             f"an assurance of {assurance:g} takes {needed:,} trials, not {measured.trials[-1]:,}"
         )
-    if measured.record.design or measured.scale.two_sided:
+    if measured.record.design:
         return np.asarray(special.ndtri(assurance) * np.sqrt(_training_variance(measured)))
     return np.asarray(np.nanquantile(measured.losses, assurance, axis=0) - measured.mean)
 
@@ -59,13 +66,19 @@ class ExamplesNeeded:
     Attributes
     ----------
     n : int or None
+        On a table, it is given only where its range is narrow enough to pin it down.
     low, high : int or None
         Where the two ends of the metric's 95% range meet the target. `high` is None where the
         worse end does not.
     status : {"measured", "extrapolated", "unreachable", "cannot tell"}
         "unreachable" means not within 20 times the data, even at the better end of the range.
     reason : str
-        Why it cannot tell, where the curve could not be extended; otherwise empty.
+        Why it cannot tell, where that is not the table's sampling error; otherwise empty.
+    outlook : {"certain", "likely", "unlikely", ""}
+        Where a table cannot tell the size, whether the target is reached within 20 times the data:
+        by the whole range, by the best estimate, or only by the better end.
+    pilot : int or None
+        With an `outlook`, roughly the rows of a table that would tell.
     """
 
     n: int | None
@@ -73,9 +86,12 @@ class ExamplesNeeded:
     high: int | None
     status: str
     reason: str = ""
+    outlook: str = ""
+    pilot: int | None = None
 
     def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in asdict(self).items() if value != "")
+        given = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        shown = (f"{name}={getattr(self, name)!r}" for name in given)
         return f"ExamplesNeeded({', '.join(shown)})"
 
 
@@ -107,11 +123,11 @@ def examples_needed(
             None, None, None, "cannot tell", "no size lies beyond the curve's peak"
         )
 
-    margin = np.zeros(len(settled)) if assurance is None else margins(measured, assurance)
-    mean, lower, upper = measured.band
+    margin, (mean, lower, upper) = np.zeros(len(settled)), measured.band
     if measured.scale.two_sided:
-        goal, nearest = abs(goal), abs(np.clip(0, lower, upper))
-        mean, lower, upper = abs(mean), nearest, np.maximum(upper, -lower)
+        goal, (mean, lower, upper) = abs(goal), _distances(measured, assurance or 0.5)
+    elif assurance is not None:
+        margin = margins(measured, assurance)
     sizes = measured.sizes[settled]
     mean, lower, upper = ((part + margin)[settled] for part in (mean, lower, upper))
     n, low, high = (_stays_below(sizes, part, goal) for part in (mean, lower, upper))
@@ -121,24 +137,70 @@ def examples_needed(
     if reason := why_no_law(measured):
         if rises(measured, len(measured.sizes)):
             n, low, high, status = None, None, None, "cannot tell"  # it may not stay at the target
-        if n is None and (met := np.flatnonzero(measured.mean + margin <= goal)).size:
+        is_one_sided = not measured.scale.two_sided
+        if (
+            n is None
+            and is_one_sided
+            and (met := np.flatnonzero(measured.mean + margin <= goal)).size
+        ):
             small = measured.sizes[met[-1]]
             reason += f"; small samples meet the target, as at n = {small:,}"
-        return ExamplesNeeded(n, low, high, status, reason if n is None else "")
+        found = ExamplesNeeded(n, low, high, status, reason if n is None else "")
+        return _if_told(found, measured, goal, sizes, mean) if n else found
 
     law = law_for(measured)
     beyond = np.unique(np.ceil(np.geomspace(sizes[-1], horizon(record), 2000) - 1e-6))[1:]
     margin = margin[-1] * (beyond / sizes[-1]) ** -law.settling
-    reached, may_reach, must_reach = (
-        next(map(int, beyond[part + margin <= goal]), None) for part in law.at(beyond)[0]
-    )
+    ahead = [part + margin for part in law.at(beyond)[0]]
+    reached, may_reach, must_reach = (next(map(int, beyond[part <= goal]), None) for part in ahead)
     # A curve that may show no skill at all gives no ground for a number.
     has_skill = not against_guessing(measured, baseline(record, metric))
     if n is None and reached is not None and has_skill:
         n, status = reached, "extrapolated"
     if low is None and may_reach is None:
         status = "unreachable"
-    return ExamplesNeeded(n, low or may_reach, n and (high or must_reach), status)
+    found = ExamplesNeeded(n, low or may_reach, n and (high or must_reach), status)
+    if status == "unreachable" or not (n or has_skill):
+        return found
+    return _if_told(found, measured, goal, np.append(sizes, beyond), np.append(mean, ahead[0]))
+
+
+def _distances(measured: Measured, share: float) -> Band:
+    """Return the distance from a metric's optimum within which a share of the samples stay.
+
+    Their median may lie on the optimum while few are near it. A table's small test sets scatter
+    them further than they truly lie, so there the range reaches down to the median's distance.
+    """
+    centre, low, high = measured.band
+    distance = np.quantile(np.nan_to_num(abs(measured.losses), nan=_FAR), share, axis=0)
+    half = (high - low) / 2
+    least = abs(centre) if measured.record.design else distance
+    return Band(distance, np.maximum(least - half, 0), distance + half)
+
+
+def _if_told(
+    found: ExamplesNeeded, measured: Measured, goal: float, sizes: Floats, losses: Floats
+) -> ExamplesNeeded:
+    """Return a table's answer without its size, unless the range pins that down.
+
+    The table's sampling error moves the whole curve of `losses`, and where that is flat, a small
+    move changes the size many times over.
+    """
+    n, low, high, rows = found.n, found.low, found.high, measured.record.table_rows
+    if not (measured.record.design and rows):
+        return found
+    if n and low and high and high <= _TOLD_WITHIN * n and n <= _TOLD_WITHIN * low:
+        return found
+    # A larger table tells once its sampling error is less than the fall that it must make out.
+    fall = losses[-1] - goal
+    if n:
+        span = np.array([1, _TOLD_WITHIN]) * min(n, sizes[-1] / _TOLD_WITHIN)
+        fall = -np.diff(np.interp(np.log(span), np.log(sizes), losses)).item()
+    error = measured.band.high[-1] - measured.band.mean[-1]
+    times = np.clip(error / max(fall, 1e-9), _LEAST_GROWTH**0.5, MOST_GROWTH**0.5) ** 2
+    pilot = two_figures(max(times * rows, _TOLD_WITHIN * (n or 0)))
+    outlook = "certain" if high else "likely" if n else "unlikely"
+    return replace(found, n=None, status="cannot tell", outlook=outlook, pilot=pilot)
 
 
 def _stays_below(sizes: Indices, losses: Floats, goal: float) -> int | None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from vcfast._utils.values import Value
 from vcfast.curve.comparison import Comparison
-from vcfast.planning import page
+from vcfast.planning import headline, page
+from vcfast.planning.enough import Enough
 from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question
 from vcfast.planning.text import AnswerText, reading
@@ -23,24 +24,34 @@ class Answer(Value):
     Attributes
     ----------
     comparison : Comparison
-        The learners' curves.
+        The learners' curves; it has none without a pilot.
     """
 
-    def __init__(self, question: Question, comparison: Comparison) -> None:
-        self.comparison, self._question = comparison, question
-        curves = comparison.curves.items()
-        self._forecasts = [Forecast(name, curve.record, question) for name, curve in curves]
-        self._text = AnswerText(question, self._forecasts)
+    def __init__(self, question: Question, comparison: Comparison, found: Enough) -> None:
+        self.comparison, self._question, self._found = comparison, question, found
+        self._forecasts = [
+            Forecast(
+                name, curve.record, question, found.for_slope if name == found.learner else None
+            )
+            for name, curve in comparison.curves.items()
+        ]
+        self._text = AnswerText(question, self._forecasts, found) if self._forecasts else None
 
-    def contents(self) -> tuple[Question, Comparison]:
-        """Return the question and the curves."""
-        return self._question, self.comparison
+    def contents(self) -> tuple[Question, Comparison, Enough]:
+        """Return the question, the curves and what was simulated."""
+        return self._question, self.comparison, self._found
 
     def __repr__(self) -> str:
+        if size := self._found.enough:
+            return f"<Answer: about {size['n']:,} rows are enough>"
+        if self._text is None:
+            return "<Answer: no size>"
         best, metric = self._text.best, self._text.metric
         return f"<Answer: {best.name} has {metric.named(best.now.mean)} with {best.n:,} rows>"
 
     def __str__(self) -> str:
+        if self._text is None:
+            return terminal.render(headline.without_pilot(self._question, self._found))
         return terminal.render([reading(self._question), Text(""), *self._text.answer()])
 
     def _repr_html_(self) -> str:
@@ -52,29 +63,35 @@ class Answer(Value):
         Returns
         -------
         dict
-            With rows, classes, columns, split, metric, baseline, best, warnings and learners. Each
-            learner has `now`, `ahead` and `needed`.
+            With the sizes enough, calibrated, validation and riley, each None or with `n`, `low`
+            and `high`; and rows, classes, columns, split, metric, baseline, best, warnings, doubling
+            and learners. Each learner has `now`, `ahead` and `needed`.
         """
-        question, best = self._question, self._text.best
+        question, text, found = self._question, self._text, asdict(self._found)
         return {
+            **{name: found[name] for name in ("enough", "calibrated", "validation", "riley")},
             "rows": question.rows,
             "classes": dict(question.classes),
             "columns": list(question.inputs),
             "split": {key: question.split[key] for key in ("by", "column")},
             "metric": question.metric,
-            "baseline": best.baseline,
-            "best": best.name,
-            "warnings": [*question.assumed, *self._text.warnings()],
+            "baseline": text and text.best.baseline,
+            "best": text and text.best.name,
+            "warnings": [*question.assumed, *(text.warnings() if text else ())],
+            "doubling": {
+                one.name: one.doubled and _level(2 * one.n, **asdict(one.doubled))
+                for one in self._forecasts
+            },
             "learners": {forecast.name: _numbers(forecast) for forecast in self._forecasts},
         }
 
     def report(self, path: str | os.PathLike[str]) -> Path:
-        """Write a page with the answer, a figure, a table of sizes and a methods paragraph.
+        """Write a page with the answer, its figures, tables of sizes and a methods paragraph.
 
         Parameters
         ----------
         path : path
-            A file that ends in .html; or a folder, which also gets the figure and answer.json.
+            A file that ends in .html; or a folder, which also gets the figures and answer.json.
 
         Returns
         -------
@@ -87,17 +104,19 @@ class Answer(Value):
 
     def as_report(self, delta: float = 0.05) -> Report:
         """Return the answer as a `Report`. `delta` sets the quantile of the CSV files."""
+        if self._text is None:
+            return page.report_without_pilot(self._question, self._found, self.to_dict())
         return page.report(self._text, self.to_dict(), delta)
 
 
-def _numbers(forecast: Forecast) -> dict[str, Any]:
-    def level(n: int, mean: float, **others: float) -> dict[str, Any]:
-        numbers = {"value": mean, **others}
-        return {"n": n} | {key: x if math.isfinite(x) else None for key, x in numbers.items()}
+def _level(n: int, mean: float, **others: float) -> dict[str, Any]:
+    numbers = {"value": mean, **others}
+    return {"n": n} | {key: x if math.isfinite(x) else None for key, x in numbers.items()}
 
+
+def _numbers(forecast: Forecast) -> dict[str, Any]:
     return {
-        "now": level(forecast.n, **forecast.now._asdict()),
-        "ahead": [level(n, **asdict(ahead)) for n, ahead in forecast.ahead.items()],
-        "needed": forecast.needed
-        and {key: getattr(forecast.needed, key) for key in ("n", "low", "high", "status")},
+        "now": _level(forecast.n, **forecast.now._asdict()),
+        "ahead": [_level(n, **asdict(ahead)) for n, ahead in forecast.ahead.items()],
+        "needed": forecast.needed and asdict(forecast.needed),
     }

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vcfast._utils import checks
+from vcfast._utils import checks, words
 from vcfast.leakage.giveaways import giveaways
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Trees
 from vcfast.metrics.catalogue import as_metrics
 from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
-from vcfast.planning.question import Question, ask, has_untested_class
+from vcfast.planning.question import Asked, Question, ask, ask_without_pilot, has_untested_class
 from vcfast.planning.split import Split, SplitOptions, described, find_split
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
@@ -36,12 +36,14 @@ _SMALLEST_SIZE = 16
 _MOST_BLANKS = 0.2
 #: The length of the period after a table in time order, as a share of the table's.
 _NEXT_PERIOD = 1 / 3
+#: The kinds of column whose loss costs a model nothing.
+_WITHOUT_SIGNAL = (kinds.CONSTANT, kinds.IDENTIFIERS)
 #: The fields of `Request` that apply to a `Table`, which has settled the rest.
-_TABLE_FIELDS = {"group", "time", "independent", "keep", "metric", "target", "at", "assurance"}
+_TABLE_FIELDS = {"group", "time", "independent", "keep", *(field.name for field in fields(Asked))}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request(Options):
+class Request(Options, Asked):
     """The options for reading a table and planning from it, shared by the commands and `plan`."""
 
     label: Any = None
@@ -50,10 +52,15 @@ class Request(Options):
     sampling: str | None = None
     test_size: float | None = None
     scale: str = "auto"
-    metric: Any = None
-    target: float | None = None
-    at: Any = None
-    assurance: float | None = None
+
+    def given(self) -> set[str]:
+        """Return the names of the options that are set."""
+        return {
+            field.name
+            for field in fields(self)
+            if (value := getattr(self, field.name)) is not field.default
+            and not (isinstance(value, str | list) and value in (field.default, []))
+        }
 
 
 class Design(NamedTuple):
@@ -113,6 +120,18 @@ def design(
     return Design(table, sizes(table), replace(question, split=summary))
 
 
+def assumed_question(
+    request: Request, options: SweepOptions, has_learners: bool, spell: OptionFormat = keyword
+) -> Question:
+    """Return the question of a plan without a pilot, and refuse the options that need one."""
+    question = ask_without_pilot(request, spell)
+    needless = sorted(request.given() - {field.name for field in fields(Asked)})
+    needless += [name for name in ("sizes", "trials") if getattr(options, name) is not None]
+    if needless := needless + ["learners"] * has_learners:
+        raise ValueError(f"there is no pilot table, so leave out the {words.listed(needless)}")
+    return question
+
+
 def _pilot(source: Any, request: Request, spell: OptionFormat, for_estimator: bool) -> Pilot:
     for name, kinds_of_name in (("group", str | int | list | tuple), ("time", str | int)):
         if not isinstance(getattr(request, name), kinds_of_name | None):
@@ -120,12 +139,11 @@ def _pilot(source: Any, request: Request, spell: OptionFormat, for_estimator: bo
                 f"{name} takes a column's name, and not its values: give those to a Table"
             )
     if isinstance(source, Table):
-        for field in fields(request):
-            if field.name not in _TABLE_FIELDS and getattr(request, field.name) != field.default:
-                raise ValueError(f"{field.name} is for a frame or a path, and not for a Table")
+        for name in sorted(request.given() - _TABLE_FIELDS):
+            raise ValueError(f"{name} is for a frame or a path, and not for a Table")
         return pilot_of(source, split(request.keep), for_estimator)
     if request.label is None:
-        raise ValueError("label must name the column to predict")
+        raise ValueError(f"{spell('--label', 'COLUMN')} must name the column to predict")
     sampling, is_population = request.sampling, request.sampling == "population"
     if is_population and (request.group or request.time or request.test_size):
         raise ValueError(
@@ -163,7 +181,7 @@ def _question(
     leak = found and found.choice.leak
     if leak and leak.candidate.by == "groups" and len(leak.candidate.codes) == len(table.labels):
         groups = leak.candidate.codes  # so that a patient's age does not seem to settle the label
-    question = ask(table, request.metric, request.target, request.at, request.assurance)
+    question = ask(table, pilot.classes, pilot.has_positive, request, spell)
     unused = {name: kind for name, kind in pilot.unused.items() if name != key}
     examined = {name: pilot.cells[name] for name in inputs if name in pilot.cells}
     source = pilot.source and pilot.source | {
@@ -173,12 +191,12 @@ def _question(
     }
     return replace(
         question,
-        classes=dict(zip(pilot.classes, question.classes.values(), strict=True)),
         columns=len(inputs) or table.d,
         inputs=inputs,
         assumed=[*kinds.left_out(unused, pilot.cells, spell), *pilot.assumed, *question.assumed],
         warnings=[*pilot.warnings, *giveaways(examined, table.labels, groups, spell)],
         source=source,
+        unused={name: kind for name, kind in unused.items() if kind not in _WITHOUT_SIGNAL},
     )
 
 
@@ -195,12 +213,12 @@ def sizes(table: Table | Finite) -> list[int]:
 
 
 def sweep_options(
-    table: Table | Finite, learners: Mapping[str, Learner], shared: SweepOptions, question: Question
+    table: Table | Finite, learners: Mapping[str, Learner], shared: SweepOptions
 ) -> dict[str, SweepOptions]:
     """Return each learner's options: its metrics, and its trials unless `shared` sets them.
 
     All learners get the same trials, and so the same samples, but an estimator may stop sooner.
-    Each binary logistic model's number of parameters is recorded in `question.parameters`.
+    A logistic model of two classes also gets the log-loss, which is what it minimizes.
     """
     assert shared.sizes is not None
     largest, asked = int(checks.sizes(shared.sizes)[-1]), as_metrics(shared.metrics)
@@ -208,10 +226,9 @@ def sweep_options(
     for name, learner in learners.items():
         inputs = table.d if learner.needs.raw_inputs else table.matrix.shape[1]
         trials[name] = _trials(learner, largest, learner.n_features(inputs), table)
-        if isinstance(learner, Logistic) and table.n_classes == 2:  # for Riley's criteria
-            question.parameters[name] = learner.n_features(inputs)
-            if all(metric.name != "log_loss" for metric in asked):
-                metrics[name] = as_metrics([*asked, "log_loss"])
+        has_log_loss = any(metric.name == "log_loss" for metric in asked)
+        if isinstance(learner, Logistic) and table.n_classes == 2 and not has_log_loss:
+            metrics[name] = as_metrics([*asked, "log_loss"])
     built_in = [trials[name] for name, learner in learners.items() if not learner.needs.raw_inputs]
     most = min(built_in, default=_MOST_TRIALS)
     return {

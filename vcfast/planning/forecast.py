@@ -1,7 +1,8 @@
 """The numbers of an answer: a learner's score, its extrapolation, and the examples needed."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,26 +11,21 @@ from vcfast.curve.summary import differences
 from vcfast.extrapolation import ExamplesNeeded, Extrapolation, examples_needed, extrapolate
 from vcfast.extrapolation.extension import BackTest, back_test, why_no_law
 from vcfast.extrapolation.measured import Band, Measured, against_guessing, baseline
-from vcfast.planning import riley
+from vcfast.planning.enough import Size
 from vcfast.planning.question import Question
 
 
-@dataclass(frozen=True)
-class Rules:
-    """The sample sizes that two rules of thumb give for a logistic model."""
-
-    parameters: int
-    r2: float
-    #: None where the model shows no skill on held-out rows, so that the criteria are undefined.
-    riley: int | None
-    ten_events: int
-
-
 class Forecast:
-    """One learner's part of an answer."""
+    """One learner's part of an answer.
 
-    def __init__(self, name: str, record: Record, question: Question) -> None:
-        self.name, self.record, self._question = name, record, question
+    `n` and the record count the pilot's rows. All other sizes count rows to collect, which differ
+    where those have another prevalence. `simulated` is the target's size, if a simulation gave it.
+    """
+
+    def __init__(
+        self, name: str, record: Record, question: Question, simulated: Size | None = None
+    ) -> None:
+        self.name, self.record, self._question, self._simulated = name, record, question, simulated
         metric = question.metric
         self.measured = Measured(record, metric)
         if record.sizes[-1] not in self.measured.sizes:
@@ -42,16 +38,26 @@ class Forecast:
         self.baseline = baseline(record, metric, list(question.classes.values()))
         self.against_guessing = against_guessing(self.measured, self.baseline)
         self.no_extension = why_no_law(self.measured)
-        self.ahead: dict[int, Extrapolation] = (
-            {} if self.no_extension else {n: extrapolate(record, n, metric) for n in question.at}
-        )
+        self.ahead = {} if self.no_extension else {n: self.at(n) for n in question.at}
+        self.doubled = None if self.no_extension else extrapolate(record, 2 * self.n, metric)
+
+    def collected(self, n: float) -> int:
+        """Return the rows to collect that are worth n of the pilot's."""
+        return max(1, round(n * self._question.dilution))
+
+    def at(self, n: Any) -> Extrapolation:
+        """Return the prediction for n collected rows."""
+        of_pilot = np.maximum(n / self._question.dilution, 1)
+        return extrapolate(self.record, of_pilot, self._question.metric)
 
     @cached_property
     def so_far(self) -> dict[int, Band]:
         """The measured values at about a quarter, a half and all of the largest size."""
         sizes = self.measured.sizes
         nearest = sorted({int(abs(np.log(sizes * times / self.n)).argmin()) for times in (4, 2, 1)})
-        return {int(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest}
+        return {
+            self.collected(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest
+        }
 
     @property
     def shortfall(self) -> float:
@@ -75,7 +81,14 @@ class Forecast:
         question = self._question
         if question.target is None or self.guessing_suffices:
             return None
-        return examples_needed(self.record, question.target, question.metric, question.assurance)
+        if self._simulated:
+            return ExamplesNeeded(**self._simulated, status="extrapolated")
+        found = examples_needed(self.record, question.target, question.metric, question.assurance)
+        if question.unused and (found.status == "unreachable" or found.outlook == "unlikely"):
+            reason = "the columns that were left out may hold what it takes"
+            return ExamplesNeeded(None, None, None, "cannot tell", reason)
+        n, low, high = (size and self.collected(size) for size in (found.n, found.low, found.high))
+        return replace(found, n=n, low=low, high=high)
 
     @cached_property
     def back_test(self) -> BackTest | None:
@@ -93,16 +106,3 @@ class Forecast:
         table = differences(other.record, self.record, self._question.metric)
         mean, *ends = np.sign(self.scale.step) * table[["difference", "low", "high"]].iloc[-1]
         return Band(float(mean), float(min(ends)), float(max(ends)))
-
-    @property
-    def rules(self) -> Rules | None:
-        """The sizes by Riley's criteria and by ten events per variable; None if neither applies."""
-        question = self._question
-        parameters = question.parameters.get(self.name)
-        if parameters is None or self.record.settings["sampling"] == "balanced":
-            return None
-        events = question.classes[question.rarest]
-        share = events / question.rows
-        r2 = riley.cox_snell(float(self.record.columns["log_loss"][:, -1].mean()), share)
-        number = max(riley.criteria(r2, parameters, share)) if r2 > 1e-6 else None
-        return Rules(parameters, r2, number, riley.ten_events(parameters, events, question.rows))

@@ -1,10 +1,14 @@
 """The methods paragraph for a proposal, which says how a plan's answer was found."""
 
+from collections.abc import Iterator
 from importlib import metadata
 
-from vcfast._utils import words
-from vcfast.extrapolation.sample_size import horizon
+from vcfast._utils import checks, words
+from vcfast.planning import headline, wording
+from vcfast.planning.enough import Enough
 from vcfast.planning.forecast import Forecast
+from vcfast.planning.question import Question
+from vcfast.planning.riley import AUC_MARGIN
 from vcfast.planning.text import AnswerText
 
 _DRAWN = {
@@ -15,6 +19,7 @@ _DRAWN = {
     "groups": "a whole group at a time",
     "time": "backwards from the test rows",
 }
+_AUTO_RIDGE = "with a ridge penalty chosen by approximate leave-one-out"
 _MODELS = {
     "Logistic": "logistic regression",
     "LeastSquares": "least squares",
@@ -28,45 +33,100 @@ _MODELS = {
 
 
 def paragraph(text: AnswerText) -> str:
-    """Return a paragraph on the pilot, the measurement, the extrapolation and the result."""
-    return " ".join([*_measurement(text), *_result(text)])
+    """Return a paragraph on the pilot, the simulation, the learning curves and their results."""
+    question, found = text.question, text.found
+    parts = [_pilot(question), *_preparation(text)]
+    if found.enough:
+        model = next(_model(one) for one in text.forecasts if one.name == found.learner)
+        alike = ", with outcomes that are alike within a group" if question.groups else ""
+        parts += [
+            f"With vcfast {metadata.version('vcfast')} we simulated studies of growing size. They "
+            "drew the pilot's rows, and outcomes from a logistic model that was fitted to it and "
+            f"scaled to the midpoint of its apparent and held-out AUC{alike}. The sizes were raised "
+            "by a fifth, since no such model is quite true.",
+            *_simulated(question, found, model),
+        ]
+    return " ".join([*parts, *_measurement(text), *_result(text)])
+
+
+def without_pilot(question: Question, found: Enough) -> str:
+    """Return a paragraph on the assumed figures, the simulation and its results."""
+    opening = (
+        f"With vcfast {metadata.version('vcfast')} we simulated studies of growing size. We assumed "
+        f"{words.counted(found.parameters, 'uncorrelated normal predictor')}, and a logistic model "
+        f"with an AUC of {question.auc:g}."
+    )
+    return " ".join([opening, *_simulated(question, found, f"logistic regression {_AUTO_RIDGE}")])
+
+
+def _simulated(question: Question, found: Enough, model: str) -> Iterator[str]:
+    assert found.enough
+    size, prevalence = found.enough, words.percent(question.share)
+    at = f"At a prevalence of {prevalence}, about" if len(question.classes) < 3 else "About"
+    yield (
+        f"{at} {wording.rows(question, size['n'])} bring {model} "
+        f"{headline.goal(question, found)}; the range is {wording.span(size['low'], size['high'])}."
+    )
+    if found.calibrated:
+        yield f"For calibration, with {headline.SLOPES}, it takes {headline.ranged(found.calibrated)}."
+    if found.riley:
+        yield (
+            f"The three criteria of Riley et al. (2019) ask for {headline.ranged(found.riley)}, with "
+            f"{words.counted(found.parameters, 'parameter')} and the simulation's Cox–Snell R² of "
+            f"{found.r2:.2g}."
+        )
+    if found.validation:
+        grouped = " and the pilot's design effect" if question.groups else ""
+        yield (
+            f"By Newcombe's variance{grouped}, a further {headline.ranged(found.validation)} give "
+            f"the model's AUC to ±{AUC_MARGIN:g}."
+        )
+
+
+def _pilot(question: Question) -> str:
+    label = f"{question.source['label']} = " if question.source else "class "
+    of_class = question.event or question.rarest
+    rows = words.counted(question.classes[of_class], "row")
+    what = "had the event" if question.event is not None else f"were {wording.events(question)}"
+    groups = f" from {question.groups:,} groups" if question.groups else ""
+    outcome = f" of {question.source['label']}" if question.source else ""
+    classes = f", in {len(question.classes):,} classes" if len(question.classes) > 2 else ""
+    return (
+        f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
+        f"{words.counted(question.columns, 'predictor')}{outcome}{classes}; {rows} {what} "
+        f"({label}{of_class})."
+    )
+
+
+def _preparation(text: AnswerText) -> Iterator[str]:
+    question = text.question
+    if question.unused:
+        yield f"We left out {checks.quoted(list(question.unused), 5)}."
+    if question.source.get("filled") or question.is_imputed:
+        yield (
+            "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
+            "column."
+        )
+    if any(one.record.settings.get("clipped_cells") for one in text.forecasts):
+        yield "For the linear models, extreme values were clipped before standardizing."
+    yield _split(text)
 
 
 def _measurement(text: AnswerText) -> list[str]:
     question, record = text.question, text.best.record
-    settings, events = record.settings, question.classes[question.rarest]
-    label = f"{question.source['label']} = " if question.source else "class "
-    rare = f"{words.counted(events, 'row')} had the event ({label}{question.rarest})"
-    if len(question.classes) > 2:
-        rare = (
-            f"the smallest of {len(question.classes):,} classes had {words.counted(events, 'row')}"
-        )
-    groups = f" from {question.groups:,} groups" if question.groups else ""
-    if question.groups:
-        rare += f", in {question.groups_with_events:,} of the groups"
-    outcome = f" of {question.source['label']}" if question.source else ""
+    settings = record.settings
     learners = [f"{_model(one)} ({one.record.trials:,} repeats)" for one in text.forecasts]
     whole = ", in whole groups," if question.groups and question.split["by"] != "time" else ""
     held_out, about = settings["test_size"], "about " * bool(whole)
     if record.design and settings.get("untested_rows"):
         held_out = round(record.design.held_out * sum(record.design.class_rows))
+    tool = "We also" if text.found.enough else f"With vcfast {metadata.version('vcfast')} we"
     parts = [
-        f"We estimated the sample size from a pilot of {question.rows:,} rows{groups}, with "
-        f"{question.columns:,} predictors{outcome}; {rare}.",
-        _split(text),
-        f"With vcfast {metadata.version('vcfast')} we measured the learning curve of "
-        f"{words.listed(learners)}.",
+        f"{tool} measured the learning curve of {words.listed(learners)}.",
         f"Each repeat held out {about}{held_out:,} rows{whole} to measure the "
         f"{text.metric.title}, and trained on samples of {record.sizes[0]:,} to "
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
-    if question.source.get("filled") or question.is_imputed:
-        parts.append(
-            "Missing numbers were replaced by the pilot's medians, with an indicator for each such "
-            "column."
-        )
-    if any(one.record.settings.get("clipped_cells") for one in text.forecasts):
-        parts.append("For the linear models, extreme values were clipped before standardizing.")
     periods = ", and for periods that differ" if question.split["by"] == "time" else ""
     parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
     if any(forecast.ahead for forecast in text.forecasts):
@@ -105,7 +165,7 @@ def _model(forecast: Forecast) -> str:
     settings = forecast.record.settings
     model = _MODELS.get(settings["learner"], settings["learner"])
     if settings.get("ridge") == "auto":
-        return f"{model} with a ridge penalty chosen by approximate leave-one-out"
+        return f"{model} {_AUTO_RIDGE}"
     return f"{model} with a ridge of {settings['ridge']:g}" if settings.get("ridge") else str(model)
 
 
@@ -115,34 +175,13 @@ def _result(text: AnswerText) -> list[str]:
         f"With {best.n:,} training rows, the {best.name} model had {metric.named(best.now.mean)} "
         f"(95% range: {metric.span(best.now)})."
     ]
-    if best.ahead and (n := text.question.at[-1]) > best.n:
-        ahead = best.ahead[n]
-        parts.append(f"With {n:,} we expect {metric.ranged(ahead)}.")
+    if best.doubled:
+        parts.append(f"With twice as many we expect {metric.ranged(best.doubled)}.")
     for forecast in text.forecasts:
         if forecast.needed:
-            parts.append(_need(text, forecast))
-        if (rules := forecast.rules) and rules.riley:
-            parts.append(
-                f"For the {forecast.name} model, the criteria of Riley et al. (2020) ask for "
-                f"{rules.riley:,} rows ({rules.parameters:,} parameters, Cox–Snell R² of "
-                f"{rules.r2:.2g} on held-out rows).{text.rules_with_groups()}"
-            )
+            parts.append(f"For {text.goal()} with the {forecast.name} model: {text.need(forecast)}")
         if forecast.against_guessing:
             parts.append(f"On this pilot the {forecast.name} model {forecast.against_guessing}.")
-    return [*parts, "Rows for validating the final model come on top of these."]
-
-
-def _need(text: AnswerText, forecast: Forecast) -> str:
-    needed, goal, model = forecast.needed, text.goal(), f"the {forecast.name} model"
-    assert needed is not None
-    if needed.status == "unreachable":
-        return f"We do not expect {model} to reach {goal} with {horizon(forecast.record):,} rows."
-    if needed.n is None:
-        return f"The pilot does not show how many rows {model} needs for {goal}."
-    if needed.n == forecast.measured.sizes[0]:
-        return f"With the smallest sample, {text.examples(needed.n)}, {model} already had {goal}."
-    high = f"{needed.high:,}" if needed.high else "no upper limit"
-    return (
-        f"For {goal}, {model} needs about {text.examples(needed.n)}; this is {needed.status}, with "
-        f"a range from {needed.low:,} to {high}."
-    )
+    if not text.found.validation:
+        parts.append("Rows for validating the final model come on top of these.")
+    return parts

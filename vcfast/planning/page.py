@@ -1,84 +1,22 @@
-"""An answer's report: the page, its figure of learning curves, and the files beside it."""
-
-from __future__ import annotations
+"""An answer's report: the page, its tables, and the files beside it."""
 
 import json
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import cycle
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from vcfast._utils import words
 from vcfast.curve.summary import summarize
-from vcfast.extrapolation import extrapolate
-from vcfast.planning import methods
-from vcfast.planning.forecast import Forecast
+from vcfast.extrapolation import Extrapolation
+from vcfast.extrapolation.measured import Band
+from vcfast.planning import figures, headline, methods, wording
+from vcfast.planning.enough import Enough
 from vcfast.planning.question import Question
 from vcfast.planning.text import AnswerText
-from vcfast.plotting import style
 from vcfast.report import tables
-from vcfast.report.page import Block, Group, Heading, Listing, Picture, Report, Text
+from vcfast.report.page import Block, Bullets, Group, Heading, Listing, Picture, Report, Text
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-def draw(text: AnswerText, ax: Axes) -> None:
-    """Draw each learner's curve, the target, the guessing baseline and the size needed."""
-    question, best = text.question, text.best
-    needs = [one.needed.n for one in text.forecasts if one.needed and one.needed.n]
-    end = max([2 * best.n, *question.at, *(1.2 * n for n in needs)])
-    for forecast, colour, marker in zip(text.forecasts, style.colours(), cycle(style.MARKERS)):
-        n, (mean, low, high) = forecast.measured.sizes, forecast.band
-        ax.plot(
-            n,
-            mean,
-            marker=marker,
-            markersize=3.5,
-            color=colour,
-            label=style.legend_label(forecast.name),
-        )
-        if not forecast.no_extension:
-            further = np.geomspace(forecast.n, end, 40)
-            ahead = extrapolate(forecast.record, further, question.metric)
-            ax.plot(further, ahead.mean, "--", color=colour)
-            n, low, high = np.r_[n, further], np.r_[low, ahead.low], np.r_[high, ahead.high]
-        ax.fill_between(n, low, high, color=colour, alpha=0.14, linewidth=0)
-    if any(forecast.ahead for forecast in text.forecasts):
-        ax.plot([], [], "--", color=style.GREY, label="extension")
-    if best.baseline is not None:
-        _draw_guessing(ax, best.baseline, f"guessing, {text.metric.value(best.baseline)}")
-    if question.target is not None:
-        label = f"target, {text.metric.value(question.target, exact=True)}"
-        ax.axhline(question.target, color="black", linestyle="-.", linewidth=1, label=label)
-        if best.scale.two_sided:
-            ax.axhline(
-                2 * best.scale.best - question.target, color="black", linestyle="-.", linewidth=1
-            )
-    if needs:
-        share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
-        label = f"needed{share}: about {min(needs):,} rows"
-        ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
-    style.finish(ax, "training rows", text.metric.title, log="x")
-    ax.yaxis.label.set_parse_math(False)
-    if text.metric.in_percent:
-        ax.set_ylim(bottom=0)
-        ax.yaxis.set_major_formatter(lambda value, _: words.percent(value))
-    if best.scale.two_sided and best.scale.best > 0:  # a small sample's value can be huge
-        ax.set_ylim(0, max(2 * best.scale.best, 1.2 * best.now.mean))
-
-
-def _draw_guessing(ax: Axes, baseline: float, label: str) -> None:
-    """Draw the guessing baseline, unless including it would flatten the curves."""
-    low, high = ax.get_ylim()
-    if abs(baseline - (low + high) / 2) > high - low:
-        ax.plot([], [], " ", label=f"{label}, is off the scale")
-        return
-    ax.axhline(baseline, color=style.GREY, linestyle=":", label=label)
-    ax.update_datalim([(ax.dataLim.x0, baseline)])
-    ax.autoscale_view()
+_METHODS = Heading("Methods, for a proposal", level=3)
 
 
 def report(text: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report:
@@ -88,32 +26,47 @@ def report(text: AnswerText, numbers: Mapping[str, Any], delta: float) -> Report
         name: {metric: summarize(record, delta, metric) for metric in record.metrics}
         for name, record in records.items()
     }
-    answer = json.dumps(numbers, indent=1, allow_nan=False).encode()
     return Report(
         title="Sample size"
         + (f" for {question.source['file']}" if "file" in question.source else ""),
         blocks=list(_page(text)),
         summary=text.answer(),
-        files={"answer.json": answer, **tables.summary_tables(summaries)},
+        files={"answer.json": _as_json(numbers), **tables.summary_tables(summaries)},
         about=tables.about(records),
     )
 
 
+def report_without_pilot(question: Question, found: Enough, numbers: Mapping[str, Any]) -> Report:
+    """Return the report of a plan from assumed figures. `numbers` become answer.json."""
+    answer = headline.without_pilot(question, found)
+    blocks: list[Block] = [Heading("How many examples are needed?", level=1)]
+    blocks += [Group([Group(answer, "answer"), *_simulation(question, found)], "pair")]
+    if found.enough:
+        paragraph = Text(methods.without_pilot(question, found), "quote")
+        blocks += [_purposes(question, found), _METHODS, paragraph]
+    return Report("Sample size", blocks, answer, {"answer.json": _as_json(numbers)}, {})
+
+
+def _as_json(numbers: Mapping[str, Any]) -> bytes:
+    return json.dumps(numbers, indent=1, allow_nan=False).encode()
+
+
 def _page(text: AnswerText) -> Iterator[Block]:
     question = text.question
-    picture = Picture(
+    curves = Picture(
         "plan",
         f"The {text.metric.title} by the size of the training sample",
         "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
         "which allow for the sampling error of this pilot; only a larger one narrows them.",
-        partial(draw, text),
+        partial(figures.draw_curves, text),
     )
     label = f" to predict {question.source['label']}" if question.source else ""
     yield Heading(f"How many examples are needed{label}?", level=1)
-    yield from (Text(f"{words.capitalized(line)}.") for line in question.split["lines"])
-    yield Group([Group(text.answer(), "answer"), picture], "pair")
-    yield from (_sizes(text), _back_test(text))
-    yield from (Heading("Methods, for a proposal", level=3), Text(methods.paragraph(text), "quote"))
+    pictures = Group([*_simulation(question, text.found), curves])
+    yield Group([Group([*text.answer(), *_split(question)], "answer"), pictures], "pair")
+    if text.found.enough:
+        yield _purposes(question, text.found)
+    yield from (_sizes(text), _back_test(text), _METHODS, Text(methods.paragraph(text), "quote"))
     if text.warnings():
         yield Text(
             "Before you use this paragraph, settle the warnings at the top of the page, or report "
@@ -123,48 +76,80 @@ def _page(text: AnswerText) -> Iterator[Block]:
     yield data_listing(question)
 
 
-def _sizes(text: AnswerText) -> Listing:
-    question, metric, largest = text.question, text.metric, text.best.n
+def _split(question: Question) -> Iterator[Bullets]:
+    if lines := question.split["lines"]:
+        yield Bullets("The split", [f"{words.capitalized(line)}." for line in lines])
 
-    def cells(forecast: Forecast, n: int) -> list[str]:
-        if n in forecast.so_far:
-            return [metric.ranged(forecast.so_far[n]), "measured"]
-        if (ahead := forecast.ahead.get(n)) is None:
-            return ["–", ""]
-        return [metric.ranged(ahead), metric.gain(ahead) if n > largest else ""]
 
+def _simulation(question: Question, found: Enough) -> Iterator[Picture]:
+    if found.enough:
+        yield Picture(
+            "enough",
+            "How logistic regression nears its best",
+            "Each point is from simulated studies of that size. The rows are enough where the "
+            "curve crosses the lower level.",
+            partial(figures.draw_simulation, question, found),
+        )
+
+
+def _purposes(question: Question, found: Enough) -> Listing:
+    sizes = {
+        f"an AUC within {question.within:g} of its best": found.enough,
+        "calibrated probabilities": found.calibrated,
+        "validation, as further rows": found.validation,
+        "Riley's three criteria, for comparison": found.riley,
+    }
     rows = []
-    for n in sorted({*text.best.so_far, *question.at}):
-        counts = [f"{count:,}" for count in (n, *text.counts(n)) if count is not None]
-        rows.append([*counts, *(cell for one in text.forecasts for cell in cells(one, n))])
-    header = ["training rows", "events" if len(question.classes) == 2 else "of the rarest class"]
-    header += ["groups", f"groups with {text.event}"] if question.groups else []
-    header += [title for one in text.forecasts for title in (one.name, "its gain")]
-    note = (
-        f"Each learner's mean {text.metric.title} and its gain over {largest:,} rows, "
-        "with their 95% ranges."
-    )
+    for purpose, size in sizes.items():
+        if size:
+            counts = size["n"], *wording.contents(question, size["n"]).values(), size["low"]
+            high = f"{size['high']:,}" if size["high"] else "–"
+            rows.append([purpose, *(f"{count:,}" for count in counts), high])
+    header = "for", "rows", *wording.contents(question, 1), "rows from", "rows to"
+    return Listing("Rows for logistic regression", "", header, rows)
+
+
+def _sizes(text: AnswerText) -> Listing:
+    question, metric, rows = text.question, text.metric, []
+    for forecast in (text.best, *text.others):
+        largest = forecast.collected(forecast.n)
+        for n, level in sorted((forecast.ahead | forecast.so_far).items()):
+            gains = [""] * 3
+            if isinstance(level, Extrapolation) and n > largest:
+                gains = metric.differences(Band(level.gain, level.gain_low, level.gain_high))
+            counts = (f"{count:,}" for count in (n, *wording.contents(question, n).values()))
+            basis = "measured" if n in forecast.so_far else "predicted"
+            values = map(metric.value, (level.mean, level.low, level.high))
+            rows.append([forecast.name, basis, *counts, *values, *gains])
+    gain = "gain, in points" if metric.in_percent else "gain"
+    header = "learner", "basis", "training rows", *wording.contents(question, 1)
+    note = "Each mean, and its gain over the largest measured size, has its 95% range beside it."
+    if question.prevalence:
+        note += (
+            f" Each of the pilot's rows counts as {words.number(question.dilution, 2)} to collect."
+        )
     if len({one.record.trials for one in text.forecasts}) > 1:
         each = words.listed([f"{one.name} {one.record.trials:,}" for one in text.forecasts])
         note += f" They had different numbers of samples ({each}), so compare them as above."
-    return Listing("Sizes", note, header, rows)
+    columns = metric.title, "from", "to", gain, "gain from", "gain to"
+    return Listing("Sizes", note, (*header, *columns), rows)
 
 
 def _back_test(text: AnswerText) -> Listing:
     metric, rows = text.metric, []
     for forecast in text.forecasts:
         if (test := forecast.back_test) is None:
-            rows.append([forecast.name, "", "", "", "not possible"])
+            rows.append([forecast.name, *[""] * 5, "not possible"])
             continue
-        predicted = metric.ranged(test.predicted)
+        values = map(metric.value, (*test.predicted, test.measured))
         verdict = "holds" if test.holds else "fails"
-        rows.append(
-            [forecast.name, f"{test.used:,}", predicted, metric.value(test.measured), verdict]
-        )
+        rows.append([forecast.name, f"{test.used:,}", *values, verdict])
     header = (
         "learner",
         "from sizes up to",
         f"predicted for {text.best.n:,}",
+        "from",
+        "to",
         "measured",
         "verdict",
     )

@@ -41,6 +41,8 @@ class Pilot:
     #: Returns the table's X with only these inputs.
     select: Callable[[Collection[str]], Any]
     classes: list[str]
+    #: Whether the user has said which labels are class 1.
+    has_positive: bool
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: What a report says of a file or a frame.
@@ -85,7 +87,8 @@ def read_pilot(
         described |= {"file": source.name, "sha256": digest}
     cells = dict(X.items()) | dict(read.spare.items())
     messages = [*remarks.assumed, *_imputation_notes(X)], remarks.warnings
-    return Pilot(rows, list(X), remarks.unused, cells, select, classes, *messages, described)
+    found = rows, list(X), remarks.unused, cells, select, classes, bool(read.positive)
+    return Pilot(*found, *messages, described)
 
 
 def _imputation_notes(X: Any) -> Iterator[str]:
@@ -123,7 +126,7 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
     """
     X, shape = rows.inputs, shape_of(rows.inputs)
     if len(shape) != 2 or (isinstance(X, list) and not _is_flat(X)):
-        return Pilot(rows, [], {}, {}, lambda _: X, rows.class_names)
+        return Pilot(rows, [], {}, {}, lambda _: X, rows.class_names, rows.has_positive)
     names = [str(name) for name in column_names(X) or range(shape[1])]
     if len(set(names)) < len(names):
         names = [f"{name} ({j})" for j, name in enumerate(names)]
@@ -145,7 +148,7 @@ def pilot_of(rows: Table, keep: Collection[str], for_estimator: bool) -> Pilot:
         is_kept = np.isin(names, list(kept))
         return X if is_kept.all() else _selected(X, is_kept, for_estimator)
 
-    return Pilot(rows, inputs, unused, cells, select, rows.class_names)
+    return Pilot(rows, inputs, unused, cells, select, rows.class_names, rows.has_positive)
 
 
 def _kind(name: str, cells: Any, rows: Table, is_raw: bool) -> str | None:

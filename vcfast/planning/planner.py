@@ -6,12 +6,14 @@ from dataclasses import fields, replace
 from typing import Any
 
 from vcfast._utils import checks
+from vcfast.curve.comparison import Comparison
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.learners.trees import Boosting, Forest
 from vcfast.metrics import Metric
+from vcfast.planning import enough
 from vcfast.planning.answer import Answer
-from vcfast.planning.design import Request, design, sweep_options
+from vcfast.planning.design import Request, assumed_question, design, sweep_options
 from vcfast.problems import Table
 from vcfast.reading.cells import suggestion
 from vcfast.sweeps import SweepOptions
@@ -23,7 +25,7 @@ _DEFAULTS = ("logistic", "forest")
 
 
 def plan(
-    table: Any,
+    table: Any = None,
     learners: Mapping[str, Any] | Any = None,
     *,
     label: str | int | None = None,
@@ -33,16 +35,23 @@ def plan(
     metric: Metric | str | None = None,
     target: float | None = None,
     at: Iterable[int] | int | None = None,
+    within: float | None = None,
     assurance: float | None = None,
+    prevalence: float | None = None,
+    parameters: int | None = None,
+    auc: float | None = None,
     **options: Any,
 ) -> Answer:
-    """Estimate from a pilot the best learner, the gain from more data, and the examples needed.
+    """Estimate the rows that a study needs, from a pilot or from assumed figures.
+
+    The answer is the size at which logistic regression comes near the AUC that it reaches with ample
+    data. A pilot also shows the best learner now, and the gain from more data.
 
     Identifiers are left out. The split is by groups or by time where a split by rows would leak.
 
     Parameters
     ----------
-    table : DataFrame, path or Table
+    table : DataFrame, path or Table, optional
         A frame or a file is read as by ``vcfast plan``, and gives the same answer. A `Table` gets
         the same checks, and keeps the groups, the time or the sampling that you gave it.
     learners : dict, or one learner, optional
@@ -59,13 +68,24 @@ def plan(
     independent : bool
         Split by rows, whatever the table shows.
     metric : str or Metric, optional
-        By default "error", or "auc" where the smallest class has under 40% of an even share.
+        What the learners are judged by. By default "error", or "auc" with a `prevalence` or where
+        the smallest class has under 40% of an even share.
     target : float, optional
-        The value of that metric that you want.
+        The value of that metric that you want. It gets a size only where the pilot can tell.
+        Without a `metric`, a target below 0.5 is an error rate.
     at : list of int, optional
         The training sizes to predict for; by default 2, 4 and 10 times the table.
+    within : float, optional
+        How near to its best AUC logistic regression must come; by default 0.02.
     assurance : float, optional
-        The share of training samples that must meet the target. By default their mean must.
+        The share of training samples that must do so; by default 0.8. If it is given, that share
+        must also meet a target, and otherwise their mean must.
+    prevalence : float, optional
+        The share of events in the rows to collect; by default the pilot's.
+    parameters : int, optional
+        Without a pilot, the model's weights apart from the intercept.
+    auc : float, optional
+        Without a pilot, the AUC that the model would reach with ample data.
     **options
         Those of `sweep`, such as `seed`, `trials` and `executor`. A `checkpoint` gets a folder for
         each learner. `keep` names columns to use though they look like identifiers. For a frame or
@@ -79,12 +99,11 @@ def plan(
     Examples
     --------
     >>> import vcfast
-    >>> table = vcfast.Table(*vcfast.load_vowels())
-    >>> answer = vcfast.plan(table, {"logistic": vcfast.Logistic()}, target=0.02)
-    >>> answer.to_dict()["learners"]["logistic"]["needed"]["status"]
-    'measured'
+    >>> answer = vcfast.plan(parameters=15, prevalence=0.2, auc=0.8)
+    >>> 500 < answer.to_dict()["enough"]["n"] < 700
+    True
     """
-    if not (isinstance(table, Table | str | os.PathLike) or column_names(table)):
+    if not (isinstance(table, Table | str | os.PathLike | None) or column_names(table)):
         raise ValueError(f"table must be a Table(X, y), a DataFrame or a path, not {table!r:.80}")
     if options.get("sampling") == "population":
         raise ValueError("sampling 'population' holds no rows out, so it cannot plan a study")
@@ -94,9 +113,13 @@ def plan(
         raise TypeError(f"plan has no keyword {name!r}; {suggestion(name, known)}")
     shared, (built, by_name) = SweepOptions(**options), _named(learners)
     asked: dict[str, Any] = {"metric": metric, "target": target, "at": at, "assurance": assurance}
+    asked |= {"within": within, "prevalence": prevalence, "parameters": parameters, "auc": auc}
     request = Request(
         label=label, group=group, time=time, independent=independent, **of_table, **asked
     )
+    if table is None:
+        question = assumed_question(request, shared, learners is not None)
+        return Answer(question, Comparison({}), enough.from_figures(question, shared))
     for_estimator = any(learner.needs.raw_inputs for learner in built.values())
     rows, sizes, question = design(table, request, for_estimator=for_estimator)
     if by_name or not isinstance(table, Table):
@@ -107,7 +130,9 @@ def plan(
         question = replace(question, is_imputed=True)
     metrics = [metric or question.metric, *checks.one_or_many(shared.metrics)]
     shared = replace(shared, sizes=sizes if shared.sizes is None else shared.sizes, metrics=metrics)
-    return Answer(question, sweep_each(rows, built, sweep_options(rows, built, shared, question)))
+    comparison = sweep_each(rows, built, sweep_options(rows, built, shared))
+    assert isinstance(rows, Table)
+    return Answer(question, comparison, enough.from_pilot(rows, built, question, shared))
 
 
 def _named(learners: Any) -> tuple[dict[str, Learner], bool]:

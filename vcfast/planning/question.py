@@ -1,18 +1,21 @@
 """`Question`: all that an answer needs beside the curves. A run stores the question as JSON."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from vcfast._utils import checks
-from vcfast._utils.words import counted, percent
+from vcfast._utils.words import counted, listed, percent
 from vcfast.extrapolation.measured import scale_of
 from vcfast.extrapolation.sample_size import checked_target
 from vcfast.metrics import Metric
 from vcfast.metrics.catalogue import as_metric
 from vcfast.problems import Table
+from vcfast.reading.cells import folded
+from vcfast.reading.remarks import OptionFormat
 
 #: By default an answer looks ahead to these multiples of the table.
 _TIMES = (2, 4, 10)
@@ -22,6 +25,38 @@ _RARE = 0.4
 _MOST_SIZES = 100
 #: The smallest size that `at` may list.
 _SMALLEST_SIZE = 10
+#: By default, enough rows bring this share of models within this much of their best AUC.
+ASSURANCE, WITHIN = 0.8, 0.02
+#: The limits of the figures that a simulation takes.
+_LIMITS = {
+    "within": (0.001, 0.2),
+    "assurance": (0.005, 0.995),
+    "prevalence": (0.0001, 0.9999),
+    "auc": (0.55, 0.999),
+}
+_MOST_PARAMETERS = 10_000
+#: Labels which say that the other class of two is the event.
+_NON_EVENTS = {
+    "0", "-1", "no", "n", "false", "neg", "negative", "control", "controls", "none", "normal",
+    "healthy", "benign",
+}  # fmt: skip
+#: The metrics on which a pilot with another prevalence says something of the rows to collect.
+_FOR_ANY_PREVALENCE = ("auc", "calibration_slope")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """What the user asks of a plan, before it is checked."""
+
+    metric: Any = None
+    target: float | None = None
+    at: Any = None
+    assurance: float | None = None
+    within: float | None = None
+    prevalence: float | None = None
+    #: These two stand in for a pilot.
+    parameters: int | None = None
+    auc: float | None = None
 
 
 @dataclass(frozen=True)
@@ -38,8 +73,6 @@ class Question:
     groups: int | None
     #: The number of groups that have a row of the rarest class.
     groups_with_events: int | None
-    #: For each logistic model, its number of parameters apart from the bias.
-    parameters: dict[str, int] = field(default_factory=dict)
     #: What was decided on the user's behalf.
     assumed: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -51,6 +84,19 @@ class Question:
     split: dict[str, Any] = field(default_factory=dict)
     #: Whether the missing values of a `Table`, which has no `source`, were imputed.
     is_imputed: bool = False
+    within: float = WITHIN
+    #: Whether samples take as many rows of each class.
+    is_balanced: bool = False
+    #: The label of the events, where it is known which class they are.
+    event: str | None = None
+    #: The share of events in the rows to collect, if it was given.
+    prevalence: float | None = None
+    #: An example of that option, as this user would write it.
+    prevalence_option: str = ""
+    #: Without a pilot, the AUC that is assumed. There are then no classes.
+    auc: float | None = None
+    #: The columns that were left out although they may hold a signal, each with its kind.
+    unused: dict[str, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -59,43 +105,134 @@ class Question:
 
     @property
     def rarest(self) -> str:
-        """The label of the smallest class, whose rows are the events. Of two equals, the later."""
+        """The label of the smallest class. Of two equals, the later."""
         return min(reversed(self.classes), key=self.classes.__getitem__)
+
+    @property
+    def assured(self) -> float:
+        """The share of training samples for which the simulated sizes hold."""
+        return self.assurance or ASSURANCE
+
+    @property
+    def share(self) -> float:
+        """The share of events, or else of the rarest class, in the rows to collect."""
+        if self.is_balanced:
+            return 1 / len(self.classes)
+        return self.prevalence or self.classes[self.event or self.rarest] / self.rows
+
+    @property
+    def dilution(self) -> float:
+        """The rows to collect that are worth one of the pilot's.
+
+        A row's information on the weights goes as the variance of its label.
+        """
+        if self.prevalence is None:
+            return 1.0
+        of_pilot = self.classes[self.rarest] / self.rows
+        return of_pilot * (1 - of_pilot) / (self.prevalence * (1 - self.prevalence))
+
+    @property
+    def usual_sizes(self) -> list[int]:
+        """The sizes that an answer looks ahead to by default."""
+        sizes = (times * round(self.dilution * self.rows) for times in _TIMES)
+        return sorted({max(n, _SMALLEST_SIZE) for n in sizes})
 
 
 def ask(
-    table: Table, metric: Metric | str | None, target: Any, at: Any, assurance: Any
+    table: Table, labels: list[str], has_positive: bool, asked: Asked, spell: OptionFormat
 ) -> Question:
-    """Return a checked `Question`, with defaults for the metric and the sizes."""
-    counts = np.bincount(table.labels)
-    assumed: list[str] = []
-    if metric is None:
-        metric, assumed = _default_metric(table, counts)
-    chosen = as_metric(metric)
+    """Return a checked `Question` of a table, with defaults for the metric and the sizes.
+
+    `labels` name the classes. With `has_positive`, the user has said which is class 1.
+    """
+    if asked.parameters is not None or asked.auc is not None:
+        raise ValueError(
+            "parameters and auc stand in for a pilot, which shows them by itself: leave out "
+            "either those or the pilot"
+        )
+    counts, figures = np.bincount(table.labels), _figures(asked)
+    metric, assumed = _metric(table, counts, asked, spell)
+    target = asked.target
     if target is not None:
-        target = checked_target(target, chosen, scale_of(chosen, len(counts) > 2))
-    if assurance is not None:
-        assurance = checks.real("assurance", assurance, 0, 1, closed=False)
-        if target is None:
-            raise ValueError("assurance needs a target, which that share of the samples must meet")
-    if at is None:
-        at = [max(times * len(table.labels), _SMALLEST_SIZE) for times in _TIMES]
-    listed = checks.one_or_many(at)
-    what = "each size of at, written without a thousands separator,"
-    sizes = sorted({checks.whole(what, n, _SMALLEST_SIZE) for n in listed})
-    if not 1 <= len(sizes) <= _MOST_SIZES:
-        raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
-    return Question(
-        metric=chosen.name,
+        target = checked_target(target, metric, scale_of(metric, len(counts) > 2))
+    question = Question(
+        metric=metric.name,
         target=target,
-        at=sizes,
-        assurance=assurance,
-        classes=dict(zip(table.class_names, counts.tolist(), strict=True)),
+        at=[],
+        classes=dict(zip(labels, counts.tolist(), strict=True)),
         columns=table.d,
         groups=None if table.groups is None else int(table.groups.max()) + 1,
         groups_with_events=_groups_with_events(table, counts),
         assumed=assumed,
+        is_balanced=table.sampling == "balanced",
+        prevalence_option=spell("--prevalence", 0.05),
+        **figures,
     )
+    question = replace(question, event=_event(question, has_positive, spell))
+    if question.prevalence and question.is_balanced:
+        raise ValueError("balanced sampling draws even classes, so it takes no prevalence")
+    return replace(question, at=question.usual_sizes if asked.at is None else _sizes(asked.at))
+
+
+def ask_without_pilot(asked: Asked, spell: OptionFormat) -> Question:
+    """Return a checked `Question` of assumed figures."""
+    examples = {"parameters": 15, "prevalence": 0.2, "auc": 0.8}
+    if lacking := [name for name in examples if getattr(asked, name) is None]:
+        options = listed(spell(f"--{name}", examples[name]) for name in lacking)
+        raise ValueError(f"give a pilot table, or else the figures to assume, such as {options}")
+    if asked.target is not None or asked.at is not None or asked.metric not in (None, "auc"):
+        raise ValueError(
+            "without a pilot there is no curve for a target, another metric or other sizes. To "
+            f"come nearer to the AUC, give a distance such as {spell('--within', 0.01)}"
+        )
+    return Question(
+        metric="auc",
+        target=None,
+        at=[],
+        classes={},
+        columns=checks.whole("parameters", asked.parameters, 1, _MOST_PARAMETERS),
+        groups=None,
+        groups_with_events=None,
+        split={"by": None, "column": None, "lines": [], "leak": None},
+        **_figures(asked),
+    )
+
+
+def _figures(asked: Asked) -> dict[str, Any]:
+    given = {name: value for name in _LIMITS if (value := getattr(asked, name)) is not None}
+    checked = {name: checks.real(name, value, *_LIMITS[name]) for name, value in given.items()}
+    return {"assurance": None} | checked
+
+
+def _sizes(at: Any) -> list[int]:
+    what = "each size of at, written without a thousands separator,"
+    sizes = sorted({checks.whole(what, n, _SMALLEST_SIZE) for n in checks.one_or_many(at)})
+    if not 1 <= len(sizes) <= _MOST_SIZES:
+        raise ValueError(f"at must have from 1 to {_MOST_SIZES} sizes, not {len(sizes):,}")
+    return sizes
+
+
+def _event(question: Question, has_positive: bool, spell: OptionFormat) -> str | None:
+    """Return the label of the events: the user's class 1, or the one beside a label such as 0."""
+    labels = list(question.classes)
+    if len(labels) > 2:
+        if question.prevalence:
+            raise ValueError(
+                f"a prevalence is for two classes, and there are {len(labels):,}: say which are "
+                f"the events with {spell('--positive', 'LABEL')}"
+            )
+        return None
+    if has_positive:
+        return labels[1]
+    others = [label for label in labels if folded(label) not in _NON_EVENTS]
+    if question.prevalence and len(others) != 1:
+        options = " or ".join(spell("--positive", label) for label in labels)
+        raise ValueError(f"say which class the prevalence is of: {options}")
+    if len(others) == 1 and (
+        question.prevalence or 2 * question.classes[others[0]] <= question.rows
+    ):
+        return others[0]
+    return None
 
 
 def _groups_with_events(table: Table, counts: np.ndarray) -> int | None:
@@ -120,6 +257,37 @@ def has_untested_class(table: Table) -> bool:
         if all(len(np.unique(period)) < table.n_classes for period in periods):
             return True
     return untested_rows(np.bincount(table.labels).tolist(), table.test_size) > 0
+
+
+def _metric(
+    table: Table, counts: np.ndarray, asked: Asked, spell: OptionFormat
+) -> tuple[Metric, list[str]]:
+    """Return the metric that was asked for or that the target must mean, and any reason for it."""
+    if asked.prevalence is not None:
+        metric = as_metric(asked.metric or "auc")
+        if metric.name not in _FOR_ANY_PREVALENCE:
+            raise ValueError(
+                f"the {metric.title} changes with the prevalence, so this pilot cannot show it for "
+                f"the rows to collect: give {spell('--metric', 'auc')}"
+            )
+        if asked.metric is None and _is_below_half(asked.target):
+            raise ValueError("with a prevalence the target is an AUC, which must be above 0.5")
+        return metric, []
+    if asked.metric is not None or _is_below_half(asked.target):  # as no wanted AUC is
+        return as_metric(asked.metric or "error"), []
+    name, reasons = _default_metric(table, counts)
+    if name == "error" and asked.target is not None:
+        target = checks.real("the target error or auc", asked.target, 0, 1, closed=False)
+        raise ValueError(
+            f"a target of {target:g} needs its metric: for an AUC give {spell('--metric', 'auc')}; "
+            f"for an accuracy give its error rate, {spell('--target', round(1 - target, 12))}; for so "
+            f"high an error rate give {spell('--metric', 'error')}"
+        )
+    return as_metric(name), reasons
+
+
+def _is_below_half(target: object) -> bool:
+    return isinstance(target, Real) and float(target) < 0.5
 
 
 def _default_metric(table: Table, counts: np.ndarray) -> tuple[str, list[str]]:

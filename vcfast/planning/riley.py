@@ -1,8 +1,8 @@
-"""Two rules for the sample size of a logistic model, which guard against overfitting.
+"""Riley's formulas for the rows that develop a logistic model, and for those that validate it.
 
 Riley et al., "Minimum sample size for developing a multivariable prediction model: Part II, binary
-and time-to-event outcomes", and "Calculating the sample size required for developing a clinical
-prediction model".
+and time-to-event outcomes", and "Minimum sample size for external validation of a clinical
+prediction model with a binary outcome".
 """
 
 import math
@@ -13,6 +13,8 @@ _SHRINKAGE = 0.9
 _OPTIMISM = 0.05
 #: The margin of error of the overall risk.
 _MARGIN = 0.05
+#: The margin of error of a validation's AUC.
+AUC_MARGIN = 0.05
 
 
 def criteria(r2: float, parameters: int, share: float) -> tuple[int, int, int]:
@@ -35,6 +37,11 @@ def cox_snell(log_loss: float, share: float) -> float:
     return -math.expm1(2 * (log_loss - guessing))
 
 
-def ten_events(parameters: int, events: int, rows: int) -> int:
-    """Return the number of rows that hold ten events for each parameter."""
-    return -(-10 * parameters * rows // events)
+def validation(auc: float, share: float) -> float:
+    """Return the test rows at which the AUC's 95% interval is ±0.05, by Newcombe's variance.
+
+    That variance is A (1 - A) (1 + (n/2 - 1) q) / (n² share (1 - share)), for the q below.
+    """
+    q = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    c = auc * (1 - auc) / (share * (1 - share)) * (1.96 / AUC_MARGIN) ** 2
+    return c * q / 4 + math.sqrt((c * q / 4) ** 2 + c * (1 - q))

@@ -20,7 +20,7 @@ from vcfast.leakage.choice import FEWEST_ROWS, Finding
 from vcfast.leakage.spellings import joined
 from vcfast.metrics.catalogue import as_metric
 from vcfast.planning.pilot import Pilot
-from vcfast.planning.text import MetricFormat
+from vcfast.planning.wording import MetricFormat
 from vcfast.problems import Table
 from vcfast.reading import dates, kinds
 from vcfast.reading.categories import group_key

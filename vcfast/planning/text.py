@@ -3,15 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Any
 
 from vcfast._utils import checks, words
-from vcfast.extrapolation import Extrapolation
-from vcfast.extrapolation.measured import Band
-from vcfast.extrapolation.sample_size import HORIZON, horizon
-from vcfast.metrics import Metric
+from vcfast.extrapolation.sample_size import HORIZON, MOST_GROWTH, horizon
+from vcfast.planning import headline, wording
+from vcfast.planning.enough import Enough
 from vcfast.planning.forecast import Forecast
 from vcfast.planning.question import Question, untested_rows
+from vcfast.planning.wording import MetricFormat, rounded
 from vcfast.report.page import Bullets
 
 #: Below this many events, groups or periods, a range says little and is less sure to hold.
@@ -24,59 +23,11 @@ _ALREADY_REPORTED = ("missing", "header")
 _LEFT_OUT = {"title": "above the table", "comment": "of comment"}
 
 
-class MetricFormat:
-    """Formats a metric's values: error rates as percentages, and their differences as points."""
-
-    def __init__(self, metric: Metric) -> None:
-        self.title, self.in_percent = metric.title, metric.in_percent
-
-    def value(self, value: float, exact: bool = False) -> str:
-        """Format a value, with all its digits if `exact`, as for a user's target."""
-        if exact:
-            return f"{100 * value:.10g}%" if self.in_percent else f"{value:.10g}"
-        return _percent(value) if self.in_percent else _decimal(value)
-
-    def named(self, value: float, exact: bool = False) -> str:
-        """Format a value with the metric's name."""
-        article = "an" if self.title[0] in "aeiouA" else "a"
-        return f"{article} {self.title} of {self.value(value, exact)}"
-
-    def span(self, band: Any) -> str:
-        """Format a band's range, from `low` to `high`."""
-        return f"{self.value(band.low)} to {self.value(band.high)}"
-
-    def ranged(self, band: Any) -> str:
-        """Format a band's `mean` with its range."""
-        return f"{self.value(band.mean)} ({self.span(band)})"
-
-    def difference(self, band: Band, kind: str = "") -> str:
-        """Format a difference with its range, which `kind` may name."""
-        factor, digits, unit = (100, 1, " points") if self.in_percent else (1, 3, "")
-        # One more digit for a small difference, and for a range that only just leaves out 0.
-        digits += max(map(abs, band)) < 0.005 or 0 < band.low < 0.0005
-        mean, low, high = (f"{factor * part:z,.{digits}f}".replace("inf", "∞") for part in band)
-        return f"{mean}{unit} ({kind}{low} to {high})"
-
-    def gain(self, ahead: Extrapolation) -> str:
-        """Format an extrapolation's gain with its range."""
-        return self.difference(Band(ahead.gain, ahead.gain_low, ahead.gain_high))
-
-
-def _decimal(value: float) -> str:
-    """Format with three decimals, and up to two more where three would show a false 0 or 1."""
-    digits = next((d for d in (3, 4, 5) if round(value, d) not in (0, 1)), 3)
-    return f"{value:z,.{digits}f}".replace("inf", "∞")
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.01 else words.percent(share)
-
-
 class AnswerText:
-    """The sentences of an answer, for the terminal and the page alike."""
+    """The sentences of an answer from a pilot, for the terminal and the page alike."""
 
-    def __init__(self, question: Question, forecasts: Sequence[Forecast]) -> None:
-        self.question, self.forecasts = question, forecasts
+    def __init__(self, question: Question, forecasts: Sequence[Forecast], found: Enough) -> None:
+        self.question, self.forecasts, self.found = question, forecasts, found
         ranked = sorted(
             forecasts, key=lambda forecast: (-forecast.record.trials, forecast.shortfall)
         )
@@ -87,7 +38,6 @@ class AnswerText:
             (self.best.on_shared_trials(one), one.on_shared_trials(self.best))
             for one in self.others
         ]
-        self.event = "an event" if len(question.classes) == 2 else "that class"
         self.metric = MetricFormat(self.best.record.metric(question.metric))
 
     def answer(self) -> list[Bullets]:
@@ -98,42 +48,62 @@ class AnswerText:
 
     def in_short(self) -> str:
         """Return a paragraph on the best learner: the examples needed, its score and warnings."""
-        needs = [f"For {self.goal()}: {self._need(self.best)}"] if self.best.needed else []
+        needs = [f"For {self.goal()}: {self.need(self.best)}"] if self.best.needed else []
         warnings = [*self._question_warnings(), *self._learner_warnings(self.best)]
         return " ".join([*needs, *self._best(), *(f"Note: {warning}." for warning in warnings)])
 
     def _parts(self) -> dict[str, list[str]]:
-        """Return the lines under each heading. What was asked for comes first."""
-        parts = {
-            self._need_title(): [*self._needs(), *self._rules()],
-            "The best learner" if self.others else "The learner now": list(self._best()),
-            f"What more data would give {self.best.name} (with 95% ranges)": list(self._gains()),
-            f"What was measured of {self.best.name} (with 95% ranges)": list(self._measured_only()),
-        }
-        if self.question.target is None:
-            parts["Rules of thumb"] = parts.pop(self._need_title())
-        return {title: lines for title, lines in parts.items() if lines}
+        """Return the lines under each heading: the one number first, or else the gain."""
+        question, found, best = self.question, self.found, self.best
+        left_out, doubling = list(headline.left_out(question)), list(self._doubling())
+        if found.enough:
+            title = headline.title(question, found.enough)
+            lines = [*headline.meaning(question, found), *left_out, *self._better_than_logistic()]
+            lines += headline.other_sizes(found)
+        else:
+            title = doubling.pop(0).removesuffix(".") if best.doubled else "No size can be given"
+            lines = [*doubling, f"There is no count of rows that are enough: {found.reason}."]
+            lines, doubling = lines + left_out, []
+        parts = {title: lines}
+        if question.target is not None:
+            parts[f"For {self.goal()}"] = list(self._needs())
+        parts["The best learner now" if self.others else "The learner now"] = [
+            *self._best(),
+            *doubling,
+        ]
+        if question.at != question.usual_sizes and best.ahead:
+            parts[f"What more data would give {best.name} (with 95% ranges)"] = list(self._gains())
+        if best.no_extension:
+            parts[f"What was measured of {best.name} (with 95% ranges)"] = [
+                f"{wording.rows(question, n, exact=True)}: {self.metric.ranged(level)}"
+                for n, level in best.so_far.items()
+            ]
+        return parts
 
-    def examples(self, n: int) -> str:
-        """Format a training size in rows, events and groups."""
-        (events, groups, with_events), is_binary = self.counts(n), len(self.question.classes) == 2
-        detail = words.counted(events, "event") if is_binary else f"{events:,} of the rarest class"
-        if groups:
-            detail += f"; {words.counted(groups, 'group')}, {with_events:,} with {self.event}"
-        return f"{words.counted(n, 'row')} ({detail})"
+    def _better_than_logistic(self) -> Iterator[str]:
+        """Yield a sentence if the best learner is clearly ahead of the one that was simulated."""
+        for ours, theirs in self._pairs:
+            is_simulated = theirs.name == self.found.learner and not ours.scale.two_sided
+            if is_simulated and ours.lead_over(theirs).low > 0:
+                yield (
+                    f"This number is for the logistic model. {ours.name} is clearly ahead of it, "
+                    "and gets no count: it may go on gaining far beyond."
+                )
 
-    def counts(self, n: int) -> tuple[int, int | None, int | None]:
-        """Count the events, groups, and groups with an event, that n training rows hold."""
-        question = self.question
-
-        def scaled(count: int) -> int:
-            return -(-n * count // question.rows)
-
-        events = scaled(question.classes[question.rarest])
-        if self.best.record.settings["sampling"] == "balanced":
-            events = n // len(question.classes)
-        groups, with_events = question.groups, question.groups_with_events
-        return events, groups and scaled(groups), with_events and scaled(with_events)
+    def _doubling(self) -> Iterator[str]:
+        """Yield what each learner gains from twice the training rows, the best learner first."""
+        best, metric = self.best, self.metric
+        if best.doubled:
+            yield (
+                f"Doubling its {best.n:,} training rows would give {best.name} "
+                f"{metric.named(best.doubled.mean)}, a gain of {metric.gain(best.doubled)}."
+            )
+        for other in self.others:
+            if other.doubled:
+                yield (
+                    f"Doubling would give {other.name} {metric.value(other.doubled.mean)}, a gain "
+                    f"of {metric.gain(other.doubled)}."
+                )
 
     def goal(self) -> str:
         """Return the target in words."""
@@ -142,66 +112,39 @@ class AnswerText:
         goal = self.metric.named(question.target, exact=True)
         if self.best.scale.two_sided:
             goal += f" or nearer to {self.best.scale.best:g}"
-        if question.assurance is None:
-            return goal
-        return f"{goal} in {words.percent(question.assurance)} of training samples"
-
-    def _need_title(self) -> str:
-        return "" if self.question.target is None else f"Training examples needed for {self.goal()}"
+        share = question.assurance or (0.5 if self.best.scale.two_sided else None)
+        return f"{goal} in {words.percent(share)} of training samples" if share else goal
 
     def _needs(self) -> Iterator[str]:
         if self.best.guessing_suffices:
             yield "No number is given, since guessing already meets this target."
         asked = [forecast for forecast in (self.best, *self.others) if forecast.needed]
         for forecast in sorted(asked, key=lambda one: (one.needed and one.needed.n) or math.inf):
-            yield f"{forecast.name}: {self._need(forecast)}"
+            yield f"{forecast.name}: {self.need(forecast)}"
 
-    def _need(self, forecast: Forecast) -> str:
-        """Return a sentence on how many examples one learner needs for the target."""
-        needed, limit = forecast.needed, horizon(forecast.record)
+    def need(self, forecast: Forecast) -> str:
+        """Return a sentence or two on how many examples one learner needs for the target."""
+        needed, limit = forecast.needed, rounded(forecast.collected(horizon(forecast.record)))
         assert needed is not None
         if needed.status == "unreachable":
-            return f"unreachable within {limit:,} rows, even at the optimistic end of the range."
-        if needed.n is None:
-            why = f"Its best estimate stays short of the target up to {limit:,} rows"
-            if forecast.no_extension:
-                why = f"It misses the target with {forecast.n:,} rows, and has no extension"
-            elif forecast.against_guessing:
-                why = "This pilot does not show that it beats guessing"
-            hope = (
-                f", but within the range as few as {needed.low:,} rows may do" if needed.low else ""
-            )
-            return f"cannot tell. {why}{hope}."
-        smallest = forecast.measured.sizes[0]
-        low = f"{needed.low:,}" + (" or fewer" if needed.low == smallest else "")
-        high = f" to {needed.high:,}" if needed.high else ", and this pilot sets no upper limit"
-        about = "at most" if needed.n == smallest else "about"
-        return (
-            f"{about} {self.examples(needed.n)}, {needed.status}. The range runs from {low}{high}."
-        )
-
-    def _rules(self) -> Iterator[str]:
-        for forecast in self.forecasts:
-            if rules := forecast.rules:
-                riley = "give no number, since it shows no skill on held-out rows"
-                if rules.riley is not None:
-                    riley = (
-                        f"ask for {self.examples(rules.riley)} at a held-out R² of {rules.r2:.2g}"
-                    )
-                yield (
-                    f"For {forecast.name} with {rules.parameters:,} parameters, Riley's criteria "
-                    f"{riley}; ten events for each variable take {rules.ten_events:,} rows. Both "
-                    f"guard against overfitting, and aim at no target.{self.rules_with_groups()}"
-                )
-
-    def rules_with_groups(self) -> str:
-        """Return the caveat on the rules of thumb for a table with groups, or else ""."""
-        if not self.question.groups:
-            return ""
-        return (
-            " Such rules take rows as independent: where a group's rows are alike, it takes up to "
-            "that many groups."
-        )
+            return f"unreachable within {limit} rows, even at the optimistic end of the range."
+        if needed.n and needed.n == needed.high == forecast.collected(forecast.measured.sizes[0]):
+            return f"already met by the smallest sample, of {words.counted(needed.n, 'row')}."
+        if needed.n and needed.low:
+            size = wording.rows(self.question, needed.n)
+            return f"about {size}; the range is {wording.span(needed.low, needed.high)}."
+        if not needed.pilot:
+            why = needed.reason or "this pilot does not show that it beats guessing"
+            return f"cannot tell: {why}."
+        outlook = {
+            "certain": f"reachable with {needed.high or 0:,} rows, but this pilot cannot tell how "
+            "many fewer would do",
+            "likely": "looks reachable, but this pilot cannot tell with how many rows",
+            "unlikely": f"looks out of reach within {limit} rows, but this pilot cannot rule it out",
+        }[needed.outlook]
+        if needed.pilot >= words.two_figures(MOST_GROWTH * self.question.rows):
+            return f"{outlook}. Even one of {needed.pilot:,} rows may not tell."
+        return f"{outlook}. It would take a pilot of roughly {needed.pilot:,} rows to tell."
 
     def _best(self) -> Iterator[str]:
         best, metric = self.best, self.metric
@@ -234,23 +177,16 @@ class AnswerText:
 
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric
+        beyond = [n for n in best.ahead if n > best.collected(best.n)]
         for n, ahead in best.ahead.items():
-            line = f"{self.examples(n)}: {metric.ranged(ahead)}"
-            if n > best.n:
-                line += f", a gain of {metric.gain(ahead)}"
-            yield line
+            line = f"{wording.rows(self.question, n, exact=True)}: {metric.ranged(ahead)}"
+            yield f"{line}, a gain of {metric.gain(ahead)}" if n in beyond else line
         for ours, theirs in self._pairs:
-            for n in (n for n in best.ahead if n > best.n and ours.ahead and theirs.ahead):
+            for n in beyond if ours.ahead and theirs.ahead else ():
                 then = theirs.ahead[n].mean
                 if not best.scale.meets(ours.ahead[n].mean, then):
                     yield f"By {n:,} rows {theirs.name} may be ahead, at {metric.value(then)}."
                     break
-
-    def _measured_only(self) -> Iterator[str]:
-        """Yield the best learner's measured values, if its curve cannot be extrapolated."""
-        if self.best.no_extension:
-            for n, level in self.best.so_far.items():
-                yield f"{self.examples(n)}: {self.metric.ranged(level)}"
 
     def warnings(self) -> list[str]:
         """Return the warnings about the split, the table and each learner."""
@@ -289,7 +225,7 @@ class AnswerText:
                 "the training rows come from all groups at once. A study that collects whole "
                 "groups needs more: measure that with the sampling 'groups'"
             )
-        if best.record.settings["sampling"] == "balanced":
+        if question.is_balanced:
             yield "all figures are for classes of equal size, in training and in testing"
         if (design := best.record.design) and 0 < design.periods < _FEW_PERIODS:
             few = words.counted(design.periods, "period")
@@ -299,10 +235,10 @@ class AnswerText:
                 "sizes count the latest rows. The extension takes further rows to be as useful as "
                 "those, which older ones may not be"
             )
-        if best.ahead and question.at[0] < (smallest := best.measured.sizes[0]):
+        if best.ahead and question.at[0] < (smallest := best.collected(best.measured.sizes[0])):
             yield f"sizes below {smallest:,} were not measured: a guess"
-        if best.ahead and question.at[-1] > horizon(best.record):
-            yield f"sizes above {horizon(best.record):,} are over {HORIZON} times the data: a guess"
+        if best.ahead and question.at[-1] > (limit := best.collected(horizon(best.record))):
+            yield f"sizes above {limit:,} are over {HORIZON} times the data: a guess"
 
     def _learner_warnings(self, forecast: Forecast) -> Iterator[str]:
         name, trials = forecast.name, forecast.record.trials
@@ -334,8 +270,8 @@ def reading(question: Question) -> Bullets:
         *question.split["lines"],
         f"{len(question.classes):,} classes{of} (and rows): {listed}",
     ]
-    if len(question.classes) == 2:
-        lines[-1] += f"; the rows of {question.rarest!r:.60} are called events"
+    if question.event is not None:
+        lines[-1] += f"; the rows of {question.event!r:.60} are called events"
     if question.groups:
         with_events = f"{question.groups_with_events:,} of the {question.groups:,} groups"
         lines.append(f"{with_events} have a row of {question.rarest!r:.60}")

@@ -88,6 +88,7 @@ class Table(Rows):
         rows = len(self.labels)
         #: The user's choices. None leaves one to `plan`.
         self.chosen_sampling, self._chosen_test_size = sampling, test_size
+        self.has_positive = positive is not None
         if sampling is not None:
             checks.choice("sampling", sampling, SAMPLINGS)
         if groups is not None and sampling not in (None, "shuffle", "groups"):

@@ -31,14 +31,15 @@ class Remarks:
             raise ValueError("\n- ".join(lines))
 
 
-def option(flag: str, *names: str) -> str:
+def option(flag: str, *values: str | float) -> str:
     """Return an option as typed in a shell. A name with a comma needs a flag to itself."""
+    names = list(map(str, values))
     lists = names if "," in "".join(names) else [",".join(names)]
     joint = "=" if any(text.startswith("-") for text in lists) else " "
     return " ".join(f"{flag}{joint}{shlex.quote(text)}" for text in lists) if names else flag
 
 
-def keyword(flag: str, *names: str) -> str:
+def keyword(flag: str, *names: str | float) -> str:
     """Return an option as a Python keyword argument."""
     value = list(names) if names[1:] else names[0] if names else True
     return f"{flag.removeprefix('--').replace('-', '_')}={value!r}"

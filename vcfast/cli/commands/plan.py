@@ -13,6 +13,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast plan`."""
     add = parser.add_argument_group("the question").add_argument
     add(
+        "--within",
+        type=options.share,
+        metavar="AUC",
+        help="how near to its best AUC logistic regression must come (default: 0.02)",
+    )
+    add(
+        "--assurance",
+        type=options.share,
+        metavar="SHARE",
+        help="the share of training samples that must do so (default: 0.8), and must meet a "
+        "--target (default: their mean must)",
+    )
+    add(
+        "--prevalence",
+        type=options.share,
+        metavar="SHARE",
+        help="the share of events in the rows to collect (default: the pilot's)",
+    )
+    add(
         "--target",
         type=options.converter(options.number),
         metavar="VALUE",
@@ -25,19 +44,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="training sizes to predict for (default: 2, 4 and 10 times the table)",
     )
+    add = parser.add_argument_group("without a FILE, beside --prevalence").add_argument
     add(
-        "--assurance",
-        type=options.share,
-        metavar="SHARE",
-        help="the share of training samples that must meet the target (default: their mean must)",
+        "--parameters",
+        type=options.whole(),
+        metavar="COUNT",
+        help="the model's weights apart from the intercept; a category has one for each value but "
+        "the first",
     )
-    table_options.add_table_arguments(parser, _LEARNERS)
+    add("--auc", type=options.share, help="the AUC that the model would reach with ample data")
+    table_options.add_table_arguments(parser, _LEARNERS, needs_file=False)
     metric = "the first is planned for (default: error, or auc where a class is rare)"
     options.add_sweep_arguments(parser, table_options.TRIALS, table_options.SIZES, metric)
 
 
 def run(args: argparse.Namespace) -> None:
-    """Run the `PlanStudy` of a file in a run folder."""
+    """Run the `PlanStudy` of a file, or of assumed figures, in a run folder."""
     runs.run(args, _study, table_options.FREE)
 
 
@@ -49,4 +71,7 @@ def _study(args: argparse.Namespace) -> PlanStudy:
                 "--target-error stands for --metric error --target: give one or the other"
             )
         metric, target = "error", args.target_error
-    return PlanStudy(**table_options.study_keywords(args, _LEARNERS, metric=metric), target=target)
+    keywords = table_options.study_keywords(args, _LEARNERS, metric=metric)
+    if args.file is None and not (args.learner or args.estimator or args.ridge or args.basis):
+        keywords["learners"] = None
+    return PlanStudy(**keywords, target=target)
