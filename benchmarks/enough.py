@@ -1,7 +1,7 @@
 """How well plans from pilots of 200 to 1,000 rows tell the sizes that large real tables need.
 
-The truth is measured on each whole table, with its real labels and no simulation. It takes a quarter
-of an hour on two cores. The whole tables' curves stay in --folder.
+The truth is measured on each whole table, with its real labels and no simulation. It takes half an
+hour on two cores. The whole tables' curves stay in --folder.
 """
 
 import argparse
@@ -25,7 +25,7 @@ LOGISTIC = vcfast.Logistic(ridge="auto")
 LEARNERS = {"logistic": LOGISTIC, "forest": vcfast.Forest()}
 ROWS = (200, 400, 1000)
 #: The levels that are asked for are truly met at these multiples of a pilot's largest size.
-TIMES = (1 / 4, 1 / 2, 1, 2, 4, 10)
+TIMES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 10)
 #: Case-control pilots are drawn where the rarer class has at most this share.
 _RARE = 0.2
 _FEWEST_OF_A_CLASS = 4
@@ -33,10 +33,10 @@ _FEWEST_OF_A_CLASS = 4
 _PLAN_SIZES = (29, 40, 57, 80, 113, 160, 225, 319, 450)
 
 
-def as_table(name, rows=slice(None), **options):
+def as_table(name, rows=slice(None), is_timed=True, **options):
     X, y, groups = real_tables.load(name)
     X, y = X[rows], y[rows]
-    if name in real_tables.TIMED:
+    if is_timed and name in real_tables.TIMED:
         options["time"] = np.arange(len(y))
     elif groups is not None:
         options |= {"groups": groups[rows], "sampling": "groups"}
@@ -127,19 +127,21 @@ def scores(name, draws, folder):
     true, rows = truths(curves["logistic"], y, X.shape[1]), []
     kind = "many classes" if y.max() > 1 else "rows"
     kind = "time" if name in real_tables.TIMED else kind if groups is None else "groups"
-    kinds = [kind, *["case-control"] * bool(kind == "rows" and min(y.mean(), 1 - y.mean()) <= _RARE)]
+    is_rare = bool(kind == "rows" and min(y.mean(), 1 - y.mean()) <= _RARE)
+    kinds = [kind, *["case-control"] * is_rare]
     for form, size, draw in itertools.product(kinds, ROWS, range(draws)):
         is_case_control = form == "case-control"
         if (chosen := draw_pilot(name, size, draw, is_case_control)) is None:
             continue
-        table = as_table(name, chosen, positive=1 if y.max() == 1 else None)
+        # A plan gives no size in time order. This shows why: it takes such rows as independent.
+        table = as_table(name, chosen, is_timed=False, positive=1 if y.max() == 1 else None)
         prevalence = y.mean() if is_case_control else None
         answer = vcfast.plan(
             table,
             LEARNERS,
             metrics="auc",
             prevalence=prevalence,
-            independent=kind in ("rows", "many classes"),
+            independent=kind != "groups",
             seed=draw,
             n_jobs=1,
         )
@@ -155,9 +157,9 @@ def scores(name, draws, folder):
             rows += [about | _score("riley", found["riley"], true_riley)] * (groups is None)
             rows.append(about | _score("calibrated", found["calibrated"], true["calibrated"]))
         rows.append(about | _score("enough", found["enough"], true["enough"]))
-        dilution = table.labels.var() / y.var() if is_case_control else 1
-        for learner, pilot in answer.comparison.curves.items():
-            rows += [about | row for row in _levels(pilot, curves[learner], learner, dilution)]
+        if form not in ("case-control", "time"):
+            for learner, pilot in answer.comparison.curves.items():
+                rows += [about | row for row in _levels(pilot, curves[learner], learner)]
     if kind == "rows" and true["auc"] <= 0.999:
         figures = {"parameters": X.shape[1], "prevalence": y.mean(), "auc": true["auc"]}
         found = vcfast.plan(**figures, n_jobs=1).to_dict()
@@ -174,24 +176,23 @@ def _score(what, size, truth):
     return row | {"ratio": ratio, "within 2": 0.5 <= ratio <= 2, "covered": covered}
 
 
-def _levels(pilot, whole, learner, dilution):
+def _levels(pilot, whole, learner):
     """Ask a pilot's curve for the levels that the whole table's curve meets at known sizes."""
-    for metric, times in itertools.product(("auc", "error")[: 1 + (dilution == 1)], TIMES):
-        n, means = times * pilot.sizes[-1] * dilution, np.nanmean(whole.values(metric), axis=0)
+    for metric, times in itertools.product(("auc", "error"), TIMES):
+        n, means = times * pilot.sizes[-1], np.nanmean(whole.values(metric), axis=0)
         level = float(np.interp(np.log(n), np.log(whole.sizes), means))
         is_met = means >= level if metric == "auc" else means <= level
         stays_met = (
             is_met[whole.sizes >= 2 * n].all() and not is_met[whole.sizes <= n / 2][-1:].any()
         )
-        if n <= whole.sizes[-1] and 0 < level < 1 and stays_met:
+        if whole.sizes[0] <= n <= whole.sizes[-1] and 0 < level < 1 and stays_met:
             needed = examples_needed(pilot.record, level, metric)
-            size = {end: (getattr(needed, end) or 0) * dilution for end in ("n", "low", "high")}
             about = {
                 "learner": learner,
                 "times": times,
                 "unreachable": needed.status == "unreachable",
             }
-            yield about | _score("level", size, n)
+            yield about | _score("level", vars(needed), n)
 
 
 def weak_signal(auc, pilots):
@@ -240,7 +241,6 @@ def report(rows, weak):
     print(summary(sizes, ["size", "kind"]))
     print(summary(enough, pd.cut(enough["events"], [0, 15, 30, 100, 1000])))
     print(summary(levels, ["kind"]))
-    levels = levels[levels["kind"] != "time"]
     print(*(summary(levels, by) for by in ("size", "learner", "times")), sep="\n")
     print("Weak signals", summary(weak, ["auc", "times"]), sep="\n")
 

@@ -407,7 +407,9 @@ class Curve(Value, Portable):
         ExamplesNeeded
             With `n`, a range from `low` to `high` (each None where there is none), and `status`:
             "measured", "extrapolated", "unreachable" (within 20 times the data) or "cannot tell".
-            A curve that cannot be extended, as when it rises, also gives the `reason`.
+            A curve that cannot be extended, as when it rises, also gives the `reason`. A table
+            gives `n` only where its sampling error leaves that clear. Otherwise it gives an
+            `outlook`, "likely" or "unlikely", and the rows of a `pilot` that would tell.
         """
         needed = extrapolation.examples_needed(self.record, target, metric, assurance)
         guess = baseline(self.record, metric)

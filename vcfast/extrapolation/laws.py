@@ -7,7 +7,7 @@ tables seldom show their floor, and a fitted one is mostly false. But the traini
 kinds of learner apart. A *limited* one, such as a linear model, has a training error that rises to
 meet its test error, and what lies between them bounds its gain. Any other keeps falling as a power
 of n, a little more slowly than it has. The constants were fitted on the tuning tables of
-benchmarks/extrapolation.py, the weak signals of benchmarks/enough.py and half of benchmarks/lcdb.py.
+benchmarks/extrapolation.py, the weak signals of benchmarks/enough.py and half of LCDB.
 """
 
 from typing import NamedTuple

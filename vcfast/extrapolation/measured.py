@@ -221,7 +221,8 @@ class Measured:
         assert design
         spread, stretch = _OVERLAP * design.spread, self.stretch() ** 2
         if self.scale.rate and self.scale.rate.even:
-            spread += _WEAK_OVERLAP * (1 - design.evenness) * min(self.mean[-1], 0.5) * design.spread
+            weakness = (1 - design.evenness) * min(self.mean[-1], 0.5)
+            spread += _WEAK_OVERLAP * weakness * design.spread
         first, last = np.searchsorted(self.sizes, [self.sizes / _NEAR, self.sizes * _NEAR])
         sums = np.cumsum(np.append(0, self.variance / stretch))
         among_trials = (sums[last] - sums[first]) / (last - first)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from vcfast._utils import checks
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 
 #: No answer is given beyond this many times the data.
 HORIZON = 20
-#: A table tells a size if each end of its range lies within this factor of it.
-_TOLD_WITHIN = 3
+#: A table tells a size only if each end of its range lies within this factor of it.
+_TOLD_WITHIN = 4
 #: A table that would tell is said to have from the first to the second of these times the rows.
 _LEAST_GROWTH, MOST_GROWTH = 2, 100
 #: The distance from its optimum that stands for a metric's undefined value.
@@ -74,11 +75,12 @@ class ExamplesNeeded:
         "unreachable" means not within 20 times the data, even at the better end of the range.
     reason : str
         Why it cannot tell, where that is not the table's sampling error; otherwise empty.
-    outlook : {"certain", "likely", "unlikely", ""}
-        Where a table cannot tell the size, whether the target is reached within 20 times the data:
-        by the whole range, by the best estimate, or only by the better end.
+    outlook : {"likely", "unlikely", ""}
+        Where a table cannot tell the size, whether the best estimate meets the target within 20
+        times the data.
     pilot : int or None
-        With an `outlook`, roughly the rows of a table that would tell.
+        With an `outlook`, roughly the rows of a table that would tell. It is None where the
+        smallest sample already meets the target.
     """
 
     n: int | None
@@ -179,28 +181,28 @@ def _distances(measured: Measured, share: float) -> Band:
 
 
 def _if_told(
-    found: ExamplesNeeded, measured: Measured, goal: float, sizes: Floats, losses: Floats
+    found: ExamplesNeeded, measured: Measured, goal: float, sizes: ArrayLike, losses: Floats
 ) -> ExamplesNeeded:
     """Return a table's answer without its size, unless the range pins that down.
 
     The table's sampling error moves the whole curve of `losses`, and where that is flat, a small
-    move changes the size many times over.
+    move changes the size many times over. So the curve must also fall by more than that error.
     """
     n, low, high, rows = found.n, found.low, found.high, measured.record.table_rows
     if not (measured.record.design and rows):
         return found
-    if n and low and high and high <= _TOLD_WITHIN * n and n <= _TOLD_WITHIN * low:
-        return found
-    # A larger table tells once its sampling error is less than the fall that it must make out.
-    fall = losses[-1] - goal
+    untold = replace(found, n=None, status="cannot tell", outlook="likely" if n else "unlikely")
+    fall, logs = losses[-1] - goal, np.log(sizes)
+    if n == np.min(sizes):
+        return untold
     if n:
-        span = np.array([1, _TOLD_WITHIN]) * min(n, sizes[-1] / _TOLD_WITHIN)
-        fall = -np.diff(np.interp(np.log(span), np.log(sizes), losses)).item()
+        span = min(np.log(n), logs[-1] - np.log(_TOLD_WITHIN) / 2) + np.log([1, _TOLD_WITHIN])
+        fall = -np.diff(np.interp(span, logs, losses)).item()
     error = measured.band.high[-1] - measured.band.mean[-1]
+    if n and low and high and max(high / n, n / low) <= _TOLD_WITHIN and error <= fall:
+        return found
     times = np.clip(error / max(fall, 1e-9), _LEAST_GROWTH**0.5, MOST_GROWTH**0.5) ** 2
-    pilot = two_figures(max(times * rows, _TOLD_WITHIN * (n or 0)))
-    outlook = "certain" if high else "likely" if n else "unlikely"
-    return replace(found, n=None, status="cannot tell", outlook=outlook, pilot=pilot)
+    return replace(untold, pilot=two_figures(max(times * rows, _TOLD_WITHIN * (n or 0))))
 
 
 def _stays_below(sizes: Indices, losses: Floats, goal: float) -> int | None:

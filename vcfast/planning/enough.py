@@ -15,9 +15,9 @@ import numpy as np
 from scipy import special
 
 from vcfast._utils.types import Floats, Indices, Labels
-from vcfast._utils.words import counted, two_figures
+from vcfast._utils.words import two_figures
 from vcfast.backend import train_logistic
-from vcfast.extrapolation.measured import Band, Measured
+from vcfast.extrapolation.measured import Band, Measured, Z
 from vcfast.learners import Learner
 from vcfast.learners.logistic import Logistic
 from vcfast.planning import population, riley
@@ -41,8 +41,8 @@ _RANGE, _FEW_EVENTS = 2.0, 12
 _SLOPE_RANGE = 1.5
 #: Without a pilot, the factors below and above n. Real inputs are correlated, and seldom normal.
 _ASSUMED_RANGE = (2.5, 2.5)
-#: A simulation needs a pilot with this many rows for each parameter, groups, and events.
-_ROWS_FOR_A_PARAMETER, _FEWEST_GROUPS, _FEWEST_EVENTS = 1, 2, 4
+#: A simulation needs a pilot with this many rows, or groups, of the rarest class.
+_FEWEST_EVENTS = 4
 #: Events that are rarer than this share are simulated at it.
 _RAREST = 0.01
 #: Beyond this many assumed parameters, the rows for the AUC are taken to grow in proportion. Those
@@ -80,7 +80,7 @@ class Enough:
 def from_pilot(
     table: Table, learners: Mapping[str, Learner], question: Question, options: SweepOptions
 ) -> Enough:
-    """Return the sizes for the first plain logistic model among the learners, or the reason why not."""
+    """Return the sizes for the first plain logistic model of the learners, or why it has none."""
     plain = (
         (name, one) for name, one in learners.items() if type(one) is Logistic and not one.basis
     )
@@ -88,14 +88,14 @@ def from_pilot(
     if learner is None:
         return Enough("only plain logistic regression gets one, and it is not among the learners")
     X, y, groups = table.prepare(learner).matrix, table.labels, table.groups
-    if table.time is not None:
-        groups = np.argsort(np.argsort(table.time, kind="stable")) * 20 // len(y)
     events = question.groups_with_events or min(question.classes.values())
     parameters = int(np.count_nonzero(np.ptp(X, axis=0)))
     if reason := _obstacle(table, question, parameters, events):
         return Enough(reason)
     auc = _ample_auc(table, X, options)
-    if not auc.high > _LEAST_AUC:
+    if np.isnan(auc.mean):
+        return Enough("no test set has every class, so the pilot does not show its AUC")
+    if auc.high <= _LEAST_AUC:
         return Enough(f"the pilot shows no sign that {name} can beat guessing")
 
     # A light ridge keeps the directions that a larger study would find, and `auto` shrinks away.
@@ -103,9 +103,8 @@ def from_pilot(
     if question.is_balanced:
         shares = np.full(table.n_classes, 1 / table.n_classes)
     elif question.prevalence:
-        shares = np.where(
-            np.isin(list(question.classes), question.event), question.share, 1 - question.share
-        )
+        is_event = [label == question.event for label in question.classes]
+        shares = np.where(is_event, question.share, 1 - question.share)
     make = partial(population.like_pilot, X, y, scores, groups)
     factor = _RANGE * (1 + _FEW_EVENTS / events)
     level = float(np.clip(auc.mean, _LEAST_AUC, _MOST_AUC))
@@ -119,7 +118,7 @@ def from_pilot(
     if groups is not None:  # Riley's criteria take rows as independent, so they are left out
         effect = _design_effect(scores[:, 1], y, groups)
         return replace(found, validation=_validation(auc, question.within, shares.min(), effect))
-    return _with_formulas(found, partial(make, shares), question.within)
+    return _with_formulas(found, partial(make, shares), question)
 
 
 def from_figures(question: Question, options: SweepOptions) -> Enough:
@@ -135,21 +134,20 @@ def from_figures(question: Question, options: SweepOptions) -> Enough:
     found = replace(found, learner="logistic", parameters=parameters, auc=[auc] * 3)
     if parameters > world.d:
         found = replace(found, calibrated=None)
-    return _with_formulas(found, partial(population.assumed, 1, shares), question.within)
+    return _with_formulas(found, partial(population.assumed, 1, shares), question)
 
 
 def _obstacle(table: Table, question: Question, parameters: int, events: int) -> str:
     """Return why the simulation is not known to hold for this pilot, or else ""."""
+    if table.time is not None:
+        return "the simulation does not hold for rows in time order, whose future differs"
     if question.groups and question.prevalence:
         return "the simulation takes either groups or another prevalence, and not both"
-    if question.groups and question.groups < _FEWEST_GROUPS:
-        return f"it takes a pilot of {_FEWEST_GROUPS} groups, and this has {question.groups}"
     if events < _FEWEST_EVENTS:
         unit = "groups with the rarest class" if question.groups else "rows of the rarest class"
         return f"it takes a pilot with {_FEWEST_EVENTS} {unit}, and this has {events}"
-    if question.rows < _ROWS_FOR_A_PARAMETER * parameters:
-        rows = _ROWS_FOR_A_PARAMETER * parameters
-        return f"it takes a pilot of {rows:,} rows to simulate {counted(parameters, 'parameter')}"
+    if question.rows < parameters:
+        return f"it takes a pilot with as many rows as the model has parameters, {parameters:,}"
     return ""
 
 
@@ -224,14 +222,23 @@ def _simulated(
     )
 
 
-def _with_formulas(found: Enough, make: Callable[[float], Population], within: float) -> Enough:
+def _with_formulas(
+    found: Enough, make: Callable[[float], Population], question: Question
+) -> Enough:
     """Add Riley's size and the validation's. `make` gives the population that has an AUC."""
     auc = Band(*found.auc)
     worlds = [make(min(one, _MOST_AUC)) for one in (auc.mean, auc.high, auc.low) if one > 0.51]
     share = float(worlds[0].class_shares.min())
     r2 = [riley.cox_snell(world.log_loss, share) for world in worlds]
-    rows = _size(*(max(riley.criteria(one, found.parameters, share)) for one in r2))
-    return replace(found, validation=_validation(auc, within, share), riley=rows, r2=r2[0])
+    cases = [(one, share) for one in r2]
+    if not (question.prevalence or question.is_balanced):  # then the share is an estimate too
+        error = Z / np.sqrt(question.rows * share * (1 - share))
+        cases += [
+            (r2[0], end) for end in special.expit(special.logit(share) + np.r_[-error, error])
+        ]
+    rows = [max(riley.criteria(one, found.parameters, of_events)) for one, of_events in cases]
+    size = _size(*rows) | ({"high": None} if len(r2) < 3 else {})  # as the AUC may be guessing's
+    return replace(found, validation=_validation(auc, question.within, share), riley=size, r2=r2[0])
 
 
 def _validation(auc: Band, within: float, share: float, design_effect: float = 1) -> Size:
@@ -242,9 +249,9 @@ def _validation(auc: Band, within: float, share: float, design_effect: float = 1
 
 
 def _size(n: float, *others: float) -> Size:
-    """Return a size with the range that spans all. With just one other, it has no upper end."""
-    high = two_figures(max(n, *others)) if others[1:] else None
-    return {"n": two_figures(n), "low": two_figures(min(n, *others)), "high": high}
+    """Return a size with the range that spans all."""
+    sizes = {"n": n, "low": min(n, *others), "high": max(n, *others)}
+    return {name: two_figures(size) for name, size in sizes.items()}
 
 
 def _design_effect(scores: Floats, y: Labels, groups: Indices) -> float:

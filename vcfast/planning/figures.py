@@ -48,10 +48,11 @@ def draw_curves(text: AnswerText, ax: Axes) -> None:
     """Draw the late part of each learner's curve, its extension, the target and the size needed."""
     question, best = text.question, text.best
     needs = [one.needed.n for one in text.forecasts if one.needed and one.needed.n]
-    start = min([best.collected(_SHOWN * best.n), *(n / 2 for n in needs)])
-    end = max([best.collected(2 * best.n), *question.at, *(1.2 * n for n in needs)])
+    needs = [] if question.prevalence else needs
+    start = min([_SHOWN * best.n, *(n / 2 for n in needs)])
+    end = max([2 * best.n, *question.at, *(1.2 * n for n in needs)])
     for forecast, colour, marker in zip(text.forecasts, style.colours(), cycle(style.MARKERS)):
-        n = question.dilution * forecast.measured.sizes
+        n = forecast.measured.sizes
         first = max(int(np.searchsorted(n, start * 1.05)) - 1, 0)
         n, mean, low, high = (part[first:] for part in (n, *forecast.band))
         label = style.legend_label(forecast.name)
@@ -77,7 +78,7 @@ def draw_curves(text: AnswerText, ax: Axes) -> None:
         share = f" for {words.percent(question.assurance)} of samples" if question.assurance else ""
         label = f"needed{share}: about {rounded(min(needs))} rows"
         ax.axvline(min(needs), color="black", linewidth=0.8, label=label)
-    at = f", at a prevalence of {words.percent(question.share)}" if question.prevalence else ""
+    at = ", with the pilot's prevalence" if question.prevalence else ""
     style.finish(ax, f"training rows{at}", text.metric.title, log="x")
     ax.yaxis.label.set_parse_math(False)
     if text.metric.in_percent:

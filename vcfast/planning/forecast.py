@@ -1,6 +1,5 @@
 """The numbers of an answer: a learner's score, its extrapolation, and the examples needed."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +17,8 @@ from vcfast.planning.question import Question
 class Forecast:
     """One learner's part of an answer.
 
-    `n` and the record count the pilot's rows. All other sizes count rows to collect, which differ
-    where those have another prevalence. `simulated` is the target's size, if a simulation gave it.
+    Its curve is of rows with the pilot's prevalence. `simulated` is the target's size in rows to
+    collect, if a simulation gave it.
     """
 
     def __init__(
@@ -39,25 +38,18 @@ class Forecast:
         self.against_guessing = against_guessing(self.measured, self.baseline)
         self.no_extension = why_no_law(self.measured)
         self.ahead = {} if self.no_extension else {n: self.at(n) for n in question.at}
-        self.doubled = None if self.no_extension else extrapolate(record, 2 * self.n, metric)
-
-    def collected(self, n: float) -> int:
-        """Return the rows to collect that are worth n of the pilot's."""
-        return max(1, round(n * self._question.dilution))
+        self.doubled = None if self.no_extension else self.at(2 * self.n)
 
     def at(self, n: Any) -> Extrapolation:
-        """Return the prediction for n collected rows."""
-        of_pilot = np.maximum(n / self._question.dilution, 1)
-        return extrapolate(self.record, of_pilot, self._question.metric)
+        """Return the prediction for n training rows."""
+        return extrapolate(self.record, n, self._question.metric)
 
     @cached_property
     def so_far(self) -> dict[int, Band]:
         """The measured values at about a quarter, a half and all of the largest size."""
         sizes = self.measured.sizes
         nearest = sorted({int(abs(np.log(sizes * times / self.n)).argmin()) for times in (4, 2, 1)})
-        return {
-            self.collected(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest
-        }
+        return {int(sizes[i]): Band(*(float(part[i]) for part in self.band)) for i in nearest}
 
     @property
     def shortfall(self) -> float:
@@ -87,8 +79,10 @@ class Forecast:
         if question.unused and (found.status == "unreachable" or found.outlook == "unlikely"):
             reason = "the columns that were left out may hold what it takes"
             return ExamplesNeeded(None, None, None, "cannot tell", reason)
-        n, low, high = (size and self.collected(size) for size in (found.n, found.low, found.high))
-        return replace(found, n=n, low=low, high=high)
+        if question.prevalence and (found.n or found.outlook or found.status == "unreachable"):
+            outlook = found.outlook or ("likely" if found.n else "unlikely")
+            return ExamplesNeeded(None, None, None, "cannot tell", outlook=outlook)
+        return found
 
     @cached_property
     def back_test(self) -> BackTest | None:

@@ -20,7 +20,8 @@ def title(question: Question, size: Size) -> str:
 
 def goal(question: Question, found: Enough) -> str:
     """Return what logistic regression achieves with enough rows."""
-    auc, low, high = (f"{one:.3f}" if one > 0.985 else f"{one:.2f}" for one in found.auc)
+    digits = 3 if max(found.auc) > 0.985 else 2
+    auc, low, high = (f"{one:.{digits}f}" for one in found.auc)
     level = f"about {auc}, from {low} to {high}" if question.classes else f"{question.auc:g}"
     return (
         f"within {question.within:g} of the AUC that it reaches with ample data ({level}), for "
@@ -32,13 +33,13 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     """Yield what the one number is for, and what it takes for granted."""
     assert found.enough
     line = f"With these, logistic regression comes {goal(question, found)}."
-    if question.classes and found.enough["n"] <= question.dilution * question.rows:
-        line += " The pilot is already worth that many."
+    if found.enough["n"] <= question.rows and not question.prevalence:
+        line += " The pilot already has that many."
     yield line
     share = words.percent(float(f"{question.share:.2g}"))
     if question.prevalence and question.classes:
         of_pilot = words.percent(question.classes[str(question.event)] / question.rows)
-        yield f"They have a prevalence of {words.percent(question.share)}; the pilot has {of_pilot}."
+        yield f"Their prevalence is {words.percent(question.share)}; the pilot's is {of_pilot}."
     elif len(question.classes) == 2 and not question.is_balanced:
         yield (
             f"As in the pilot, {share} of them are {question.event or question.rarest!r:.60}. For "
@@ -77,8 +78,8 @@ def without_pilot(question: Question, found: Enough) -> list[Bullets]:
         return [Bullets("No size can be given", [f"{words.capitalized(found.reason)}."])]
     assumed = (
         f"This assumes {words.counted(question.columns, 'parameter')} beside the intercept and a "
-        f"prevalence of {words.percent(question.share)}. The range allows for real predictors, which "
-        "are neither normal nor uncorrelated, but not for a wrong AUC."
+        f"prevalence of {words.percent(question.share)}. The range allows for real predictors, "
+        "which are neither normal nor uncorrelated, but not for a wrong AUC."
     )
     lines = [*meaning(question, found), assumed, *other_sizes(found)]
     return [Bullets(title(question, found.enough), lines)]

@@ -42,8 +42,8 @@ def paragraph(text: AnswerText) -> str:
         parts += [
             f"With vcfast {metadata.version('vcfast')} we simulated studies of growing size. They "
             "drew the pilot's rows, and outcomes from a logistic model that was fitted to it and "
-            f"scaled to the midpoint of its apparent and held-out AUC{alike}. The sizes were raised "
-            "by a fifth, since no such model is quite true.",
+            f"scaled to the midpoint of its apparent and held-out AUC{alike}. The sizes were "
+            "raised by a fifth, since no such model is quite true.",
             *_simulated(question, found, model),
         ]
     return " ".join([*parts, *_measurement(text), *_result(text)])
@@ -52,9 +52,9 @@ def paragraph(text: AnswerText) -> str:
 def without_pilot(question: Question, found: Enough) -> str:
     """Return a paragraph on the assumed figures, the simulation and its results."""
     opening = (
-        f"With vcfast {metadata.version('vcfast')} we simulated studies of growing size. We assumed "
-        f"{words.counted(found.parameters, 'uncorrelated normal predictor')}, and a logistic model "
-        f"with an AUC of {question.auc:g}."
+        f"With vcfast {metadata.version('vcfast')} we simulated studies of growing size. We "
+        f"assumed {words.counted(found.parameters, 'uncorrelated normal predictor')}, and a "
+        f"logistic model with an AUC of {question.auc:g}."
     )
     return " ".join([opening, *_simulated(question, found, f"logistic regression {_AUTO_RIDGE}")])
 
@@ -68,12 +68,12 @@ def _simulated(question: Question, found: Enough, model: str) -> Iterator[str]:
         f"{headline.goal(question, found)}; the range is {wording.span(size['low'], size['high'])}."
     )
     if found.calibrated:
-        yield f"For calibration, with {headline.SLOPES}, it takes {headline.ranged(found.calibrated)}."
+        yield f"Calibration, with {headline.SLOPES}, takes {headline.ranged(found.calibrated)}."
     if found.riley:
         yield (
-            f"The three criteria of Riley et al. (2019) ask for {headline.ranged(found.riley)}, with "
-            f"{words.counted(found.parameters, 'parameter')} and the simulation's Cox–Snell R² of "
-            f"{found.r2:.2g}."
+            f"The three criteria of Riley et al. (2019) ask for {headline.ranged(found.riley)}, "
+            f"with {words.counted(found.parameters, 'parameter')} and the simulation's Cox–Snell "
+            f"R² of {found.r2:.2g}."
         )
     if found.validation:
         grouped = " and the pilot's design effect" if question.groups else ""

@@ -110,12 +110,11 @@ def _purposes(question: Question, found: Enough) -> Listing:
 
 
 def _sizes(text: AnswerText) -> Listing:
-    question, metric, rows = text.question, text.metric, []
+    question, metric, rows = text.question.of_curves, text.metric, []
     for forecast in (text.best, *text.others):
-        largest = forecast.collected(forecast.n)
         for n, level in sorted((forecast.ahead | forecast.so_far).items()):
             gains = [""] * 3
-            if isinstance(level, Extrapolation) and n > largest:
+            if isinstance(level, Extrapolation) and n > forecast.n:
                 gains = metric.differences(Band(level.gain, level.gain_low, level.gain_high))
             counts = (f"{count:,}" for count in (n, *wording.contents(question, n).values()))
             basis = "measured" if n in forecast.so_far else "predicted"
@@ -124,10 +123,8 @@ def _sizes(text: AnswerText) -> Listing:
     gain = "gain, in points" if metric.in_percent else "gain"
     header = "learner", "basis", "training rows", *wording.contents(question, 1)
     note = "Each mean, and its gain over the largest measured size, has its 95% range beside it."
-    if question.prevalence:
-        note += (
-            f" Each of the pilot's rows counts as {words.number(question.dilution, 2)} to collect."
-        )
+    if text.question.prevalence:
+        note += " These rows have the pilot's prevalence, and not that of the rows to collect."
     if len({one.record.trials for one in text.forecasts}) > 1:
         each = words.listed([f"{one.name} {one.record.trials:,}" for one in text.forecasts])
         note += f" They had different numbers of samples ({each}), so compare them as above."

@@ -44,8 +44,8 @@ def plan(
 ) -> Answer:
     """Estimate the rows that a study needs, from a pilot or from assumed figures.
 
-    The answer is the size at which logistic regression comes near the AUC that it reaches with ample
-    data. A pilot also shows the best learner now, and the gain from more data.
+    The answer is the size at which logistic regression comes near the AUC that it reaches with
+    ample data. A pilot also shows the best learner now, and the gain from more data.
 
     Identifiers are left out. The split is by groups or by time where a split by rows would leak.
 

@@ -121,21 +121,14 @@ class Question:
         return self.prevalence or self.classes[self.event or self.rarest] / self.rows
 
     @property
-    def dilution(self) -> float:
-        """The rows to collect that are worth one of the pilot's.
-
-        A row's information on the weights goes as the variance of its label.
-        """
-        if self.prevalence is None:
-            return 1.0
-        of_pilot = self.classes[self.rarest] / self.rows
-        return of_pilot * (1 - of_pilot) / (self.prevalence * (1 - self.prevalence))
+    def of_curves(self) -> "Question":
+        """The question for rows like the pilot's, which are all that its curves speak of."""
+        return replace(self, prevalence=None)
 
     @property
     def usual_sizes(self) -> list[int]:
         """The sizes that an answer looks ahead to by default."""
-        sizes = (times * round(self.dilution * self.rows) for times in _TIMES)
-        return sorted({max(n, _SMALLEST_SIZE) for n in sizes})
+        return sorted({max(times * self.rows, _SMALLEST_SIZE) for times in _TIMES})
 
 
 def ask(
@@ -171,6 +164,11 @@ def ask(
     question = replace(question, event=_event(question, has_positive, spell))
     if question.prevalence and question.is_balanced:
         raise ValueError("balanced sampling draws even classes, so it takes no prevalence")
+    if question.prevalence and asked.at is not None:
+        raise ValueError(
+            "the curves are of rows with the pilot's prevalence, so they cannot predict at sizes "
+            "with another: leave out either at or prevalence"
+        )
     return replace(question, at=question.usual_sizes if asked.at is None else _sizes(asked.at))
 
 
@@ -280,8 +278,8 @@ def _metric(
         target = checks.real("the target error or auc", asked.target, 0, 1, closed=False)
         raise ValueError(
             f"a target of {target:g} needs its metric: for an AUC give {spell('--metric', 'auc')}; "
-            f"for an accuracy give its error rate, {spell('--target', round(1 - target, 12))}; for so "
-            f"high an error rate give {spell('--metric', 'error')}"
+            f"for an accuracy give its error rate, {spell('--target', round(1 - target, 12))}; "
+            f"for so high an error rate give {spell('--metric', 'error')}"
         )
     return as_metric(name), reasons
 

@@ -67,15 +67,14 @@ class AnswerText:
         parts = {title: lines}
         if question.target is not None:
             parts[f"For {self.goal()}"] = list(self._needs())
-        parts["The best learner now" if self.others else "The learner now"] = [
-            *self._best(),
-            *doubling,
-        ]
+        now = "The best learner now" if self.others else "The learner now"
+        now += ", on rows with the pilot's prevalence" if question.prevalence else ""
+        parts[now] = [*self._best(), *doubling]
         if question.at != question.usual_sizes and best.ahead:
             parts[f"What more data would give {best.name} (with 95% ranges)"] = list(self._gains())
         if best.no_extension:
             parts[f"What was measured of {best.name} (with 95% ranges)"] = [
-                f"{wording.rows(question, n, exact=True)}: {self.metric.ranged(level)}"
+                f"{wording.rows(question.of_curves, n, exact=True)}: {self.metric.ranged(level)}"
                 for n, level in best.so_far.items()
             ]
         return parts
@@ -124,27 +123,32 @@ class AnswerText:
 
     def need(self, forecast: Forecast) -> str:
         """Return a sentence or two on how many examples one learner needs for the target."""
-        needed, limit = forecast.needed, rounded(forecast.collected(horizon(forecast.record)))
+        needed, limit = forecast.needed, rounded(horizon(forecast.record))
         assert needed is not None
         if needed.status == "unreachable":
             return f"unreachable within {limit} rows, even at the optimistic end of the range."
-        if needed.n and needed.n == needed.high == forecast.collected(forecast.measured.sizes[0]):
-            return f"already met by the smallest sample, of {words.counted(needed.n, 'row')}."
+        if needed.high and needed.high == forecast.measured.sizes[0]:
+            return f"already met by the smallest sample, of {words.counted(needed.high, 'row')}."
         if needed.n and needed.low:
             size = wording.rows(self.question, needed.n)
             return f"about {size}; the range is {wording.span(needed.low, needed.high)}."
-        if not needed.pilot:
+        if not needed.outlook:
             why = needed.reason or "this pilot does not show that it beats guessing"
             return f"cannot tell: {why}."
-        outlook = {
-            "certain": f"reachable with {needed.high or 0:,} rows, but this pilot cannot tell how "
-            "many fewer would do",
-            "likely": "looks reachable, but this pilot cannot tell with how many rows",
-            "unlikely": f"looks out of reach within {limit} rows, but this pilot cannot rule it out",
-        }[needed.outlook]
+        is_likely = needed.outlook == "likely"
+        if self.question.prevalence:
+            looks = "reachable" if is_likely else "out of reach"
+            return f"looks {looks}. Only a pilot with the prevalence to collect could tell a size."
+        line = f"looks out of reach within {limit} rows, but this pilot cannot rule it out."
+        if needed.high:
+            line = f"looks reachable with {rounded(needed.high)} rows, and perhaps with far fewer."
+        elif is_likely:
+            line = "looks reachable, but this pilot cannot tell with how many rows."
+        if not needed.pilot:
+            return line
         if needed.pilot >= words.two_figures(MOST_GROWTH * self.question.rows):
-            return f"{outlook}. Even one of {needed.pilot:,} rows may not tell."
-        return f"{outlook}. It would take a pilot of roughly {needed.pilot:,} rows to tell."
+            return f"{line} Even a pilot of {needed.pilot:,} rows may not tell."
+        return f"{line} It would take a pilot of roughly {needed.pilot:,} rows to tell."
 
     def _best(self) -> Iterator[str]:
         best, metric = self.best, self.metric
@@ -177,7 +181,7 @@ class AnswerText:
 
     def _gains(self) -> Iterator[str]:
         best, metric = self.best, self.metric
-        beyond = [n for n in best.ahead if n > best.collected(best.n)]
+        beyond = [n for n in best.ahead if n > best.n]
         for n, ahead in best.ahead.items():
             line = f"{wording.rows(self.question, n, exact=True)}: {metric.ranged(ahead)}"
             yield f"{line}, a gain of {metric.gain(ahead)}" if n in beyond else line
@@ -235,9 +239,9 @@ class AnswerText:
                 "sizes count the latest rows. The extension takes further rows to be as useful as "
                 "those, which older ones may not be"
             )
-        if best.ahead and question.at[0] < (smallest := best.collected(best.measured.sizes[0])):
+        if best.ahead and question.at[0] < (smallest := best.measured.sizes[0]):
             yield f"sizes below {smallest:,} were not measured: a guess"
-        if best.ahead and question.at[-1] > (limit := best.collected(horizon(best.record))):
+        if best.ahead and question.at[-1] > (limit := horizon(best.record)):
             yield f"sizes above {limit:,} are over {HORIZON} times the data: a guess"
 
     def _learner_warnings(self, forecast: Forecast) -> Iterator[str]:

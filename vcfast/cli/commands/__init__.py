@@ -8,7 +8,7 @@ from types import ModuleType
 
 #: Each command's line in the help, which is printed without importing any command's module.
 COMMANDS = {
-    "plan": "Plan a study from a pilot table: the best learner, and the examples that it needs.",
+    "plan": "Plan a study, from a pilot table or from assumed figures: the rows to collect.",
     "audit": "Try to refute a bound, on hard problems and learners that meet its assumptions.",
     "papers": "Reproduce both studies: square and vowels.",
     "bounds": "A calculator: the error that each bound gives, or the examples that it asks for.",
