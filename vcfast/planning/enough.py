@@ -29,7 +29,7 @@ from vcfast.sweeps import Sweep, SweepOptions
 from vcfast.sweeps.options import affordable_trials
 
 _AUTO = Logistic(ridge="auto")
-#: A population's AUC is kept within these. Below the first, a pilot tells little of its signal.
+#: A pilot needs the first AUC to tell of its signal. A population has at most the second.
 _LEAST_AUC, _MOST_AUC = 0.55, 0.9995
 #: The trials that measure a pilot's held-out AUC: this share of a whole sweep's, within these.
 _SHARE_OF_WORK, _FEWEST_TRIALS, _MOST_TRIALS = 0.05, 2, 30
@@ -95,8 +95,8 @@ def from_pilot(
     auc = _ample_auc(table, X, options)
     if np.isnan(auc.mean):
         return Enough("no test set has every class, so the pilot does not show its AUC")
-    if auc.high <= _LEAST_AUC:
-        return Enough(f"the pilot shows no sign that {name} can beat guessing")
+    if auc.mean < _LEAST_AUC:
+        return Enough(f"the pilot shows too little sign that {name} can beat guessing")
 
     # A light ridge keeps the directions that a larger study would find, and `auto` shrinks away.
     scores, shares = _scores(X, y, 1.0), np.bincount(y) / len(y)
@@ -107,9 +107,8 @@ def from_pilot(
         shares = np.where(is_event, question.share, 1 - question.share)
     make = partial(population.like_pilot, X, y, scores, groups)
     factor = _RANGE * (1 + _FEW_EVENTS / events)
-    level = float(np.clip(auc.mean, _LEAST_AUC, _MOST_AUC))
     simulated, times = _less_rare(shares) if groups is None else (shares, 1.0)
-    world = make(simulated, level)
+    world = make(simulated, min(auc.mean, _MOST_AUC))
     found = _simulated(world, learner, question, options, _MISFIT * times, (factor, factor))
     auc = Band(world.auc, min(auc.low, world.auc), max(auc.high, world.auc))
     found = replace(found, learner=name, parameters=parameters, auc=list(auc))

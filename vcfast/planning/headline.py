@@ -33,7 +33,9 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     """Yield what the one number is for, and what it takes for granted."""
     assert found.enough
     line = f"With these, logistic regression comes {goal(question, found)}."
-    if found.enough["n"] <= question.rows and not question.prevalence:
+    if found.auc[1] <= 0.5:
+        line += " That presumes a signal, which this pilot is too small to prove."
+    elif found.enough["n"] <= question.rows and not question.prevalence:
         line += " The pilot already has that many."
     yield line
     share = words.percent(float(f"{question.share:.2g}"))
