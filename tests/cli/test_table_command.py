@@ -29,7 +29,7 @@ def test_one_command_gives_the_answer_and_records_the_data(cli, vowels):
     assert_array_equal(
         curve.errors, vcfast.sweep(table, vcfast.LeastSquares(), curve.sizes, 80).errors
     )
-    assert f" {curve.examples_needed(0.03).n} rows (" in " ".join(output.split())
+    assert f" {curve.examples_needed(0.03).high} rows" in " ".join(output.split())
     page = Path("run/report.html").read_text(encoding="utf-8")
     digest = hashlib.sha256(Path("vowels.csv").read_bytes()).hexdigest()
     for text in (digest, "F (608)", "f0, f1, f2, f3<", "blumer_upper"):

@@ -47,9 +47,9 @@ PEAK = "fewer than 4 sizes lie beyond the curve's peak, from 82 examples on"
 @pytest.mark.parametrize(
     ("target", "vc_dim", "status", "said"),
     [
-        (0.15, 5, "measured", "320 rows (96 events), measured. The range runs from 223 to 320"),
-        (0.104, 5, "extrapolated", "extrapolated"),
-        (0.03, 5, "cannot tell", "25,600 rows"),
+        (0.15, 5, "measured", "320 rows (96 of the rarer class); the range is 220 to 320"),
+        (0.104, 5, "cannot tell", "looks reachable"),
+        (0.03, 5, "cannot tell", "out of reach within 26,000 rows"),
         (0.11, 41, "cannot tell", PEAK),
         (None, 40, "measured", SO_FAR),
         (None, 41, "measured", PEAK),
@@ -67,7 +67,8 @@ def test_an_extrapolated_answer():
     chapter, needed = table(0.11), examples_needed(curve_of_table(), 0.11)
     answer, row = chapter.findings[0], chapter.listings[0].rows[0]
     assert answer.verdict == row[3] == "extrapolated" and numbers(row[2]) == [needed.n]
-    assert {needed.n, needed.low, needed.high} <= set(numbers(answer.evidence))
+    sizes = {float(f"{n:.2g}") for n in (needed.n, needed.low, needed.high)}
+    assert sizes <= set(numbers(answer.evidence))
 
 
 def test_a_target_that_guessing_meets_gets_no_number():
@@ -123,7 +124,7 @@ def test_what_the_bounds_ask_for():
 
 def test_a_target_below_the_training_error_is_never_reached():
     chapter = table(0.05, errors=0.12, mistakes=DOUBLING // 10)
-    assert "unreachable within 25,600 rows" in chapter.findings[0].evidence
+    assert "unreachable within 26,000 rows" in chapter.findings[0].evidence
     rows = chapter.listings[0].rows
     assert rows[0] == ["This measurement", "mean", "unreachable", ""]
     never = ["age", "hypergeometric", "vapnik_additive", "vapnik_relative", "vapnik_chervonenkis"]

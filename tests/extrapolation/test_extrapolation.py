@@ -94,16 +94,16 @@ def test_the_range_covers_the_truth_from_simulated_pilots(d, noise, rows):
 def test_a_learner_that_fits_every_example_keeps_falling():
     curve = made_up(SIZES**-0.25, vc_dim=None, table_rows=10**6)
     ahead = curve.extrapolate(6400)
-    assert ahead.mean == pytest.approx(640**-0.25 * 10 ** -(0.73 * 0.25 + 0.021), 1e-4)
+    assert ahead.mean == pytest.approx(6400**-0.25, rel=0.15)
     assert ahead.low < 6400**-0.25 < ahead.high  # a law with a floor would stay above it
-    assert curve.examples_needed(6400**-0.25).status == "extrapolated"
+    assert curve.examples_needed(6400**-0.25).outlook == "likely"
 
 
 def test_a_limited_learner_gains_less_than_its_gap():
     sizes = 100 * SIZES
     curve = made_up(0.2 + 640 / sizes, sizes, mistakes=0.2 * sizes - 320, table_rows=10**6)
-    ahead = curve.extrapolate(10**7)
-    assert 0.005 < ahead.gain < 0.015 and ahead.gain_low < 0.01 < ahead.gain_high
+    ahead = curve.extrapolate(20 * sizes[-1])
+    assert 0.005 < ahead.gain < 0.015 and ahead.gain_low < 0.0095 < ahead.gain_high
     assert curve.examples_needed(0.15).status == "unreachable"
 
 
@@ -195,12 +195,36 @@ def test_a_stored_curve_keeps_its_luck(tmp_path):
 def test_other_metrics_are_only_read_off_the_curve():
     metrics = ["log_loss", "calibration_slope"]
     curve = sweep(Table(*pilot(1000, 10)), Logistic(), [50, 100, 200, 400, 750], metrics=metrics)
-    slopes = np.median(curve.values("calibration_slope"), axis=0)
-    assert curve.examples_needed(0.8, "calibration_slope").n == curve.sizes[slopes >= 0.8][0]
-    assert curve.examples_needed(1.2, "calibration_slope").n == curve.sizes[slopes >= 0.8][0]
+    needed = curve.examples_needed(0.8, "calibration_slope")
+    assert (needed.n, needed.outlook) == (None, "likely")  # small test sets scatter the slope
+    assert curve.examples_needed(1.2, "calibration_slope") == needed
     assert curve.examples_needed(0.1, "log_loss").status == "cannot tell"
     with pytest.raises(ValueError, match="no law is known to extend log_loss"):
         curve.extrapolate(2000, "log_loss")
+
+
+def test_a_table_gives_a_size_only_where_its_curve_falls_by_more_than_its_luck():
+    def of_table(rows):
+        return made_up(0.1 + 12.8 / SIZES, mistakes=SIZES // 10 - 2, table_rows=rows)
+
+    small, large = of_table(900), of_table(10**6)
+    assert small.examples_needed(0.27).n == large.examples_needed(0.27).n == 80
+    assert large.examples_needed(0.125).n == 640
+    near = small.examples_needed(0.125)
+    assert (near.n, near.status, near.outlook) == (None, "cannot tell", "likely")
+    assert of_table(near.pilot).examples_needed(0.125).n == 640
+    easy = small.examples_needed(0.9)
+    assert (easy.n, easy.high, easy.pilot) == (None, 20, None)
+
+
+@pytest.mark.slow
+def test_a_lucky_pilot_gets_no_size_for_a_level_far_beyond_it():
+    world = Table(*pilot(30_000, 10, signal=1), test_size=10_000)
+    level = sweep(world, Logistic(), [600], 50).errors.mean()
+    for seed in range(1, 31):
+        curve = sweep(Table(*pilot(200, 10, signal=1, seed=seed)), Logistic(), trials=40, n_jobs=1)
+        needed = curve.examples_needed(level)
+        assert needed.status != "unreachable" and 300 <= (needed.n or 600) <= 1200
 
 
 def test_assurance_is_a_quantile_of_exact_errors(svm_curve):

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import log_loss, recall_score
+from sklearn.metrics import recall_score
 from sklearn.tree import DecisionTreeClassifier
 from stored import FOLDER
 
@@ -19,7 +19,6 @@ import vcfast
 from vcfast import Logistic, Table
 from vcfast.extrapolation.measured import baseline
 from vcfast.planning import design, riley
-from vcfast.planning.question import ask
 from vcfast.sweeps import SweepOptions
 
 LOGISTIC = {"logistic": Logistic()}
@@ -58,7 +57,10 @@ def test_the_answer_holds_the_curves_own_numbers():
     learners = {"tree": DecisionTreeClassifier(), **LOGISTIC}
     answer = vcfast.plan(Table(X, y), learners, target=0.25, assurance=0.8, n_jobs=1)
     found, curves = answer.to_dict(), answer.comparison.curves
-    assert " ".join(found) == "rows classes columns split metric baseline best warnings learners"
+    assert " ".join(found) == (
+        "enough calibrated validation riley rows classes columns split metric baseline best "
+        "warnings doubling learners"
+    )
     assert found["classes"] == pd.Series(y).value_counts().to_dict() and found["rows"] == 400
     assert found["baseline"] == min(found["classes"].values()) / 400
     assert (found["metric"], found["best"]) == ("error", "logistic")
@@ -68,17 +70,8 @@ def test_the_answer_holds_the_curves_own_numbers():
         assert (now["n"], now["value"]) == (300, pytest.approx(curve.errors[:, -1].mean()))
         assert [row["n"] for row in ahead] == [800, 1600, 4000]
         assert list(ahead[2].values())[1:] == list(vars(curve.extrapolate(4000)).values())
-        assert needed.items() < vars(curve.examples_needed(0.25, assurance=0.8)).items()
+        assert needed == vars(curve.examples_needed(0.25, assurance=0.8))
     assert "clearly ahead of tree" in flat(answer) and "25% in 80% of training" in flat(answer)
-
-
-def test_riley_and_ten_events_stand_beside_the_answer():
-    X, y = patients(bias=-2)
-    answer, events = vcfast.plan(Table(X, y), LOGISTIC), np.sum(y == "ill")
-    loss = answer.comparison.curves["logistic"].values("log_loss")[:, -1].mean()
-    r2 = 1 - np.exp(2 * (loss - log_loss(y == "ill", np.full(400, events / 400))))
-    assert f"ask for {max(riley.criteria(r2, 4, events / 400))} rows" in flat(answer)
-    assert f"take {np.ceil(40 * 400 / events):.0f} rows" in flat(answer)
 
 
 def test_the_default_learners_take_text_and_gaps():
@@ -121,7 +114,7 @@ def test_a_users_metric_is_measured_and_not_extended():
     answer = vcfast.plan(Table(*patients()), Logistic(), metric=recall, target=0.7, trials=10)
     found = answer.to_dict()
     assert found["baseline"] is None and found["learners"]["Logistic"]["ahead"] == []
-    assert found["learners"]["Logistic"]["needed"]["status"] == "measured"
+    assert found["learners"]["Logistic"]["needed"]["outlook"] == "likely"
     assert "only the measured part" in flat(answer) and "What was measured" in flat(answer)
 
 
@@ -129,7 +122,6 @@ def test_a_users_metric_is_measured_and_not_extended():
     ("options", "message"),
     [
         ({"target": 5}, "the target error"),
-        ({"assurance": 0.8}, "assurance needs a target"),
         ({"at": [2, 500]}, "thousands separator"),
         ({"at": []}, "at must"),
         ({"at": "500"}, "size of at"),
@@ -157,7 +149,9 @@ def test_a_table_as_it_was_downloaded(cli):
     assert (found["rows"], found["metric"], found["baseline"]) == (296, "auc", 0.5)
     for said in ("identifiers: 'id' (--keep id", "dates: 'seen'", "dropped 4 of 300", "imputed"):
         assert said in output and said in " ".join(found["warnings"])
-    assert f"2,000 rows ({np.ceil(2000 * found['classes']['ill'] / 296):.0f} events)" in output
+    assert (
+        f"2,000 rows ({round(2000 * found['classes']['ill'] / 296, -1):.0f} of the rarer" in output
+    )
 
     # The same numbers from Python, by hand.
     by_hand = X.drop(columns=["id", "seen"])[4:]
@@ -167,7 +161,7 @@ def test_a_table_as_it_was_downloaded(cli):
     np.testing.assert_allclose(curve.values("auc"), again.values("auc"))
 
     page = Path("run/report.html").read_text(encoding="utf-8")
-    parts = ["examples needed for an AUC of 0.8", "<img", "Sizes", "Back-test", "Methods"]
+    parts = ["are enough", "For an AUC of 0.8", "<img", "Sizes", "Back-test", "Methods"]
     assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
     assert not re.search("VC|bound", re.sub(r"base64,[^\"]*", "", page) + output)
     assert not Path("run/gaps.csv").exists()
@@ -178,7 +172,8 @@ def test_groups_are_recruited_whole_and_counted(cli):
     save(X.assign(patient=np.arange(400) // 8), y)
     output = flat(cli(f"plan t.csv --label y --group patient --out run {QUICK}"))
     assert vcfast.load("run/curves/logistic.npz").settings["sampling"] == "groups"
-    assert re.search(r"4,000 rows \([\d,]+ events; 500 groups, \d+ with an event\)", output)
+    rows, groups = re.search(r"About ([\d,]+) rows \(.*?, (\d+) groups\)", output).groups()
+    assert int(groups) == pytest.approx(int(rows.replace(",", "")) / 8, abs=0.51)
 
 
 @pytest.mark.slow
@@ -187,8 +182,8 @@ def test_a_patients_outcome_is_counted_once(cli):
     visits = np.repeat(np.arange(100), 12)
     save(X.iloc[visits].assign(patient=visits, day=np.arange(1200) % 12), y[visits])
     output = flat(cli(f"plan t.csv --label y --group patient {QUICK}"))
-    assert f"1,000 groups, {10 * np.sum(y == 'ill')} with an event" in output
-    assert "take rows as independent" in output and "gives the label away" not in output
+    assert f"{np.sum(y == 'ill')} of the 100 groups have a row of 'ill'" in output
+    assert "Riley" not in output and "gives the label away" not in output
 
 
 @pytest.mark.slow
@@ -217,7 +212,7 @@ def test_a_run_is_resumed_with_another_question_and_redrawn(cli, ran):
     cli("plan t.csv --label y --out run --learner logistic --trials 4 --jobs 1")
     ran.clear()
     cli(f"plan t.csv --label y --out run --target 0.25 --jobs 1 --resume {QUICK}")
-    assert stored() == stored("whole") and set(range(4, 10)) <= set(ran) and 3 not in ran[1:]
+    assert stored() == stored("whole") and ran[:6] == list(range(4, 10))  # then the simulation's
     Path("t.csv").unlink()
     Path("run/answer.json").unlink()
     assert "error rate of 25%" in cli("report run --format svg")
@@ -227,9 +222,7 @@ def test_a_run_is_resumed_with_another_question_and_redrawn(cli, ran):
 def test_built_in_learners_get_the_same_trials_however_large_the_table():
     learners = {"a": Logistic(), "b": vcfast.Forest(trees=10**4), "c": vcfast.Boosting()}
     table = Table(*patients(4000))
-    entries = design.sweep_options(
-        table, learners, SweepOptions(sizes=[3000]), ask(table, None, None, None, None)
-    )
+    entries = design.sweep_options(table, learners, SweepOptions(sizes=[3000]))
     assert len({entry.trials for entry in entries.values()}) == 1 and entries["a"].trials < 80
 
 

@@ -238,7 +238,7 @@ def test_a_tables_own_choices_stand():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"label": None}, "label must name"),
+        ({"label": None}, "label=.* must name"),
         ({"time": "dat"}, "did you mean 'date'"),
         ({"time": "y"}, "beside the label"),
         ({"time": np.arange(1000)}, "takes a column's name"),
@@ -272,7 +272,9 @@ def test_one_question_gets_one_answer(cli):
     for table, label in ((frame, "y"), ("t.csv", "y"), (Table(X, y), None)):
         assert vcfast.plan(table, "logistic", label=label, target=0.03).to_dict() == expected
     said = cli("table t.csv --label y --learner logistic --target-error 0.03")
-    assert f"about {expected['learners']['logistic']['needed']['n']} rows" in " ".join(said.split())
+    assert f"{expected['learners']['logistic']['needed']['pilot']:,} rows to tell" in " ".join(
+        said.split()
+    )
 
 
 @pytest.fixture

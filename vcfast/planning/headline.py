@@ -10,6 +10,7 @@ from vcfast.planning.riley import AUC_MARGIN
 from vcfast.planning.simulation import SLOPE_TOLERANCE
 from vcfast.report.page import Bullets
 
+NO_SIZE = "No count of rows can be given"
 SLOPES = f"a slope from {1 - SLOPE_TOLERANCE:g} to {1 + SLOPE_TOLERANCE:g}"
 
 
@@ -77,7 +78,7 @@ def other_sizes(found: Enough) -> Iterator[str]:
 def without_pilot(question: Question, found: Enough) -> list[Bullets]:
     """Return the whole answer to a question of assumed figures."""
     if not found.enough:
-        return [Bullets("No size can be given", [f"{words.capitalized(found.reason)}."])]
+        return [Bullets(NO_SIZE, [f"{words.capitalized(found.reason)}."])]
     assumed = (
         f"This assumes {words.counted(question.columns, 'parameter')} beside the intercept and a "
         f"prevalence of {words.percent(question.share)}. The range allows for real predictors, "

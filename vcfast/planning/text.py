@@ -60,10 +60,12 @@ class AnswerText:
             title = headline.title(question, found.enough)
             lines = [*headline.meaning(question, found), *left_out, *self._better_than_logistic()]
             lines += headline.other_sizes(found)
-        else:
-            title = doubling.pop(0).removesuffix(".") if best.doubled else "No size can be given"
+        elif best.doubled:
+            title = doubling.pop(0).removesuffix(".")
             lines = [*doubling, f"There is no count of rows that are enough: {found.reason}."]
             lines, doubling = lines + left_out, []
+        else:
+            title, lines = headline.NO_SIZE, [f"{words.capitalized(found.reason)}.", *left_out]
         parts = {title: lines}
         if question.target is not None:
             parts[f"For {self.goal()}"] = list(self._needs())
