@@ -272,7 +272,7 @@ def test_one_question_gets_one_answer(cli):
     for table, label in ((frame, "y"), ("t.csv", "y"), (Table(X, y), None)):
         assert vcfast.plan(table, "logistic", label=label, target=0.03).to_dict() == expected
     said = cli("table t.csv --label y --learner logistic --target-error 0.03")
-    assert f"{expected['learners']['logistic']['needed']['pilot']:,} rows to tell" in " ".join(
+    assert f"{expected['learners']['logistic']['needed']['pilot']:,} rows or more" in " ".join(
         said.split()
     )
 

@@ -79,7 +79,7 @@ class ExamplesNeeded:
         Where a table cannot tell the size, whether the best estimate meets the target within 20
         times the data.
     pilot : int or None
-        With an `outlook`, roughly the rows of a table that would tell. It is None where the
+        With an `outlook`, roughly the fewest rows that could tell. It is None where the
         smallest sample already meets the target.
     """
 

@@ -46,7 +46,7 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     elif len(question.classes) == 2 and not question.is_balanced:
         yield (
             f"As in the pilot, {share} of them are {question.event or question.rarest!r:.60}. For "
-            f"another prevalence, give an option such as {question.prevalence_option}."
+            f"another prevalence, give, say, {question.prevalence_option}."
         )
 
 

@@ -181,7 +181,8 @@ def _result(text: AnswerText) -> list[str]:
         if forecast.needed:
             parts.append(f"For {text.goal()} with the {forecast.name} model: {text.need(forecast)}")
         if forecast.against_guessing:
-            parts.append(f"On this pilot the {forecast.name} model {forecast.against_guessing}.")
+            model = f"the {forecast.name} model"
+            parts.append(f"By its {metric.title} here, {model} {forecast.against_guessing}.")
     if not text.found.validation:
         parts.append("Rows for validating the final model come on top of these.")
     return parts

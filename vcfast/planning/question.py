@@ -91,7 +91,7 @@ class Question:
     event: str | None = None
     #: The share of events in the rows to collect, if it was given.
     prevalence: float | None = None
-    #: An example of that option, as this user would write it.
+    #: An example of how this user would give it, for the events or else for the rarer class.
     prevalence_option: str = ""
     #: Without a pilot, the AUC that is assumed. There are then no classes.
     auc: float | None = None
@@ -158,10 +158,12 @@ def ask(
         groups_with_events=_groups_with_events(table, counts),
         assumed=assumed,
         is_balanced=table.sampling == "balanced",
-        prevalence_option=spell("--prevalence", 0.05),
         **figures,
     )
-    question = replace(question, event=_event(question, has_positive, spell))
+    event, example = _event(question, has_positive, spell), spell("--prevalence", 0.05)
+    if event is None:
+        example = f"{spell('--positive', question.rarest)} and {example}"
+    question = replace(question, event=event, prevalence_option=example)
     if question.prevalence and question.is_balanced:
         raise ValueError("balanced sampling draws even classes, so it takes no prevalence")
     if question.prevalence and asked.at is not None:

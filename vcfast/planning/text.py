@@ -142,15 +142,15 @@ class AnswerText:
             looks = "reachable" if is_likely else "out of reach"
             return f"looks {looks}. Only a pilot with the prevalence to collect could tell a size."
         line = f"looks out of reach within {limit} rows, but this pilot cannot rule it out."
-        if needed.high:
-            line = f"looks reachable with {rounded(needed.high)} rows, and perhaps with far fewer."
+        if needed.high and needed.high <= forecast.n:
+            line = f"met on this pilot with {needed.high:,} rows, and perhaps with far fewer."
         elif is_likely:
             line = "looks reachable, but this pilot cannot tell with how many rows."
         if not needed.pilot:
             return line
         if needed.pilot >= words.two_figures(MOST_GROWTH * self.question.rows):
             return f"{line} Even a pilot of {needed.pilot:,} rows may not tell."
-        return f"{line} It would take a pilot of roughly {needed.pilot:,} rows to tell."
+        return f"{line} It would take a pilot of {needed.pilot:,} rows or more to tell."
 
     def _best(self) -> Iterator[str]:
         best, metric = self.best, self.metric
@@ -249,7 +249,7 @@ class AnswerText:
     def _learner_warnings(self, forecast: Forecast) -> Iterator[str]:
         name, trials = forecast.name, forecast.record.trials
         if forecast.against_guessing:
-            yield f"{name} {forecast.against_guessing} on this table"
+            yield f"by its {self.metric.title}, {name} {forecast.against_guessing} on this table"
         if forecast.no_extension:
             yield f"only the measured part is given for {name}: {forecast.no_extension}"
         if forecast.back_test and not forecast.back_test.holds:
