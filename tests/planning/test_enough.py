@@ -205,6 +205,20 @@ def test_where_the_simulation_does_not_hold_the_gain_leads(table, learner, reaso
     assert found["doubling"][learner]["n"] == 2 * found["learners"][learner]["now"]["n"]
 
 
+def test_a_goal_that_guessing_meets_gets_no_count():
+    found = vcfast.plan(parameters=10, prevalence=0.2, auc=0.55, within=0.05).to_dict()
+    assert found["enough"] is None and "guessing" in found["simulation"]["reason"]
+
+
+@pytest.mark.slow
+def test_a_target_looks_reachable_only_below_the_auc_with_ample_data():
+    table = Table(*cohort(200, 12))
+    ample = plan(table, metric="auc").to_dict()["simulation"]["auc"]["value"]
+    answers = [plan(table, metric="auc", target=ample + step).to_dict() for step in (-0.002, 0.002)]
+    outlooks = [answer["learners"]["logistic"]["needed"]["outlook"] for answer in answers]
+    assert outlooks == ["likely", "unlikely"]
+
+
 @pytest.mark.slow
 def test_a_forest_that_is_clearly_ahead_gets_no_count():
     X, _ = cohort(400, 4)
@@ -261,6 +275,7 @@ def test_a_calibration_slope_is_met_by_samples_and_not_by_their_median():
         ({"prevalence": 0.1, "at": 500}, "either at or prevalence"),
         ({"auc": 0.8}, "stand in for a pilot"),
         ({"table": Table(cohort(90)[0], ["a", "b"] * 45), "prevalence": 0.1}, "which class"),
+        ({"table": Table(cohort(90)[0], ["no", "yes", "yes"] * 30), "prevalence": 0.1}, "which"),
         ({"table": Table(cohort(90)[0], [0, 1, 2] * 30), "prevalence": 0.1}, "two classes"),
         ({"table": None, "parameters": 5, "auc": 0.8}, "prevalence="),
         ({"table": None, "parameters": 0, "auc": 0.8, "prevalence": 0.1}, "parameters"),

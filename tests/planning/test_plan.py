@@ -58,8 +58,8 @@ def test_the_answer_holds_the_curves_own_numbers():
     answer = vcfast.plan(Table(X, y), learners, target=0.25, assurance=0.8, n_jobs=1)
     found, curves = answer.to_dict(), answer.comparison.curves
     assert " ".join(found) == (
-        "enough calibrated validation riley rows classes columns split metric baseline best "
-        "warnings doubling learners"
+        "enough calibrated validation riley simulation rows classes columns split metric baseline "
+        "best warnings doubling learners"
     )
     assert found["classes"] == pd.Series(y).value_counts().to_dict() and found["rows"] == 400
     assert found["baseline"] == min(found["classes"].values()) / 400

@@ -30,9 +30,7 @@ class Answer(Value):
     def __init__(self, question: Question, comparison: Comparison, found: Enough) -> None:
         self.comparison, self._question, self._found = comparison, question, found
         self._forecasts = [
-            Forecast(
-                name, curve.record, question, found.for_slope if name == found.learner else None
-            )
+            Forecast(name, curve.record, question, found if name == found.learner else None)
             for name, curve in comparison.curves.items()
         ]
         self._text = AnswerText(question, self._forecasts, found) if self._forecasts else None
@@ -64,12 +62,13 @@ class Answer(Value):
         -------
         dict
             With the sizes enough, calibrated, validation and riley, each None or with `n`, `low`
-            and `high`; and rows, classes, columns, split, metric, baseline, best, warnings,
-            doubling and learners. Each learner has `now`, `ahead` and `needed`.
+            and `high`; and simulation, rows, classes, columns, split, metric, baseline, best,
+            warnings, doubling and learners. Each learner has `now`, `ahead` and `needed`.
         """
         question, text, found = self._question, self._text, asdict(self._found)
         return {
             **{name: found[name] for name in ("enough", "calibrated", "validation", "riley")},
+            "simulation": _simulation(question, self._found),
             "rows": question.rows,
             "classes": dict(question.classes),
             "columns": list(question.inputs),
@@ -107,6 +106,19 @@ class Answer(Value):
         if self._text is None:
             return page.report_without_pilot(self._question, self._found, self.to_dict())
         return page.report(self._text, self.to_dict(), delta)
+
+
+def _simulation(question: Question, found: Enough) -> dict[str, Any]:
+    return {
+        "learner": found.learner or None,
+        "within": question.within,
+        "assurance": question.assured,
+        "event": question.event,
+        "prevalence": question.share,
+        "auc": dict(zip(("value", "low", "high"), found.auc, strict=True)) if found.auc else None,
+        "r2": found.r2,
+        "reason": found.reason,
+    }
 
 
 def _level(n: int, mean: float, **others: float) -> dict[str, Any]:

@@ -202,6 +202,8 @@ def _simulated(
         return None if n is None else _size(times * n, times * n / below, times * n * above)
 
     best, within, assurance = world.auc, question.within, question.assured
+    if best - within <= 0.5:
+        return Enough(f"guessing already comes within {within:g} of an AUC of {best:.2f}")
     studies = simulate(world, learner, within, assurance, options)
     if (enough := ranged(studies.size_for_auc(within, assurance))) is None:
         largest = two_figures(times * studies.sizes[-1])

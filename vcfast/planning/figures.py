@@ -36,7 +36,8 @@ def draw_simulation(question: Question, found: Enough, ax: Axes) -> None:
     if sizes[-1] < n:
         ax.plot([sizes[-1], n], [assured[-1], best - within], "--", color=style.BLUE)
     ax.axhline(best, color=style.GREY, linestyle=":", label="with ample data")
-    ax.axhline(best - within, color="black", linestyle="-.", linewidth=1, label=f"{within:g} less")
+    label = f"within {within:g} of that"
+    ax.axhline(best - within, color="black", linestyle="-.", linewidth=1, label=label)
     ax.axvline(n, color="black", linewidth=0.8, label=f"enough: about {n:,} rows")
     ax.axvspan(low, high, color=style.GREY, alpha=0.12, linewidth=0, label="its range")
     ax.set_xlim(low / 1.6, high * 1.6)

@@ -1,5 +1,6 @@
 """The numbers of an answer: a learner's score, its extrapolation, and the examples needed."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,19 +11,19 @@ from vcfast.curve.summary import differences
 from vcfast.extrapolation import ExamplesNeeded, Extrapolation, examples_needed, extrapolate
 from vcfast.extrapolation.extension import BackTest, back_test, why_no_law
 from vcfast.extrapolation.measured import Band, Measured, against_guessing, baseline
-from vcfast.planning.enough import Size
+from vcfast.planning.enough import Enough
 from vcfast.planning.question import Question
 
 
 class Forecast:
     """One learner's part of an answer.
 
-    Its curve is of rows with the pilot's prevalence. `simulated` is the target's size in rows to
-    collect, if a simulation gave it.
+    Its curve is of rows with the pilot's prevalence. `simulated` is what a simulation found of
+    this learner, if there was one.
     """
 
     def __init__(
-        self, name: str, record: Record, question: Question, simulated: Size | None = None
+        self, name: str, record: Record, question: Question, simulated: Enough | None = None
     ) -> None:
         self.name, self.record, self._question, self._simulated = name, record, question, simulated
         metric = question.metric
@@ -73,9 +74,14 @@ class Forecast:
         question = self._question
         if question.target is None or self.guessing_suffices:
             return None
-        if self._simulated:
-            return ExamplesNeeded(**self._simulated, status="extrapolated")
+        simulated = self._simulated or Enough()
+        if simulated.for_slope:
+            return ExamplesNeeded(**simulated.for_slope, status="extrapolated")
         found = examples_needed(self.record, question.target, question.metric, question.assurance)
+        if found.outlook and simulated.auc and question.metric == "auc":
+            # The headline names the AUC with ample data, and the outlook must agree with it.
+            is_below = question.target < simulated.auc[0]
+            found = replace(found, outlook="likely" if is_below else "unlikely")
         if question.unused and (found.status == "unreachable" or found.outlook == "unlikely"):
             reason = "the columns that were left out may hold what it takes"
             return ExamplesNeeded(None, None, None, "cannot tell", reason)

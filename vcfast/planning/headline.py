@@ -24,8 +24,9 @@ def goal(question: Question, found: Enough) -> str:
     digits = 3 if max(found.auc) > 0.985 else 2
     auc, low, high = (f"{one:.{digits}f}" for one in found.auc)
     level = f"about {auc}, from {low} to {high}" if question.classes else f"{question.auc:g}"
+    which = "mean AUC of each class against the rest" if len(question.classes) > 2 else "AUC"
     return (
-        f"within {question.within:g} of the AUC that it reaches with ample data ({level}), for "
+        f"within {question.within:g} of the {which} that it reaches with ample data ({level}), for "
         f"{words.percent(question.assured)} of training samples"
     )
 
@@ -39,15 +40,17 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     elif found.enough["n"] <= question.rows and not question.prevalence:
         line += " The pilot already has that many."
     yield line
-    share = words.percent(float(f"{question.share:.2g}"))
-    if question.prevalence and question.classes:
-        of_pilot = words.percent(question.classes[str(question.event)] / question.rows)
-        yield f"Their prevalence is {words.percent(question.share)}; the pilot's is {of_pilot}."
-    elif len(question.classes) == 2 and not question.is_balanced:
-        yield (
-            f"As in the pilot, {share} of them are {question.event or question.rarest!r:.60}. For "
-            f"another prevalence, give, say, {question.prevalence_option}."
-        )
+    if len(question.classes) != 2 or question.is_balanced:
+        return
+    label = question.event or question.rarest
+    of_pilot = words.percent(float(f"{question.classes[label] / question.rows:.2g}"))
+    if question.prevalence:
+        share = words.percent(question.share)
+        yield f"Of these rows {share} are {label!r:.60}, where the pilot has {of_pilot}."
+    else:
+        hint = f" For another prevalence, give, say, {question.prevalence_option}."
+        line = f"As in the pilot, {of_pilot} of them are {label!r:.60}."
+        yield line if question.groups else line + hint
 
 
 def left_out(question: Question) -> Iterator[str]:
@@ -60,18 +63,24 @@ def left_out(question: Question) -> Iterator[str]:
         )
 
 
-def other_sizes(found: Enough) -> Iterator[str]:
+def other_sizes(question: Question, found: Enough) -> Iterator[str]:
     """Yield the rows for calibration and for validation, and Riley's number."""
     assert found.enough
     if size := found.calibrated:
         more = "only" if size["n"] < found.enough["n"] else "about"
-        yield f"Calibrated probabilities, with {SLOPES}, take {more} {ranged(size)}."
+        share = words.percent(question.assured)
+        use = f"take {more} {ranged(size)}, for {SLOPES} in {share} of samples"
+    elif len(question.classes) > 2:
+        use = "may take more. Sizes for those and for validation are given only for two classes"
+    else:
+        use = "may take many more, beyond what could be simulated"
+    yield f"The number is for ranking. Calibrated probabilities {use}."
     if size := found.validation:
         yield f"Validation takes a further {ranged(size)}, which give the AUC to ±{AUC_MARGIN:g}."
     if size := found.riley:
         yield (
             f"For comparison, Riley's three criteria, which limit the overfitting of a model "
-            f"without a ridge, ask for {ranged(size)} at the same R² of {found.r2:.2g}."
+            f"without a ridge, ask for {ranged(size)} at this model's R² of {found.r2:.2g}."
         )
 
 
@@ -84,7 +93,7 @@ def without_pilot(question: Question, found: Enough) -> list[Bullets]:
         f"prevalence of {words.percent(question.share)}. The range allows for real predictors, "
         "which are neither normal nor uncorrelated, but not for a wrong AUC."
     )
-    lines = [*meaning(question, found), assumed, *other_sizes(found)]
+    lines = [*meaning(question, found), assumed, *other_sizes(question, found)]
     return [Bullets(title(question, found.enough), lines)]
 
 

@@ -67,6 +67,7 @@ def _simulated(question: Question, found: Enough, model: str) -> Iterator[str]:
         f"{at} {wording.rows(question, size['n'])} bring {model} "
         f"{headline.goal(question, found)}; the range is {wording.span(size['low'], size['high'])}."
     )
+    yield "That range is no confidence interval: its factor was set on large public tables."
     if found.calibrated:
         yield f"Calibration, with {headline.SLOPES}, takes {headline.ranged(found.calibrated)}."
     if found.riley:
@@ -128,7 +129,7 @@ def _measurement(text: AnswerText) -> list[str]:
         f"{record.sizes[-1]:,} other rows, drawn {_DRAWN[settings['sampling']]}.",
     ]
     periods = ", and for periods that differ" if question.split["by"] == "time" else ""
-    parts.append(f"The 95% ranges allow for the sampling error of the pilot{periods}.")
+    parts.append(f"These curves' 95% ranges allow for the sampling error of the pilot{periods}.")
     if any(forecast.ahead for forecast in text.forecasts):
         checked = "checked on public tables up to 20 times the largest measured size"
         if question.split["by"] == "time":

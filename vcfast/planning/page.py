@@ -86,8 +86,8 @@ def _simulation(question: Question, found: Enough) -> Iterator[Picture]:
         yield Picture(
             "enough",
             "How logistic regression nears its best",
-            "Each point is from simulated studies of that size. The rows are enough where the "
-            "curve crosses the lower level.",
+            "Points come from simulated studies, at sizes adjusted as the methods below say. The "
+            "rows are enough where the curve crosses the lower level.",
             partial(figures.draw_simulation, question, found),
         )
 
@@ -105,7 +105,7 @@ def _purposes(question: Question, found: Enough) -> Listing:
             counts = size["n"], *wording.contents(question, size["n"]).values(), size["low"]
             high = f"{size['high']:,}" if size["high"] else "–"
             rows.append([purpose, *(f"{count:,}" for count in counts), high])
-    header = "for", "rows", *wording.contents(question, 1), "rows from", "rows to"
+    header = "for", "rows", *wording.contents(question, 1), "range from", "range to"
     return Listing("Rows for logistic regression", "", header, rows)
 
 

@@ -40,6 +40,8 @@ _NON_EVENTS = {
     "0", "-1", "no", "n", "false", "neg", "negative", "control", "controls", "none", "normal",
     "healthy", "benign",
 }  # fmt: skip
+#: That class is taken as the event up to this share of the rows, which allows for as many controls.
+_MOST_EVENTS = 0.6
 #: The metrics on which a pilot with another prevalence says something of the rows to collect.
 _FOR_ANY_PREVALENCE = ("auc", "calibration_slope")
 
@@ -225,13 +227,11 @@ def _event(question: Question, has_positive: bool, spell: OptionFormat) -> str |
     if has_positive:
         return labels[1]
     others = [label for label in labels if folded(label) not in _NON_EVENTS]
-    if question.prevalence and len(others) != 1:
+    if len(others) == 1 and question.classes[others[0]] <= _MOST_EVENTS * question.rows:
+        return others[0]
+    if question.prevalence:
         options = " or ".join(spell("--positive", label) for label in labels)
         raise ValueError(f"say which class the prevalence is of: {options}")
-    if len(others) == 1 and (
-        question.prevalence or 2 * question.classes[others[0]] <= question.rows
-    ):
-        return others[0]
     return None
 
 

@@ -59,7 +59,7 @@ class AnswerText:
         if found.enough:
             title = headline.title(question, found.enough)
             lines = [*headline.meaning(question, found), *left_out, *self._better_than_logistic()]
-            lines += headline.other_sizes(found)
+            lines += headline.other_sizes(question, found)
         elif best.doubled:
             title = doubling.pop(0).removesuffix(".")
             lines = [*doubling, f"There is no count of rows that are enough: {found.reason}."]
@@ -145,7 +145,10 @@ class AnswerText:
         if needed.high and needed.high <= forecast.n:
             line = f"met on this pilot with {needed.high:,} rows, and perhaps with far fewer."
         elif is_likely:
-            line = "looks reachable, but this pilot cannot tell with how many rows."
+            line = (
+                "looks reachable, but this pilot cannot tell with how many rows, as its luck moves "
+                "the level of the whole curve."
+            )
         if not needed.pilot:
             return line
         if needed.pilot >= words.two_figures(MOST_GROWTH * self.question.rows):
@@ -249,9 +252,12 @@ class AnswerText:
     def _learner_warnings(self, forecast: Forecast) -> Iterator[str]:
         name, trials = forecast.name, forecast.record.trials
         if forecast.against_guessing:
-            yield f"by its {self.metric.title}, {name} {forecast.against_guessing} on this table"
+            line = f"by its {self.metric.title}, {name} {forecast.against_guessing} on this table"
+            ranks = name == self.found.learner and self.found.auc[1] > 0.5
+            is_other = self.question.metric != "auc"
+            yield line + ", although it ranks the rows better than chance" * (ranks and is_other)
         if forecast.no_extension:
-            yield f"only the measured part is given for {name}: {forecast.no_extension}"
+            yield f"only the measured part of {name}'s curve is given: {forecast.no_extension}"
         if forecast.back_test and not forecast.back_test.holds:
             yield f"{name} fails the back-test, so trust its extension less than the range says"
         if (defined := forecast.measured.trials[-1]) < trials:
