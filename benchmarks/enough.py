@@ -254,7 +254,7 @@ def main():
     parser.add_argument("--tuning", action="store_true", help="the tables that tuned the constants")
     args = parser.parse_args()
     names = [*real_tables.ASIDE, *real_tables.MORE_ASIDE, *real_tables.TIMED]
-    aucs, draws, pilots = (0.62, 0.68, 0.74, 0.8), 3, 100
+    aucs, draws, pilots = (0.63, 0.69, 0.76, 0.81), 3, 100
     if args.tuning:
         names, aucs, draws = (
             [*real_tables.TUNED, *real_tables.MORE_TUNED],

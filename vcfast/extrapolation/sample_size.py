@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 HORIZON = 20
 #: A table tells a size only if each end of its range lies within this factor of it.
 _TOLD_WITHIN = 4
+#: On a table, an unreachable target lies beyond the range by this share of its better half. The
+#: range alone would allow a false claim for one pilot in 40.
+_DOUBT = 0.25
 #: A table that would tell is said to have from the first to the second of these times the rows.
 _LEAST_GROWTH, MOST_GROWTH = 2, 100
 #: The distance from its optimum that stands for a metric's undefined value.
@@ -159,7 +162,8 @@ def examples_needed(
     has_skill = not against_guessing(measured, baseline(record, metric))
     if n is None and reached is not None and has_skill:
         n, status = reached, "extrapolated"
-    if low is None and may_reach is None:
+    doubt = _DOUBT * (ahead[0][-1] - ahead[1][-1]) if record.design else 0
+    if low is None and may_reach is None and ahead[1][-1] - doubt > goal:
         status = "unreachable"
     found = ExamplesNeeded(n, low or may_reach, n and (high or must_reach), status)
     if status == "unreachable" or not (n or has_skill):
