@@ -104,7 +104,18 @@ def test_a_limited_learner_gains_less_than_its_gap():
     curve = made_up(0.2 + 640 / sizes, sizes, mistakes=0.2 * sizes - 320, table_rows=10**6)
     ahead = curve.extrapolate(20 * sizes[-1])
     assert 0.005 < ahead.gain < 0.015 and ahead.gain_low < 0.0095 < ahead.gain_high
-    assert curve.examples_needed(0.15).status == "unreachable"
+    assert curve.examples_needed(0.13).status == "unreachable"
+
+
+def test_an_erratic_or_underfitted_curve_has_a_wider_gain():
+    def width(means, training):
+        curve = made_up(means, vc_dim=None, mistakes=training * SIZES, table_rows=10**4)
+        ahead = curve.extrapolate(6400)
+        assert ahead.gain == pytest.approx(0, abs=1e-3)
+        return ahead.gain_high - ahead.gain_low
+
+    level, zigzag = np.full(6, 0.05), np.array([0, 0, 0, 0.005, -0.012, 0.005])
+    assert min(width(level, 0.05), width(level + zigzag, 0)) > 1.1 * width(level, 0)
 
 
 @given(

@@ -52,8 +52,8 @@ _SHORT = _Uncertainty(gain=0.8, drift=0.5, rise=0.6, surprise=0.06)
 _BEYOND = _Uncertainty(gain=0.45, drift=1.0, rise=0.5, surprise=0.13)
 #: A learner of a known VC dimension has only this share of the surprise, as its class cannot grow.
 _IN_FIXED_CLASS = 0.4
-#: A learner that errs as often on its own examples as on others has this much more surprise on
-#: each side. Its optimizer or its penalty holds it back, and their hold changes with n.
+#: Any other has this much more on each side if it errs as often on its own examples as on new ones.
+#: Its optimizer or its penalty may hold it back, and their hold changes with n.
 _IF_UNDERFIT = 0.1
 #: Noisy labels make even a limited curve fall for long. A fitted power law shows that, so the gain
 #: may go beyond by this many times what such a law adds.
@@ -168,7 +168,7 @@ class TableLaw:
         training = record.columns["mistakes"][:, columns].mean(axis=0) / sizes
         gap = max(error - training[-1], 0)
         self._limited = np.clip(_slope(sizes, training) / (_LIMITED * gap + 1e-9), 0, 1)
-        underfit = _IF_UNDERFIT * self._surprise * (1 - gap / (error + 1e-9)) ** 4
+        underfit = 0 if record.theory.vc_dim else _IF_UNDERFIT * (1 - gap / (error + 1e-9)) ** 4
         # A curve that has strayed from a straight line may stray as far again.
         strays = np.std(logs - np.polyval(np.polyfit(np.log(sizes), logs, 1), np.log(sizes)))
         self._erratic = np.hypot(underfit, strays)
