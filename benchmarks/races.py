@@ -359,6 +359,9 @@ def starting(scale):
         workloads.write_pilot(path)
         plan = partial(_status, script, "plan", path, "--label", "y")
         yield Race("vcfast plan of 1,000 × 30, on all cores", peer, plan, libraries)
+    figures = "--parameters", "15", "--prevalence", "0.2", "--auc", "0.8"
+    plan = partial(_status, script, "plan", *figures)
+    yield Race("vcfast plan without a pilot", peer, plan, libraries)
 
 
 GROUPS = (

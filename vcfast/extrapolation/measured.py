@@ -64,9 +64,9 @@ class Rate(NamedTuple):
 
 #: The metrics that can be extrapolated.
 RATES = {
-    "error": Rate(variance=1.0, even=False, overfit=0.12, slope=0.33, fading=0.41),
+    "error": Rate(variance=1.0, even=False, overfit=0.2, slope=0.18, fading=0.44),
     "balanced_error": Rate(variance=1.0, even=True, overfit=0.17, slope=0.25, fading=0.75),
-    "auc": Rate(variance=0.8, even=True, overfit=0.26, slope=0.3, fading=0.43, slope_if_rare=0.78),
+    "auc": Rate(variance=0.8, even=True, overfit=0.37, slope=0.22, fading=0.5, slope_if_rare=0.7),
     "brier": Rate(variance=0.6, even=False, overfit=0.36, slope=0.15, fading=0.75, span_of_many=2),
 }
 
