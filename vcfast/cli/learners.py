@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from vcfast.cli.options import add_list, converter, imported, number
+from vcfast.cli.options import add_list, any_number, converter, imported, number
 from vcfast.experiments.learners import LEARNERS, NamedLearner, by_name, options_of
 
 #: The options that only some learners take.
@@ -34,7 +34,7 @@ def add_learner_options(parser: Any) -> None:
         "(default: 1, but auto in plan and table)",
     )
     parser.add_argument(
-        "--C", type=converter(number), help="give svm a soft margin, with this weight on its errors"
+        "--C", type=any_number, help="give svm a soft margin, with this weight on its errors"
     )
     parser.add_argument(
         "--estimator",

@@ -44,6 +44,7 @@ def whole(least: int = 1, most: int = 2**62) -> Callable[[str], Any]:
     return converter(lambda text: checks.whole("it", number(text), least, most))
 
 
+any_number = converter(number)
 share = converter(lambda text: checks.real("it", number(text), 0, 1, closed=False))
 
 

@@ -108,7 +108,7 @@ def add_table_arguments(
     )
     add(
         "--test-size",
-        type=options.converter(options.number),
+        type=options.any_number,
         help="test rows, as a count or a share (default: 0.25, or 0.1 in time order)",
     )
     add(

@@ -39,8 +39,8 @@ _MISFIT = 1.2
 _RANGE, _FEW_EVENTS = 2.0, 12
 #: The range for the slope has that factor to this power.
 _SLOPE_RANGE = 1.5
-#: Without a pilot, the factors below and above n. Real inputs are correlated, and seldom normal.
-_ASSUMED_RANGE = (2.5, 2.5)
+#: Without a pilot, that factor. Real inputs are correlated, and seldom normal.
+_ASSUMED_RANGE = 2.5
 #: A simulation needs a pilot with this many rows, or groups, of the rarest class.
 _FEWEST_EVENTS = 4
 #: Events that are rarer than this share are simulated at it.
@@ -109,7 +109,7 @@ def from_pilot(
     factor = _RANGE * (1 + _FEW_EVENTS / events)
     simulated, times = _less_rare(shares) if groups is None else (shares, 1.0)
     world = make(simulated, min(auc.mean, _MOST_AUC))
-    found = _simulated(world, learner, question, options, _MISFIT * times, (factor, factor))
+    found = _simulated(world, learner, question, options, _MISFIT * times, factor)
     auc = Band(world.auc, min(auc.low, world.auc), max(auc.high, world.auc))
     found = replace(found, learner=name, parameters=parameters, auc=list(auc))
     if table.n_classes > 2 or found.reason:
@@ -193,13 +193,13 @@ def _simulated(
     question: Question,
     options: SweepOptions,
     times: float,
-    factors: tuple[float, float],
+    factor: float,
 ) -> Enough:
     """Return the sizes that a population needs, each multiplied by `times` and given a range."""
 
     def ranged(n: float | None, power: float = 1) -> Size | None:
-        below, above = (factor**power for factor in factors)
-        return None if n is None else _size(times * n, times * n / below, times * n * above)
+        wide = factor**power
+        return None if n is None else _size(times * n, times * n / wide, times * n * wide)
 
     best, within, assurance = world.auc, question.within, question.assured
     if best - within <= 0.5:

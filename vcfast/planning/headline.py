@@ -43,7 +43,7 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     if len(question.classes) != 2 or question.is_balanced:
         return
     label = question.event or question.rarest
-    of_pilot = words.percent(float(f"{question.classes[label] / question.rows:.2g}"))
+    of_pilot = words.percent(float(f"{question.of_curves.share:.2g}"))
     if question.prevalence:
         share = words.percent(question.share)
         yield f"Of these rows {share} are {label!r:.60}, where the pilot has {of_pilot}."

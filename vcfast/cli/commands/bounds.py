@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mistakes", type=options.whole(0), default=0, help="training errors, with --n")
     add(
         "--train-error",
-        type=options.converter(options.number),
+        type=options.any_number,
         default=0,
         help="their rate, with --error",
     )

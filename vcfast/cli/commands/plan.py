@@ -7,7 +7,6 @@ from vcfast.experiments.table import PlanStudy
 
 STUDY = PlanStudy
 _LEARNERS = "logistic,forest"
-_NUMBER = options.converter(options.number)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,26 +14,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the question").add_argument
     add(
         "--within",
-        type=_NUMBER,
+        type=options.any_number,
         metavar="AUC",
         help="how near to its best AUC logistic regression must come (default: 0.02)",
     )
     add(
         "--assurance",
-        type=_NUMBER,
+        type=options.any_number,
         metavar="SHARE",
         help="the share of training samples that must do so (default: 0.8), and must meet a "
         "--target (default: their mean must)",
     )
     add(
         "--prevalence",
-        type=_NUMBER,
+        type=options.any_number,
         metavar="SHARE",
         help="the share of events in the rows to collect (default: the pilot's)",
     )
     add(
         "--target",
-        type=_NUMBER,
+        type=options.any_number,
         metavar="VALUE",
         help="the value of --metric that you want, such as 0.05 for error or 0.8 for auc",
     )
@@ -53,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the model's weights apart from the intercept; a category has one for each value but "
         "the first",
     )
-    add("--auc", type=_NUMBER, help="the AUC that the model would reach with ample data")
+    add("--auc", type=options.any_number, help="the AUC that the model would reach with ample data")
     table_options.add_table_arguments(parser, _LEARNERS, needs_file=False)
     metric = "the first is planned for (default: error, or auc where a class is rare)"
     options.add_sweep_arguments(parser, table_options.TRIALS, table_options.SIZES, metric)
