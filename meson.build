@@ -5,6 +5,7 @@ project(
 )
 py = import('python').find_installation(pure: false)
 cc = meson.get_compiler('c')
+cython = meson.get_compiler('cython')
 
 # Fused multiply-add gives other bits on other processors, so only a loop that asks for it gets it.
 add_project_arguments(
@@ -13,12 +14,25 @@ add_project_arguments(
 )
 add_project_arguments(
   '-Xboundscheck=False', '-Xwraparound=False', '-Xcdivision=True',
-  '-Xinitializedcheck=False', '-Xautotestdict=False',
+  '-Xinitializedcheck=False', '-Xautotestdict=False', '-Xfreethreading_compatible=True',
   language: 'cython',
 )
 
+# SciPy may be built with 64-bit integers for BLAS. From 1.18 on, it names their type.
+blas_int = 'from scipy.linalg.cython_blas cimport blas_int'
+configure_file(
+  input: 'src/blas_types.pxd.in',
+  output: 'blas_types.pxd',
+  configuration: {'BLAS_INT': cython.compiles(blas_int) ? blas_int : 'ctypedef int blas_int'},
+)
+add_project_arguments('-I' + meson.current_build_dir(), language: 'cython')
+
 if cc.get_id() not in ['gcc', 'clang', 'clang-cl', 'intel-llvm']
   error('vcfast needs GCC or Clang, for their vector types: name one in the variable CC')
+endif
+
+if host_machine.system() == 'windows'  # so that a wheel needs none of the compiler's libraries
+  add_project_link_arguments(cc.get_supported_link_arguments('-static'), language: 'c')
 endif
 
 # The inner loops are compiled once for each path, and src/simd/loops.h picks one at run time.
@@ -29,16 +43,22 @@ loops = files(
   'src/simd/uniform.c',
 )
 paths = {'baseline': ['-DPATH_LANES=2']}
+variants = []
 dispatch = []
 if host_machine.cpu_family() == 'x86_64' and cc.get_argument_syntax() == 'gcc'
   avx2 = ['-mavx2', '-mfma', '-mbmi2']
+  if host_machine.system() == 'windows'  # GCC does not align its stack for vectors (its bug 54412)
+    avx2 += cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move')
+  endif
+  emulated = get_option('emulate_avx512')
+  simde = ['-DSIMDE_ENABLE_NATIVE_ALIASES', '-includesimde/x86/avx512.h', '-Wno-psabi']
   paths += {
     'avx2': ['-DPATH_LANES=4', avx2],
-    'avx512': ['-DPATH_LANES=8', avx2, '-mavx512dq', '-mavx512vl'],
+    'avx512': ['-DPATH_LANES=8', avx2, emulated ? simde : ['-mavx512dq', '-mavx512vl']],
   }
   dispatch += '-DHAVE_X86_PATHS'
+  variants += static_library('path', 'src/simd/path.c', c_args: emulated ? '-DEMULATE_AVX512' : [])
 endif
-variants = []
 foreach path, flags : paths
   variants += static_library(path, loops, c_args: ['-DPATH=' + path, flags])
 endforeach
@@ -46,7 +66,9 @@ endforeach
 # Cython's code for memory views is built once. In each kernel, it would double the time to build.
 views = custom_target(
   output: '_views.c',
-  command: [meson.get_compiler('cython').cmd_array(), '-3', '--generate-shared=@OUTPUT@'],
+  command: [
+    cython.cmd_array(), '-3', '-Xfreethreading_compatible=True', '--generate-shared=@OUTPUT@',
+  ],
 )
 py.extension_module('_views', views, subdir: 'vcfast/_kernels', install: true)
 
@@ -76,5 +98,6 @@ caches = run_command(
 install_subdir(
   'vcfast',
   install_dir: py.get_install_dir(),
+  install_tag: 'python-runtime',
   exclude_directories: caches.stdout().split(),
 )

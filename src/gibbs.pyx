@@ -5,7 +5,7 @@ Truncated Multivariate Gaussians"): the weights follow ellipses w cos t + v sin 
 the wall that each example sets. The walls form a cone, so the length of w is drawn separately.
 """
 cimport cython
-from libc.math cimport M_PI_2, atan2, cos, hypot, sin, sqrt
+from libc.math cimport atan2, cos, hypot, sin, sqrt
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 from loops cimport PANEL, Lowest, glide, panel_row, score_panels, whole_panels
@@ -18,6 +18,8 @@ cdef enum:
     BURN_IN_FLIGHTS = 16
     BOUNCES_PER_WEIGHT = 4  # that a flight should last, at least
     OVERLAP_CELLS = 4000000  # memory for the walls' dot products
+
+cdef double QUARTER_TURN = 1.5707963267948966
 
 
 @cython.final
@@ -124,9 +126,9 @@ cdef class Chain:
         cdef double duration = 0
         memcpy(self.w, start, self.width * sizeof(double))
         for _ in range(TUNING_FLIGHTS):
-            duration += (M_PI_2 - self.fly(M_PI_2, bounces)) / TUNING_FLIGHTS
+            duration += (QUARTER_TURN - self.fly(QUARTER_TURN, bounces)) / TUNING_FLIGHTS
         # A typical version space is about 2 width / n across, however narrow its other sides.
-        duration = min(max(duration, 4.0 * self.width / self.n), M_PI_2)
+        duration = min(max(duration, 4.0 * self.width / self.n), QUARTER_TURN)
         for flight in range(-BURN_IN_FLIGHTS, draws):
             # Refusing a flight for its number of bounces leaves the distribution as it is.
             if self.fly(duration * (1 - next_uniform(&self.stream) / 2), 1000 * bounces):

@@ -12,7 +12,7 @@ On tables of categories many scores are exactly 0, which is class 1. Rounding wo
 both sides, so each fit's bias is raised by more than its scores' rounding error.
 """
 cimport cython
-from lapack cimport add_gram, cholesky, factor_lq, solve_by_svd, solve_triangle
+from lapack cimport add_gram, blas_int, cholesky, factor_lq, solve_by_svd, solve_triangle
 from libc.float cimport DBL_EPSILON
 from libc.math cimport isnan, sin, sqrt
 from libc.stdint cimport uint8_t
@@ -154,7 +154,7 @@ cdef class Solver:
         cdef double size
         cdef double* A
         cdef double* b
-        cdef int integers
+        cdef blas_int integers
         for attempt in range(2):
             solve_by_svd(self.spare, height, width, w, 0, self.x, &size, -1, &integers, attempt)
             A = self.make_room(cells + 129 * width + <Py_ssize_t>size)
@@ -162,8 +162,8 @@ cdef class Solver:
             memcpy(A, self.spare, cells * sizeof(double))
             memcpy(b, w, width * sizeof(double))
             if not solve_by_svd(
-                A, height, width, b, cutoff, self.x, b + 129 * width, <int>size, <int*>(b + width),
-                attempt,
+                A, height, width, b, cutoff, self.x, b + 129 * width, <blas_int>size,
+                <blas_int*>(b + width), attempt,
             ) and not isnan(dot(b, b, width)):
                 memcpy(w, b, width * sizeof(double))
                 last = height - 1  # of the singular values that were kept

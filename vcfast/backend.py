@@ -4,9 +4,7 @@ Weights are bias first, and predict class 1 where ``w[0] + x @ w[1:] >= 0``. Lab
 booleans or -1/+1. No function changes its input.
 """
 
-import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -14,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import exceptions
-from vcfast._kernels import interrupts
 from vcfast._utils import checks
+from vcfast._utils.threads import interruptibly
 from vcfast._utils.types import Floats, Indices, Labels
 from vcfast._utils.values import Value
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
@@ -359,12 +357,4 @@ def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
 
 def _interruptibly(work: Callable[[], _T], cells: int) -> _T:
     """Return ``work()``. Large work gets its own thread, so Ctrl-C need not wait for LAPACK."""
-    if cells <= 10**6:
-        return work()
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(1, initializer=interrupts.obey, initargs=(stop,))
-    try:
-        return pool.submit(work).result()
-    finally:
-        stop.set()
-        pool.shutdown(wait=False)
+    return work() if cells <= 10**6 else interruptibly(work)

@@ -2,8 +2,6 @@
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A panel holds PANEL rows column by column, so that one vector spans several rows. */
 #define PANEL 8
@@ -80,16 +78,7 @@ typedef enum { BASELINE, AVX2, AVX512 } Path;
 
 #ifdef HAVE_X86_PATHS
 /* The widest path that the processor has, and that VCFAST_LOOPS allows. */
-static Path find_path(void) {
-    const char *limit = getenv("VCFAST_LOOPS");
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2") || (limit && !strcmp(limit, "baseline")))
-        return BASELINE;
-    if (!__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl") ||
-        (limit && !strcmp(limit, "avx2")))
-        return AVX2;
-    return AVX512;
-}
+Path find_path(void);
 
 static inline Path chosen_path(void) {
     static _Atomic int path = -1;

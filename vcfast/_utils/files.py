@@ -1,13 +1,16 @@
 """Atomic writes, versioned JSON files, and a lock on a folder."""
 
 import hashlib
+import itertools
 import json
 import os
 import re
+import sys
+import time
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,11 +18,17 @@ from typing import Any, BinaryIO
 LOCK = ".lock"
 #: Matches a file that is still being written.
 PARTIAL = ".*.partial"
+#: The names that Windows takes for devices, whatever follows them after a dot.
+_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+#: How long to wait for a file that another program has open. A virus scanner soon lets go.
+_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 
 def file_name(text: str) -> str:
     """Return a safe file name for some text. Different texts stay distinct on any file system."""
     plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-")
+    if sys.platform == "win32" and _DEVICES.fullmatch(plain):
+        plain = f"name-{plain}"
     if plain == text:
         return plain
     digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
@@ -36,11 +45,49 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
             if durable:  # it outlives a power cut too
                 file.flush()
                 os.fsync(file.fileno())
+        for pause in _PAUSES:
+            with suppress(PermissionError):
+                partial.replace(path)
+                return
+            time.sleep(pause)
         partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_all(contents: Iterable[tuple[Path, bytes]]) -> list[str]:
+    """Write files in place of any older ones, and return a line on each that had to stay.
+
+    Windows keeps a file that Excel has open. Its new content then goes beside it, under a new name.
+    """
+
+    def write(path: Path, content: bytes) -> None:
+        with replacing(path, durable=False) as file:
+            file.write(content)
+
+    kept = []
+    for path, content in contents:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            write(path, content)
+        except PermissionError:
+            if not path.is_file():
+                raise
+            names = (path.with_stem(f"{path.stem}-{i}") for i in itertools.count(2))
+            write(spare := next(name for name in names if not name.exists()), content)
+            kept.append(f"{path} is the old one, and the new one is {spare.name}")
+    return kept
+
+
+def require_none_kept(kept: Sequence[str]) -> None:
+    """Raise a PermissionError with the lines on the files that could not be replaced."""
+    if kept:
+        raise PermissionError(
+            "all is written, but a file that is open in another program, such as Excel, cannot be "
+            f"replaced: {'; '.join(kept)}"
+        )
 
 
 def check_version(path: Path, version: object, known: int) -> None:

@@ -1,13 +1,13 @@
 """What `--resume` takes from a stored run, what it refuses, and the command that goes on."""
 
 import argparse
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from vcfast._utils import shell
 from vcfast.cli.run_folder import Manifest, RunFolder
 from vcfast.sweeps import checkpoints
 
@@ -61,7 +61,7 @@ def advised(args: argparse.Namespace, folder: RunFolder) -> Iterator[None]:
 
 def command_line(args: argparse.Namespace) -> str:
     """Return the command as it was typed."""
-    return shlex.join(["vcfast", *args.words])
+    return shell.join(["vcfast", *args.words])
 
 
 def _resume_line(args: argparse.Namespace, folder: RunFolder) -> str:
@@ -70,4 +70,4 @@ def _resume_line(args: argparse.Namespace, folder: RunFolder) -> str:
     as_module = sys.argv[0].endswith("__main__.py")
     python = [sys.executable, "-P"] if sys.flags.safe_path else [sys.executable]
     program = [*python, "-m", "vcfast.experiments"]
-    return shlex.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])
+    return shell.join([*(program if as_module else sys.argv[:1]), *words, *out, "--resume"])

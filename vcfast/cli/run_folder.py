@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -102,17 +102,14 @@ class RunFolder:
         self.write_manifest(manifest)
         self.remove_checkpoints(name)
 
-    def save_report(self, manifest: Manifest, contents: Iterable[tuple[str, bytes]]) -> None:
+    def save_report(self, manifest: Manifest, contents: Mapping[str, bytes]) -> None:
         """Write a report's files, in place of any earlier ones."""
-        written = [f"curves/{name}.npz" for name in manifest["titles"]]
-        for name, content in contents:
-            (self.path / name).parent.mkdir(exist_ok=True)
-            with files.replacing(self.path / name, durable=False) as file:
-                file.write(content)
-            written.append(name)
-        self._remove(set(manifest["files"]) - set(written))
+        kept = files.write_all((self.path / name, content) for name, content in contents.items())
+        written = [*(f"curves/{name}.npz" for name in manifest["titles"]), *contents]
+        left = self._remove(set(manifest["files"]) - set(written))
         self.remove_checkpoints()
-        self.write_manifest(manifest | {"files": written})
+        self.write_manifest(manifest | {"files": [*written, *left]})
+        files.require_none_kept([*kept, *(f"{self.path / name} is an old one" for name in left)])
 
     def discard(self) -> None:
         """Delete a run that has no report yet, and the folder too if nothing else is in it."""
@@ -125,13 +122,18 @@ class RunFolder:
             with suppress(OSError):
                 folder.rmdir()
 
-    def _remove(self, names: Iterable[str]) -> None:
-        """Delete files that vcfast wrote, with any that a killed run left half-written."""
+    def _remove(self, names: Iterable[str]) -> list[str]:
+        """Delete files that vcfast wrote, and any half-written ones. Return those that are open."""
+        left = []
         for name in filter(_VCFAST_FILE.fullmatch, map(str, names)):
-            (self.path / name).unlink(missing_ok=True)
+            try:
+                (self.path / name).unlink(missing_ok=True)
+            except PermissionError:
+                left.append(name)
         for place in (".", "curves", "figures"):
             for partial in (self.path / place).glob(files.PARTIAL):
                 partial.unlink()
+        return left
 
     def remove_checkpoints(self, name: str = "*") -> None:
         """Delete the checkpoint of the named curve, or by default those of all curves."""

@@ -1,9 +1,10 @@
 """Collect the faults, warnings and assumptions about a file, to report them together."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from vcfast._utils import shell
 
 #: Formats an option with its values, for a shell (`option`) or for Python (`keyword`).
 OptionFormat = Callable[..., str]
@@ -36,7 +37,7 @@ def option(flag: str, *values: str | float) -> str:
     names = list(map(str, values))
     lists = names if "," in "".join(names) else [",".join(names)]
     joint = "=" if any(text.startswith("-") for text in lists) else " "
-    return " ".join(f"{flag}{joint}{shlex.quote(text)}" for text in lists) if names else flag
+    return " ".join(f"{flag}{joint}{shell.quote(text)}" for text in lists) if names else flag
 
 
 def keyword(flag: str, *names: str | float) -> str:

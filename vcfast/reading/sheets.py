@@ -3,13 +3,13 @@
 import io
 import re
 import zipfile
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 from python_calamine import CalamineSheet, load_workbook
 
+from vcfast._utils.threads import interruptibly
 from vcfast.reading.cells import spelled
 
 MOST_BYTES = 2**32
@@ -48,18 +48,16 @@ def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
         raise ValueError(f"it is too large: the limit is {MOST_BYTES >> 30} GiB, unpacked")
 
 
-def in_thread(function: Any, *args: Any, **options: Any) -> Future[Any]:
-    """Call a function in a thread and return its future, so that Ctrl-C interrupts the wait."""
-    return ThreadPoolExecutor(1).submit(function, *args, **options)
-
-
 def load(path: Path) -> list[Sheet]:
     """Return the sheets of a file in one of the `TYPED` formats."""
     check_size(size=path.stat().st_size)
-    loading = in_thread(_frames, path, path.suffix.lower())
-    if error := loading.exception():  # a damaged file raises errors of every kind
-        raise ValueError(f"as a {path.suffix} file, {error}")
-    return [of_frame(grid, title) for title, grid in loading.result().items()]
+    try:
+        frames = interruptibly(lambda: _frames(path, path.suffix.lower()))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a damaged file raises errors of every kind, even Rust's panic
+        raise ValueError(f"as a {path.suffix} file, {error}") from None
+    return [of_frame(grid, title) for title, grid in frames.items()]
 
 
 def of_frame(grid: Any, title: str = "") -> Sheet:

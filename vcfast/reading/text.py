@@ -16,7 +16,8 @@ import pandas as pd
 from vcfast.reading import sheets
 from vcfast.reading.header import Header
 from vcfast.reading.remarks import Remarks
-from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size, in_thread
+from vcfast._utils.threads import interruptibly
+from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size
 
 _LONGEST_LINE = 2**24
 _BYTES_FOR_ENCODING = 2**23
@@ -169,7 +170,7 @@ def _split(source: Any, separator: str, width: int, **options: Any) -> Any:
     options |= {"sep": r"\s+" if separator == " " else separator, "names": range(width)}
     options |= {"index_col": False, "keep_default_na": False, "skip_blank_lines": False}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        return in_thread(pd.read_csv, source, header=None, **options, **_EXACT).result()
+        return interruptibly(lambda: pd.read_csv(source, header=None, **options, **_EXACT))
 
 
 def _explained(message: str, skipped: int) -> str:

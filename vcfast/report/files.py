@@ -1,13 +1,13 @@
 """Write a report as files: its tables, its figures and one HTML page."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 
 import jinja2
 
-from vcfast._utils.files import replacing
+from vcfast._utils.files import require_none_kept, write_all
 from vcfast.bounds.notation import explain_symbols
 from vcfast.report import figures
 from vcfast.report.page import Report
@@ -15,31 +15,25 @@ from vcfast.report.page import Report
 PAGE = "report.html"
 
 
-def render(
-    report: Report, figure_format: str = "png", cores: int = 1
-) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and the content of each file. Figures are always written as PNG too."""
-    yield from report.files.items()
-    pictures, images = report.pictures, {}
+def render(report: Report, figure_format: str = "png", cores: int = 1) -> dict[str, bytes]:
+    """Return each file's content by its name. Figures are always written as PNG too."""
+    contents, pictures, images = dict(report.files), report.pictures, {}
     for picture, drawn in zip(
         pictures, figures.draw_all(pictures, figure_format, cores), strict=True
     ):
-        yield from ((f"figures/{picture.name}.{kind}", content) for kind, content in drawn.items())
+        contents |= {f"figures/{picture.name}.{kind}": image for kind, image in drawn.items()}
         images[picture.name] = base64.b64encode(drawn["png"]).decode()
-    yield PAGE, _html(report, images)
+    return contents | {PAGE: _html(report, images)}
 
 
 def save(report: Report, path: Path) -> Path:
     """Write the page alone to an HTML file, or all files into a folder. Return the page's path."""
-    contents = dict(render(report))
+    contents = render(report)
     page = path if path.suffix.lower() in (".html", ".htm") else path / PAGE
     written = {page: contents.pop(PAGE)}
     if page != path:
         written |= {path / name: content for name, content in contents.items()}
-    for place, content in written.items():
-        place.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(place, durable=False) as file:
-            file.write(content)
+    require_none_kept(write_all(written.items()))
     return page
 
 

@@ -15,6 +15,7 @@ import numpy as np
 
 import vcfast
 from vcfast import exceptions
+from vcfast._utils.threads import awaited
 from vcfast._utils.types import Floats
 from vcfast.curve.record import Record
 from vcfast.experiments import claims
@@ -95,7 +96,8 @@ def _add_repeats(
     pool = ThreadPoolExecutor(together)
     try:
         with warnings.catch_warnings(action="ignore"):  # the first repeat has already warned
-            for name, kept in pool.map(lambda pair: again(*pair), product(seeds, network.curves)):
+            futures = [pool.submit(again, *pair) for pair in product(seeds, network.curves)]
+            for name, kept in map(awaited, futures):
                 found[name].append(kept)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

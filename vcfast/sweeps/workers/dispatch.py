@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from vcfast._utils import hashing
+from vcfast._utils.threads import LONGEST_WAIT
 from vcfast._utils.types import Columns
 from vcfast.sweeps.job import Job, Results
 from vcfast.sweeps.workers.pools import Pool, Threads, open_pool
@@ -101,8 +102,7 @@ def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], 
                 raise failures[min(failures)]
             if not in_flight:
                 return
-            # The time-out lets Ctrl-C through on systems where waiting blocks it.
-            for future in wait(in_flight, 0.25, FIRST_COMPLETED).done:
+            for future in wait(in_flight, LONGEST_WAIT, FIRST_COMPLETED).done:
                 trials = in_flight.pop(future)
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error

@@ -1,0 +1,52 @@
+"""Write a command so that the user can paste it into the shell in which vcfast was started."""
+
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+
+#: The programs that are shells on Windows, with the rules by which they quote.
+_SHELLS = {
+    "cmd.exe": "cmd",
+    "powershell.exe": "powershell",
+    "pwsh.exe": "powershell",
+    "bash.exe": "posix",
+}
+#: A word that both of Windows' shells take as it is. PowerShell cuts "-a.b" and "-a:b" in two.
+_PLAIN = re.compile(r"-[\w=-]*|[\w.\\/][\w.:\\/+-]*", re.ASCII)
+
+
+@cache
+def _current() -> str:
+    if sys.platform != "win32":
+        return "posix"
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            if shell := _SHELLS.get(parent.name().lower()):
+                return shell
+    return "cmd"
+
+
+def quote(word: str, shell: str | None = None) -> str:
+    """Return a word as "posix", "cmd" or "powershell" must be given it; by default the user's."""
+    shell = shell or _current()
+    if shell == "posix":
+        return shlex.quote(word)
+    if _PLAIN.fullmatch(word):
+        return word
+    if shell == "powershell":  # it takes curly quotes for straight ones
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    # Backslashes are doubled before a quote. Only outside quotes can a % be kept from expanding.
+    word = re.sub(r'\\+(?=["%]|\Z)', r"\g<0>\g<0>", word)
+    return '"' + word.replace('"', '""').replace("%", '"^%"') + '"'
+
+
+def join(words: Sequence[str], shell: str | None = None) -> str:
+    """Return a program and its arguments as one command."""
+    shell = shell or _current()
+    line = " ".join(quote(word, shell) for word in words)
+    return f"& {line}" if shell == "powershell" and line.startswith("'") else line
