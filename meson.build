@@ -39,8 +39,8 @@ endif
 loops = files(
   'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
   'src/simd/forest.c', 'src/simd/histograms.c', 'src/simd/householder.c', 'src/simd/losses.c',
-  'src/simd/panels.c', 'src/simd/perceptron.c', 'src/simd/rows.c', 'src/simd/scores.c',
-  'src/simd/uniform.c',
+  'src/simd/panels.c', 'src/simd/perceptron.c', 'src/simd/products.c', 'src/simd/rows.c',
+  'src/simd/scores.c', 'src/simd/uniform.c',
 )
 paths = {'baseline': ['-DPATH_LANES=2']}
 variants = []
@@ -75,7 +75,7 @@ py.extension_module('_views', views, subdir: 'vcfast/_kernels', install: true)
 foreach kernel : [
   'svm', 'soft_margin', 'logistic', 'least_squares', 'span', 'gibbs', 'perceptron', 'draws',
   'sampling', 'scoring', 'metrics', 'features', 'area', 'volume', 'boxes', 'margins',
-  'one_inclusion', 'ranks', 'forest', 'boosting', 'erm', 'counts', 'lifeline',
+  'one_inclusion', 'ranks', 'forest', 'boosting', 'erm', 'counts', 'lifeline', 'category',
 ]
   py.extension_module(
     kernel, 'src' / kernel + '.pyx',

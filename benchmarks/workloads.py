@@ -1,6 +1,7 @@
 """Seeded inputs that the benchmarks share."""
 
 import numpy as np
+import pandas as pd
 
 import vcfast
 
@@ -58,6 +59,15 @@ def one_hot_table(rows=2000):
         parts.append(np.eye(count)[rng.choice(count, rows, p=shares / shares.sum())])
     X = np.hstack(parts)
     return vcfast.Table(X, X @ normal(90, seed=1) + rng.standard_normal(rows) > 0)
+
+
+def sites_table(levels, rows=2000):
+    """Make 10 numbers, a category and a label. Give the table with and without the category."""
+    rng, X = np.random.default_rng(3), normal(rows, 10)
+    site = rng.choice(levels, rows)
+    y = X[:, :5].sum(axis=1) / 2 + normal(levels, seed=1)[site] / 2 + rng.logistic(size=rows) > 0
+    frame = pd.DataFrame(X)
+    return vcfast.Table(frame.assign(site=pd.Categorical(site)), y), vcfast.Table(frame, y)
 
 
 def learner_table(name, scale=lambda count: count):

@@ -90,7 +90,7 @@ cdef inline int add_curvature(
             combine(x.spare + count * x.stride, sqrt(weights[i]), row, 0, row, x.width)
             count += 1
         if count == CHUNK or (count and i == stop - 1):
-            add_squares(x.spare, count, x.width, x.stride, H)
+            add_squares(x.spare, count, x.width, x.stride, 1, H)
             spend(&x.work, 0.2 * count * x.width * (x.width + 50))
             count = 0
     return 0

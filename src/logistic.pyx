@@ -18,16 +18,16 @@ h = x' H^-1 x (Rad and Maleki, "A scalable estimate of the out-of-sample predict
 approximate leave-one-out cross-validation"). With many classes, each uses its own block.
 """
 cimport cython
-from design cimport (
-    CHUNK, Design, add_curvature, begin_trial, divide, factor, inverse_row, open_design, pack_rows,
-    score_rows, write_weights,
+from design cimport CHUNK, Design, begin_trial, open_design, pack_rows, write_weights
+from hessian cimport (
+    Hessian, Levels, add_rows, clear, divide_by, factor_with, find_leverages, open_hessians,
 )
 from libc.math cimport INFINITY, fabs, log
 from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 from loops cimport (
-    combine, inner, largest_magnitude, logistic_loss, softmax_loss, sum_rows, times_rows,
-    whole_fours, whole_panels,
+    Cells, add_product, combine, inner, largest_magnitude, logistic_loss, softmax_loss, sum_rows,
+    times_rows, whole_fours, whole_panels,
 )
 from runtime cimport scratch, spend
 
@@ -36,6 +36,7 @@ cdef enum:
     HISTORY = 12  # the steps that L-BFGS remembers
     MOST_STEPS = 3000
     MOST_RETREATS = 60  # of one step, each to half its length or less
+    COLUMN = CHUNK + 8  # the cells of a chunk's column: an odd number of cache lines
 
 # A fit ends with a step that changes no weight, and no term of a score, by more than this. The
 # blocks of many classes can understate a step, so they go further.
@@ -56,10 +57,13 @@ cdef double BLOCK_STEP = 0.75
 cdef class Solver:
     cdef list memory
     cdef Design x
+    cdef Levels levels
+    cdef double* columns  # with many classes, each chunk of rows once more, column by column
     cdef double ridge, loss, drift
     cdef Py_ssize_t classes, present
     cdef Py_ssize_t* slots  # by class: its place among those present, or -1
-    cdef Py_ssize_t outputs, length  # the rows of weights, and the cells of them all
+    # The rows of weights; the cells of one, its features' and then its levels'; and those in use.
+    cdef Py_ssize_t outputs, pitch, length
     cdef Py_ssize_t room  # the cells of an array that has one for each row
     cdef double* targets  # -1 or 1, or the slot
     cdef double* scores
@@ -72,43 +76,50 @@ cdef class Solver:
     cdef double* start
     cdef double* start_gradient
     cdef double* best
-    cdef double* hessians
-    cdef double* factors
+    cdef double* spare
+    cdef Hessian* hessians
     cdef Py_ssize_t covered  # the rows that the Hessians hold
     cdef double* moves  # L-BFGS's steps, and the changes of the gradient over them
     cdef double* changes
     cdef double[HISTORY] curvatures
     cdef Py_ssize_t remembered
 
-    def __init__(self, const double[:, ::1] matrix, Py_ssize_t n, Py_ssize_t classes):
+    def __init__(
+        self, const double[:, ::1] matrix, Py_ssize_t n, Py_ssize_t classes, Py_ssize_t levels
+    ):
         cdef Py_ssize_t outputs = 1 if classes == 2 else classes
         self.memory, self.classes, self.room = [], classes, whole_panels(n)
         open_design(&self.x, self.memory, &matrix[0, 0], matrix.shape[1], n)
-        cdef Py_ssize_t length = outputs * self.x.stride
-        self.slots = <Py_ssize_t*>scratch(self.memory, classes)
+        if classes > 2:
+            self.columns = <double*>scratch(self.memory, (n // CHUNK + 1) * self.x.stride * COLUMN)
+        self.levels.most = whole_fours(levels)
+        self.pitch = self.x.stride + self.levels.most
+        cdef Py_ssize_t length = outputs * self.pitch
+        self.slots = <Py_ssize_t*>scratch(self.memory, classes + outputs * sizeof(Hessian) // 8)
+        self.hessians = <Hessian*>(self.slots + classes)
+        open_hessians(self.hessians, outputs, self.memory, &self.x, &self.levels)
         self.targets = <double*>scratch(self.memory, (2 + 2 * outputs) * self.room)
         self.by_row = self.targets + self.room
         self.scores = self.by_row + self.room
         self.residuals = self.scores + outputs * self.room
-        self.w = <double*>scratch(self.memory, (7 + 2 * HISTORY) * length)
+        self.w = <double*>scratch(self.memory, (8 + 2 * HISTORY) * length)
         self.gradient = self.w + length
         self.step = self.gradient + length
         self.start = self.step + length
         self.start_gradient = self.start + length
         self.best = self.start_gradient + length
-        self.reach = self.best + length
+        self.spare = self.best + length
+        self.reach = self.spare + length
         self.moves = self.reach + length
         self.changes = self.moves + HISTORY * length
-        self.hessians = <double*>scratch(self.memory, 3 * length * self.x.stride)
-        self.factors = self.hessians + length * self.x.stride
 
     cdef void begin(self, const Py_ssize_t* rows, Py_ssize_t first) noexcept nogil:
         cdef Py_ssize_t k
         begin_trial(&self.x, rows, first)
-        self.present = 0
+        self.present = self.levels.count = 0
         for k in range(self.classes):
             self.slots[k] = -1
-        for k in range(self.x.stride):
+        for k in range(self.pitch):
             self.reach[k] = 1
         for k in range(self.x.d):  # a slope moves the bias too, once the centring is undone
             self.reach[k + 1] = max(1.0, min(fabs(self.x.centre[k]), 1e4))
@@ -123,20 +134,29 @@ cdef class Solver:
             row = self.x.X + i * self.x.stride
             for k in range(self.x.width):
                 reach[k] = max(reach[k], fabs(row[k]))
+            for k in range(self.x.stride if self.columns else 0):
+                self.chunk_columns(i)[k * COLUMN + i % CHUNK] = row[k]
+            if self.levels.most:
+                k = self.levels.of_row[i]
+                self.levels.count = max(self.levels.count, whole_fours(k + 1))
+                reach[self.x.stride + k] = max(reach[self.x.stride + k], self.levels.heights[i])
             if self.slots[labels[i]] < 0:
                 self.slots[labels[i]] = self.present
                 self.present += 1
         self.outputs = self.present if self.present > 2 else 1
-        self.length = self.outputs * self.x.stride
+        self.length = (self.outputs - 1) * self.pitch + self.x.stride + self.levels.count
         for i in range(old if self.present == known else 0, n):
             k = self.slots[labels[i]]
             self.targets[i] = k if self.outputs > 1 else 2 * k - 1
         return self.present > known
 
+    cdef inline double* chunk_columns(self, Py_ssize_t i) noexcept nogil:
+        return self.columns + i // CHUNK * self.x.stride * COLUMN
+
     cdef void start_cold(self) noexcept nogil:
         """Start from the best fit without slopes."""
-        cdef Py_ssize_t i, stride = self.x.stride
-        memset(self.w, 0, self.length * sizeof(double))
+        cdef Py_ssize_t i, pitch = self.pitch
+        memset(self.w, 0, self.outputs * pitch * sizeof(double))
         self.covered = 0
         if self.outputs == 1:
             for i in range(self.x.n):
@@ -144,20 +164,53 @@ cdef class Solver:
             self.w[0] = log(self.w[0] / (self.x.n - self.w[0]))
             return
         for i in range(self.x.n):
-            self.w[<Py_ssize_t>self.targets[i] * stride] += 1
+            self.w[<Py_ssize_t>self.targets[i] * pitch] += 1
         for i in range(self.outputs):
-            self.w[i * stride] = log(self.w[i * stride])
+            self.w[i * pitch] = log(self.w[i * pitch])
         self.sum_to_zero(self.w)
 
     cdef void sum_to_zero(self, double* v) noexcept nogil:
         """Take off what all classes share. It changes no probability, and only adds penalty."""
-        cdef Py_ssize_t c, width = self.x.width, stride = self.x.stride
-        cdef double* total = self.x.spare
+        cdef Py_ssize_t c, width = self.x.stride + self.levels.count
+        cdef double* total = self.spare
         memcpy(total, v, width * sizeof(double))
         for c in range(1, self.outputs):
-            combine(total, 1, total, 1, v + c * stride, width)
+            combine(total, 1, total, 1, v + c * self.pitch, width)
         for c in range(self.outputs):
-            combine(v + c * stride, 1, v + c * stride, -1.0 / self.outputs, total, width)
+            combine(v + c * self.pitch, 1, v + c * self.pitch, -1.0 / self.outputs, total, width)
+
+    cdef void score_chunk(self, double* w, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
+        """Write the scores of the rows from the ith on."""
+        cdef Py_ssize_t c, j, stride = self.x.stride
+        cdef Cells weights = Cells(w, self.pitch, 1), out = Cells(self.scores + i, self.room, 1)
+        cdef Cells columns
+        if self.outputs == 1:
+            times_rows(self.x.X + i * stride, count, self.x.width, stride, w, out.at)
+        else:
+            for c in range(self.outputs):
+                memset(out.at + c * self.room, 0, whole_panels(count) * sizeof(double))
+            columns = Cells(self.chunk_columns(i), COLUMN, 1)
+            add_product(
+                &weights, &columns, &out, self.outputs, whole_panels(count), self.x.width, 1)
+        for c in range(self.outputs if self.levels.count else 0):
+            for j in range(i, i + count):
+                self.scores[c * self.room + j] += (
+                    self.levels.heights[j] * w[c * self.pitch + stride + self.levels.of_row[j]])
+
+    cdef void add_to_gradient(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
+        """Add the rows from the ith on, each times its residuals."""
+        cdef Py_ssize_t c, j, stride = self.x.stride
+        cdef Cells residuals = Cells(self.residuals + i, self.room, 1)
+        cdef Cells rows = Cells(self.x.X + i * stride, stride, 1)
+        cdef Cells out = Cells(self.gradient, self.pitch, 1)
+        if self.outputs == 1:
+            sum_rows(rows.at, count, self.x.width, stride, residuals.at, out.at)
+        else:
+            add_product(&residuals, &rows, &out, self.outputs, self.x.width, count, 1)
+        for c in range(self.outputs if self.levels.count else 0):
+            for j in range(i, i + count):
+                out.at[c * self.pitch + stride + self.levels.of_row[j]] += (
+                    self.levels.heights[j] * self.residuals[c * self.room + j])
 
     cdef inline double chunk_loss(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
         """Turn the scores from row i on into residuals, and sum their losses."""
@@ -168,39 +221,32 @@ cdef class Solver:
 
     cdef int evaluate(self) except -1 nogil:
         """Find the loss and its gradient at w, in one pass over the rows."""
-        cdef Py_ssize_t c, count, i = 0, width = self.x.width, stride = self.x.stride
-        cdef const double* X
+        cdef Py_ssize_t c, count, i = 0
         combine(self.gradient, self.ridge, self.w, 0, self.w, self.length)
         for c in range(self.outputs):
-            self.gradient[c * stride] = 0
+            self.gradient[c * self.pitch] = 0
         self.loss = inner(self.gradient, self.w, self.length) / 2
         while i < self.x.n:
-            X, count = self.x.X + i * stride, min(CHUNK, self.x.n - i)
-            for c in range(self.outputs):
-                times_rows(
-                    X, count, width, stride, self.w + c * stride, self.scores + c * self.room + i)
+            count = min(CHUNK, self.x.n - i)
+            self.score_chunk(self.w, i, count)
             self.loss += self.chunk_loss(i, count)
-            for c in range(self.outputs):
-                sum_rows(
-                    X, count, width, stride, self.residuals + c * self.room + i,
-                    self.gradient + c * stride)
-            spend(&self.x.work, CHUNK * self.outputs * (width + 20))
+            self.add_to_gradient(i, count)
+            spend(&self.x.work, CHUNK * self.outputs * (self.x.width + 20))
             i += CHUNK
         return 0
 
     cdef int update_hessians(self, bint afresh) except -1 nogil:
         """Add the rows that they lack, or all rows afresh, at the weights last evaluated."""
-        cdef Py_ssize_t c, i, cells = self.x.stride * self.x.stride
-        cdef Py_ssize_t first = 0 if afresh else self.covered
+        cdef Py_ssize_t c, i, first = 0 if afresh else self.covered
         cdef double miss
         for c in range(self.outputs):
             if first == 0:
-                memset(self.hessians + c * cells, 0, cells * sizeof(double))
+                clear(self.hessians + c)
             for i in range(first, self.x.n):
                 miss = fabs(self.residuals[c * self.room + i])
                 self.by_row[i] = miss * (1 - miss)
-            add_curvature(&self.x, first, self.x.n, self.by_row, self.hessians + c * cells)
-            factor(&self.x, self.hessians + c * cells, 1, self.ridge, self.factors + 2 * c * cells)
+            add_rows(self.hessians + c, &self.x, &self.levels, first, self.by_row)
+            factor_with(self.hessians + c, &self.x, &self.levels, self.ridge)
         self.covered, self.remembered = self.x.n, 0
         if first == 0:
             self.drift = 0
@@ -208,7 +254,7 @@ cdef class Solver:
 
     cdef double choose_step(self) noexcept nogil:
         """Apply L-BFGS's two loops to the gradient, and return the size of the step."""
-        cdef Py_ssize_t c, j, k, length = self.length, stride = self.x.stride
+        cdef Py_ssize_t c, j, k, length = self.length, width = self.x.stride + self.levels.count
         cdef Py_ssize_t oldest = max(0, self.remembered - HISTORY)
         cdef double[HISTORY] parts
         cdef double part, size = 0
@@ -219,7 +265,7 @@ cdef class Solver:
             parts[k] = inner(self.moves + k * length, step, length) / self.curvatures[k]
             combine(step, 1, step, -parts[k], self.changes + k * length, length)
         for c in range(self.outputs):
-            divide(&self.x, self.factors + 2 * c * stride * stride, step + c * stride)
+            divide_by(self.hessians + c, &self.x, &self.levels, step + c * self.pitch)
         if self.outputs > 1:
             self.sum_to_zero(step)
             combine(step, BLOCK_STEP, step, 0, step, length)
@@ -228,9 +274,9 @@ cdef class Solver:
             part = inner(self.changes + k * length, step, length) / self.curvatures[k]
             combine(step, 1, step, parts[k] - part, self.moves + k * length, length)
         for c in range(self.outputs):
-            for k in range(self.x.width):
-                self.x.spare[k] = step[c * stride + k] * self.reach[k]
-            part = largest_magnitude(self.x.spare, self.x.width)
+            for k in range(width):
+                self.spare[k] = step[c * self.pitch + k] * self.reach[k]
+            part = largest_magnitude(self.spare, width)
             size = max(size, part) if part < INFINITY else INFINITY
         return size
 
@@ -263,10 +309,13 @@ cdef class Solver:
 
     cdef int step_moves_a_score(self, double limit) except -1 nogil:
         """A long step along collinear columns moves none."""
-        cdef Py_ssize_t c
+        cdef Py_ssize_t c, i = 0
+        while i < self.x.n:
+            self.score_chunk(self.step, i, min(CHUNK, self.x.n - i))
+            spend(&self.x.work, CHUNK * self.outputs * (self.x.width + 20))
+            i += CHUNK
         for c in range(self.outputs):
-            score_rows(&self.x, self.step + c * self.x.stride, self.by_row)
-            if not largest_magnitude(self.by_row, self.x.n) < limit:
+            if not largest_magnitude(self.scores + c * self.room, self.x.n) < limit:
                 return True
         return False
 
@@ -305,28 +354,19 @@ cdef class Solver:
 
     cdef double left_out_loss(self) except? -1 nogil:
         """Predict the summed loss of each row under the fit without it."""
-        cdef Py_ssize_t c, j, k, count, i = 0, stride = self.x.stride
-        cdef double[CHUNK] leverage, part
+        cdef Py_ssize_t c, k, count, i = 0
+        cdef double[CHUNK] leverage
         cdef double r, total = 0
-        cdef const double* T
         self.evaluate()
         self.update_hessians(True)
         while i < self.x.n:
             count = min(CHUNK, self.x.n - i)
             for c in range(self.outputs):
-                T = self.factors + 2 * c * stride * stride
-                memset(leverage, 0, sizeof(leverage))
-                for j in range(self.x.width):
-                    times_rows(
-                        self.x.X + i * stride, count, whole_fours(j + 1), stride,
-                        inverse_row(&self.x, T, j), part)
-                    for k in range(count):
-                        leverage[k] += part[k] * part[k]
+                find_leverages(self.hessians + c, &self.x, &self.levels, i, count, leverage)
                 for k in range(count):
                     r = self.residuals[c * self.room + i + k]
                     self.scores[c * self.room + i + k] += r * leverage[k] / max(
                         1 - leverage[k] * fabs(r) * (1 - fabs(r)), 1e-12)
-                spend(&self.x.work, 0.3 * CHUNK * self.x.width * (self.x.width + 50))
             total += self.chunk_loss(i, count)
             i += CHUNK
         return total
@@ -348,38 +388,50 @@ cdef class Solver:
         self.covered = 0
         return ridges[best]
 
-    cdef void write(self, double* out) noexcept nogil:
+    cdef void write(self, double* out, Py_ssize_t width) noexcept nogil:
         """Write a row of weights for each class, or with two classes one row for class 1."""
-        cdef Py_ssize_t c, slot, width = self.x.d + 1
+        cdef Py_ssize_t c, slot
+        memset(out, 0, (1 if self.classes == 2 else self.classes) * width * sizeof(double))
         if self.classes == 2 and self.present == 2:
-            write_weights(&self.x, 2 * self.slots[1] - 1, self.w, out)
+            self.write_row(2 * self.slots[1] - 1, self.w, out, width)
         elif self.classes == 2:
-            memset(out, 0, width * sizeof(double))
             out[0] = NEVER if self.slots[1] < 0 else -NEVER
         else:
-            memset(out, 0, self.classes * width * sizeof(double))
             for c in range(self.classes):
                 slot = self.slots[c]
                 if slot < 0:
                     out[c * width] = NEVER
                 elif self.present == 2:
-                    write_weights(&self.x, slot - 0.5, self.w, out + c * width)
+                    self.write_row(slot - 0.5, self.w, out + c * width, width)
                 elif self.present > 2:
-                    write_weights(&self.x, 1, self.w + slot * self.x.stride, out + c * width)
+                    self.write_row(1, self.w + slot * self.pitch, out + c * width, width)
+
+    cdef void write_row(
+        self, double scale, const double* w, double* out, Py_ssize_t width
+    ) noexcept nogil:
+        cdef Py_ssize_t k
+        write_weights(&self.x, scale, w, out)
+        for k in range(width - 1 - self.x.d):
+            out[1 + self.x.d + k] = scale * w[self.x.stride + k]
 
 
 def train(
     const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint16_t[:, ::1] labels,
     const Py_ssize_t[::1] sizes, const double[::1] ridges, double[:, :, :, ::1] weights,
-    uint8_t[:, :] unfinished, double[:, :] chosen,
+    uint8_t[:, :] unfinished, double[:, :] chosen, const Py_ssize_t[::1] levels=None,
+    const double[::1] heights=None,
 ):
     """Fit each prefix of each trial's rows, with the best of the falling `ridges`.
 
-    `weights[trial, size]` has a row for each class, or just one for two classes.
+    `weights[trial, size]` has a row for each class, or just one for two classes. A single trial
+    may have the `levels` and `heights` of a `Category`, whose weights then follow the features'.
     """
-    cdef Py_ssize_t trial, s, count = sizes.shape[0]
-    cdef Solver solver = Solver(matrix, sizes[count - 1], max(2, weights.shape[2]))
+    cdef Py_ssize_t trial, s, count = sizes.shape[0], width = weights.shape[3]
+    cdef Solver solver = Solver(
+        matrix, sizes[count - 1], max(2, weights.shape[2]), width - 1 - matrix.shape[1])
     cdef bint warm, converged = False
+    if levels is not None:
+        solver.levels.of_row, solver.levels.heights = &levels[0], &heights[0]
     with nogil:
         for trial in range(rows.shape[0]):
             solver.begin(&rows[trial, 0], sizes[0])
@@ -396,4 +448,4 @@ def train(
                     solver.start_cold()
                     converged = solver.fit(ridges[0], False)
                 unfinished[trial, s] = not converged
-                solver.write(&weights[trial, s, 0, 0])
+                solver.write(&weights[trial, s, 0, 0], width)

@@ -27,6 +27,10 @@ cdef extern from "simd/loops.h" nogil:
     ctypedef struct Bend:
         double slope, curvature
 
+    ctypedef struct Cells:
+        double* at
+        ptrdiff_t down, across
+
     int chosen_path()
     int team_size()
     double largest_magnitude "FASTEST(largest_magnitude)"(const double* values, ptrdiff_t count)
@@ -75,8 +79,11 @@ cdef extern from "simd/loops.h" nogil:
     void sum_rows "FASTEST(sum_rows)"(
         const double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, const double* factors,
         double* out)
+    void add_product "FASTEST(add_product)"(
+        const Cells* A, const Cells* B, const Cells* out, ptrdiff_t rows, ptrdiff_t columns,
+        ptrdiff_t depth, double sign)
     void add_squares "FASTEST(add_squares)"(
-        const double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double* H)
+        double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign, double* H)
     void eliminate "FASTEST(eliminate)"(
         const double* H, ptrdiff_t width, ptrdiff_t stride, double scale, double ridge,
         ptrdiff_t j, double* T)

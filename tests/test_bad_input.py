@@ -1,7 +1,5 @@
 """Any array-like is taken; bad input is named; a long fit can be interrupted."""
 
-import os
-import signal
 import threading
 import time
 
@@ -9,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from terminals import interrupt
 
 import vcfast
 from vcfast import SVM, LeastSquares, Perceptron, Polynomial, Table, UnitSquare, sweep
@@ -158,7 +157,7 @@ ENDLESS = {
 @pytest.mark.parametrize("name", ENDLESS)
 def test_ctrl_c_stops_one_long_fit_and_its_threads(name):
     before = set(threading.enumerate())
-    threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.4, interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         ENDLESS[name]()
     deadline = time.monotonic() + 30

@@ -79,7 +79,7 @@ def test_a_sweep_loads_no_heavy_library(tmp_path):
 def test_starting_loads_no_numerical_library(tmp_path, code):
     report = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
     output = subprocess.check_output([sys.executable, "-c", f"{report}; {code}"], cwd=tmp_path)
-    loaded = set(output.decode().splitlines()[-1].split())
+    loaded = set(output.decode(errors="replace").splitlines()[-1].split())
     assert "vcfast" in loaded and not {"numpy", "scipy", "rich"} & loaded
 
 

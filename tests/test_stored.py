@@ -35,6 +35,11 @@ def test_a_seed_gives_the_errors_and_caveats_that_it_did(name):
 def test_a_sweep_gives_the_stored_curve(name, resumes, tmp_path):
     shutil.unpack_archive(of_7dcf896.FOLDER / "sweeps.zip", tmp_path)
     before = vcfast.load(tmp_path / f"{name}.npz")
+    stored = {key.removeprefix("learner.") for key in before.settings}
+    if resumes and "estimator" in name and set(of_7dcf896.SWEEPS[name][1].get_params()) - stored:
+        with pytest.raises(ValueError, match="parameters have changed"):  # in a newer scikit-learn
+            of_7dcf896.sweep(name, checkpoint=tmp_path / name)
+        return
     now = of_7dcf896.sweep(name, checkpoint=tmp_path / name if resumes else None)
     assert now.metrics == before.metrics
     for column in before.record.measured:

@@ -61,36 +61,18 @@ void VARIANT(sum_rows)(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff
     }
 }
 
-INLINE void add_tile(const double *A, const double *B, ptrdiff_t rows, int vectors,
-                     ptrdiff_t stride, double sign, double *out) {
-    lanes sums[4][3];
-    for (int r = 0; r < 4; r++)
-        for (int v = 0; v < vectors; v++) sums[r][v] = splat(0);
-    for (ptrdiff_t i = 0; i < rows; i++, A += stride, B += stride)
-        for (int r = 0; r < 4; r++)
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] = fused(splat(A[r]), load(B + LANES * v), sums[r][v]);
-    for (int r = 0; r < 4; r++, out += stride)
-        for (int v = 0; v < vectors; v++)
-            store(out + LANES * v, fused(splat(sign), sums[r][v], load(out + LANES * v)));
-}
-
 /* To four rows of `out`, add `sign` times the products of X's first four columns with all. */
-static void add_strip(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
-                      double sign, double *out) {
-    ptrdiff_t k = 0;
-    for (; k + 3 * LANES <= width && k + 4 * LANES != width; k += 3 * LANES)
-        add_tile(X, X + k, rows, 3, stride, sign, out + k);
-    for (; k + 2 * LANES <= width; k += 2 * LANES)
-        add_tile(X, X + k, rows, 2, stride, sign, out + k);
-    if (k < width) add_tile(X, X + k, rows, 1, stride, sign, out + k);
+static void add_strip(double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
+                      double *out) {
+    Cells four = {X, 1, stride}, all = {X, stride, 1}, to = {out, stride, 1};
+    VARIANT(add_product)(&four, &all, &to, 4, width, rows, sign);
 }
 
-/* Add X'X to the upper triangle of H, which has the same stride. */
-void VARIANT(add_squares)(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+/* Add `sign` times X'X to the upper triangle of H, which has the same stride. */
+void VARIANT(add_squares)(double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
                           double *H) {
     for (ptrdiff_t j = 0; j < width; j += 4)
-        add_strip(X + j, rows, width - j, stride, 1, H + j * stride + j);
+        add_strip(X + j, rows, width - j, stride, sign, H + j * stride + j);
 }
 
 /* Rows j to j + 3 of Cholesky's elimination on [A | I], which leaves [L' | inverse of L] in T.

@@ -24,6 +24,9 @@ typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 /* The slope and the curvature of a function along a line. */
 typedef struct { double slope, curvature; } Bend;
 
+/* A matrix, with the steps from a cell to the one below it and to the one beside it. */
+typedef struct { double *at; ptrdiff_t down, across; } Cells;
+
 #define LOOP(type, name, ...) \
     type name##_baseline(__VA_ARGS__), name##_avx2(__VA_ARGS__), name##_avx512(__VA_ARGS__)
 
@@ -59,7 +62,9 @@ LOOP(void, times_rows, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff
      const double *w, double *out);
 LOOP(void, sum_rows, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
      const double *factors, double *out);
-LOOP(void, add_squares, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+LOOP(void, add_product, const Cells *A, const Cells *B, const Cells *out, ptrdiff_t rows,
+     ptrdiff_t columns, ptrdiff_t depth, double sign);
+LOOP(void, add_squares, double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
      double *H);
 LOOP(void, eliminate, const double *H, ptrdiff_t width, ptrdiff_t stride, double scale,
      double ridge, ptrdiff_t j, double *T);

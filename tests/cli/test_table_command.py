@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from terminals import IS_WINDOWS
 
 import vcfast
 
@@ -50,9 +51,10 @@ def test_a_tiny_table_gets_an_answer(cli, target):
 
 def test_names_and_labels_stay_text(cli):
     name, label = "<b>$\\frac$[red]", "=1+1<script>\x1b[2J"
+    file = "$_$.csv" if IS_WINDOWS else "<i>$_$.csv"
     rows = [[i % 7, label if i % 3 else "!"] for i in range(40)]
-    pd.DataFrame(rows, columns=["{{7*7}}", name]).to_csv("<i>$_$.csv", index=False)
-    output = cli("table '<i>$_$.csv' --out run --format svg --label", name)
+    pd.DataFrame(rows, columns=["{{7*7}}", name]).to_csv(file, index=False)
+    output = cli("table --out run --format svg --label", name, file)
     page = Path("run/report.html").read_text(encoding="utf-8")
     assert "\x1b" not in output and not re.search("<(b|i|script)>", page)
     assert "=1+1&lt;script&gt;" in page and "{{7*7}}" in page

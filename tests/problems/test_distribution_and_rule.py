@@ -163,7 +163,7 @@ class Cut(NamedTuple):
     [
         (SVM(), lambda weights: -weights[0] / weights[1]),
         (LearningRule(lambda X, y, rng: Cut(X[y == 1].min())), lambda cut: cut.at),
-        (LogisticRegression(C=100), lambda fit: -fit.intercept_[0] / fit.coef_[0, 0]),
+        (LogisticRegression(), lambda fit: -fit.intercept_[0] / fit.coef_[0, 0]),
     ],
     ids=["weights", "object", "estimator"],
 )

@@ -1,7 +1,6 @@
 """A column that holds information is neither lost nor blurred, however its cells are written."""
 
 import re
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from terminals import words_of
 
 import vcfast
 from vcfast.planning.design import Request, design
@@ -372,7 +372,7 @@ def test_the_command_gives_the_clean_answer_and_its_advice_works(cli, rng):
     pd.DataFrame(messy).to_csv("messy.csv", index=False)
     with pytest.raises(ValueError) as error:
         design("messy.csv", Request(label="y"), option)
-    thousands = shlex.split(re.search(r"--decimal \S+", str(error.value))[0])
+    thousands = words_of(re.search(r"--decimal \S+", str(error.value))[0])
     line = "--label y --learner logistic --trials 4 --out"
     cli(f"plan clean.csv {line} clean")
     cli(f"plan messy.csv {line} messy", *thousands)

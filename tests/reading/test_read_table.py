@@ -321,7 +321,7 @@ def test_numbers_keep_all_their_digits(saved, rng, marks):
         ("a;outcome\n7;0\n1,394;1\n", "row 3, column 'a': in '1,394'"),
         (
             CLEAN + "1,7,well\n" * 10 + "2,8,ill\n2,9,dead\n",
-            "'dead', from row 17.*--missing usual,dead",
+            "'dead', from row 17.*--missing '?usual,dead",
         ),
         (CLEAN.replace("well", "ill"), "needs two classes"),
         (CLEAN.replace("outcome", "outcomes"), "did you mean 'outcomes'"),
@@ -355,7 +355,7 @@ def test_a_late_fault_is_named(saved, place, row, end):
 
 def test_a_late_decimal_comma_is_read_unless_it_may_mark_thousands(saved):
     text = "a;outcome\n" + "1;0\n2;1\n" * 600 + "1,394;1\n"
-    with pytest.raises(ValueError, match=r"row 1202.*--decimal ,"):
+    with pytest.raises(ValueError, match=r"row 1202.*--decimal '?,"):
         read(saved(text))
     assert read(saved(text), "--decimal ,").X["a"][1200] == 1.394
     assert read(saved(text + "2,5;0\n")).X["a"][-2:].tolist() == [1.394, 2.5]

@@ -1,10 +1,7 @@
 """Checkpoints, tried with real processes that are interrupted, killed and starved of disk."""
 
 import json
-import os
-import resource
 import shlex
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from numpy.testing import assert_array_equal
+from terminals import APART, paste, posix_only, press_ctrl_c
 
 import vcfast
 
@@ -34,7 +32,7 @@ def start(cli):
     def begin(line, **options):
         command = [sys.executable, "-m", "vcfast.experiments", *shlex.split(line)]
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        processes.append(subprocess.Popen(command, start_new_session=True, **pipes, **options))
+        processes.append(subprocess.Popen(command, **APART, **pipes, **options))
         return processes[-1]
 
     yield begin
@@ -58,7 +56,7 @@ def test_kill_9_again_and_again_loses_only_unfinished_blocks(cli, start, ran, un
     for path, size in [(Path("run"), 0), (JOURNAL, 0), (JOURNAL, 10**5), (JOURNAL, 2 * 10**6)]:
         wait_for(process := start(f"{LONG} --resume"), path, size)
         process.kill()
-        assert process.wait() == -signal.SIGKILL
+        assert process.wait() != 0
     assert "not finished" in cli("report run", status=2)
     cli(f"{LONG} --resume")
     assert_array_equal(stored(), unbroken)
@@ -71,16 +69,19 @@ def test_ctrl_c_prints_the_command_that_resumes(cli, start, unbroken):
     wait_for(process := start(LONG), JOURNAL, 1000)
     assert "in use by another run" in cli(f"{LONG} --resume", status=2)
     assert "in use by another run" in cli(f"{LONG} --overwrite", status=2)
-    os.killpg(process.pid, signal.SIGINT)
+    press_ctrl_c(process)
     message = process.stderr.read()
     assert process.wait() == 130 and "Traceback" not in message
-    subprocess.run(shlex.split(message.splitlines()[-1]), check=True, capture_output=True)
+    paste(message.splitlines()[-1])
     assert_array_equal(stored(), unbroken)
 
 
 @pytest.mark.slow
+@posix_only
 @pytest.mark.parametrize("room", [10**6, 26 * TRIALS + 1000], ids=["early", "late"])
 def test_a_write_that_fails_for_want_of_room_is_resumed(cli, start, unbroken, room):
+    import resource
+
     process = start(
         LONG, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
     )

@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import pickle
-import signal
 import threading
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
@@ -74,7 +74,7 @@ def test_a_cluster_survives_a_killed_worker(client, work, tmp_path):
     def kill():
         while not (journal.exists() and journal.stat().st_size > 5000):
             time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
+        psutil.Process(victim).kill()
         size_at_death.append(journal.stat().st_size)
 
     threading.Thread(target=kill, daemon=True).start()

@@ -19,6 +19,7 @@ import psutil
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.naive_bayes import GaussianNB
+from terminals import APART, interrupt, posix_only, press_ctrl_c
 
 import vcfast
 from vcfast._utils import files, machine
@@ -74,7 +75,7 @@ def script(tmp_path):
         )
         command = [sys.executable, "-c", header + textwrap.dedent(code)]
         temporary = os.environ | {"TMPDIR": str(tmp_path)}
-        started.append(subprocess.Popen(command, cwd=tmp_path, env=temporary))
+        started.append(subprocess.Popen(command, cwd=tmp_path, env=temporary, **APART))
         return started[-1]
 
     yield start
@@ -86,7 +87,7 @@ def script(tmp_path):
 def test_processes_are_kept_and_a_dead_one_is_replaced():
     first = workers()
     assert workers() == first
-    os.kill(min(first), signal.SIGKILL)
+    psutil.Process(min(first)).kill()
     assert_array_equal(errors(n_jobs=2), errors(n_jobs=1))
     assert min(first) not in workers()
 
@@ -183,6 +184,7 @@ def test_a_sweep_that_fails_leaves_another_threads_alone(tmp_path):
         assert_array_equal(healthy.result(), errors(n_jobs=1))
 
 
+@posix_only
 def test_a_sweep_runs_in_a_forked_child_a_pool_and_a_joblib_loop(script):
     process = script("""
         import joblib, multiprocessing
@@ -221,13 +223,13 @@ GREEDY = """
 """
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [subprocess.Popen.kill, press_ctrl_c])
 def test_workers_that_hold_the_gil_end_with_their_parent_and_leave_no_file(script, tmp_path, how):
     process = script(GREEDY)
     until(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
     assert list(tmp_path.glob("vcfast-*"))
-    process.send_signal(how)
-    assert process.wait(60) == -how
+    how(process)
+    assert process.wait(60) != 0
     until(lambda: all(has_ended(int(path.stem)) for path in tmp_path.glob("*.pid")))
     until(lambda: not list(tmp_path.glob("vcfast-*")))
 
@@ -237,7 +239,7 @@ def test_a_fit_that_ctrl_c_left_behind_does_not_hold_up_the_next_sweep():
 
     class Stuck(GaussianNB):
         def fit(self, X, y):
-            os.kill(os.getpid(), signal.SIGINT)
+            interrupt()
             release.wait(60)
             return super().fit(X, y)
 
@@ -316,6 +318,7 @@ def test_a_process_that_dies_while_drawing_is_an_error_and_the_curves_are_kept(c
     assert len(list(Path("run/curves").iterdir())) == 14
 
 
+@posix_only
 def test_a_lock_on_a_file_that_was_just_removed_does_not_count(tmp_path, monkeypatch):
     """One run lets go after a second has opened the file, and a third then takes a new one."""
     import fcntl

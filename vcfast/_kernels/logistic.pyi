@@ -10,4 +10,6 @@ def train(
     weights: NDArray[np.float64],
     unfinished: NDArray[np.uint8],
     chosen: NDArray[np.float64],
+    levels: NDArray[np.intp] | None = None,
+    heights: NDArray[np.float64] | None = None,
 ) -> None: ...

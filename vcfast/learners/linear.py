@@ -125,26 +125,32 @@ def solve_in_parts(
     sizes: Indices,
     weights: Floats,
     solve: Callable[[Floats, Indices, Part, Floats], None],
+    trials: slice = slice(None),
 ) -> None:
-    """Fill `weights`, by calls of ``solve(matrix, rows, part, that part's weights)``.
+    """Fill some trials' `weights`, by calls of ``solve(matrix, rows, part, that part's weights)``.
 
     The solver must have a free bias, and penalize the slopes by their length alone.
     """
-    wide = int(np.count_nonzero(sizes <= _most_rows(train.matrix.shape[1])))
+    wide = count_wide(sizes, train.matrix.shape[1])
     if not wide:
-        solve(train.matrix, train.rows, (slice(None), slice(None)), weights)
+        solve(train.matrix, train.rows[trials], (trials, slice(None)), weights[trials])
         return
     if wide < len(sizes):
-        tall = np.empty(weights[:, wide:].shape)
-        solve(train.matrix, train.rows, (slice(None), slice(wide, None)), tall)
-        weights[:, wide:] = tall
+        tall = np.empty(weights[trials, wide:].shape)
+        solve(train.matrix, train.rows[trials], (trials, slice(wide, None)), tall)
+        weights[trials, wide:] = tall
     n = int(sizes[wide - 1])
     fitted = np.empty((1, wide, weights.shape[2], n + 1))
-    for trial, rows in enumerate(train.rows):
+    for trial in range(len(train.rows))[trials]:
         coordinates = np.zeros((n, n))
-        span = Span(train.matrix, rows[:n], coordinates)
+        span = Span(train.matrix, train.rows[trial, :n], coordinates)
         solve(coordinates, np.arange(n)[None], (slice(trial, trial + 1), slice(wide)), fitted)
         span.restore(fitted.reshape(-1, n + 1), weights[trial, :wide].reshape(-1, weights.shape[3]))
+
+
+def count_wide(sizes: Indices, features: int) -> int:
+    """Return how many of the sizes are fitted in the span of their rows."""
+    return int(np.count_nonzero(sizes <= _most_rows(features)))
 
 
 def hessian_cells(features: int, n: int) -> int:

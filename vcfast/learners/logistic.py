@@ -1,10 +1,13 @@
 """Logistic regression as a learner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from vcfast._kernels import logistic
+from vcfast._kernels.category import Category
 from vcfast._utils import checks
 from vcfast._utils.types import Floats, Indices
 from vcfast.learners.base import Learner, Memory, Needs, linear_memory
@@ -12,6 +15,7 @@ from vcfast.learners.linear import (
     LinearFits,
     Part,
     blank_fits_by_class,
+    count_wide,
     hessian_cells,
     linear_theory,
     solve_in_parts,
@@ -22,6 +26,8 @@ from vcfast.theory import Theory
 
 #: The candidates of ``ridge="auto"``: from 10,000 down to 0.01, in half decades.
 _RIDGES = np.logspace(4, -2, 13)
+#: A category is treated apart from this many indicators on, if they are this share of the features.
+_FEWEST_LEVELS, _LEAST_SHARE = 16, 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +61,8 @@ class Logistic(Learner):
         """Return the memory, with a Hessian, the scores and the residuals for each output."""
         n = int(sizes[-1])
         scratch = outputs * (hessian_cells(n_features, n) + 2 * n)
+        if outputs > 1:  # the rows once more, column by column
+            scratch += 9 * n * (n_features + 8) // 8
         return linear_memory(n_features, sizes, outputs, scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
@@ -69,9 +77,55 @@ def fit_logistic(train: Examples, sizes: Indices, ridge: float | str) -> tuple[L
     labels, unfinished = train.labels.astype(np.uint16), fits.unfinished.view(np.uint8)
     chosen = np.empty(unfinished.shape)
 
-    def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats) -> None:
+    def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats, *levels: Any) -> None:
         y, ns = labels[part[0]], sizes[part[1]]
-        logistic.train(matrix, rows, y, ns, ridges, weights, unfinished[part], chosen[part])
+        logistic.train(
+            matrix, rows, y, ns, ridges, weights, unfinished[part], chosen[part], *levels
+        )
 
-    solve_in_parts(train, sizes, fits.voters, solve)
+    # Without a ridge there are many best fits, and a level's curvature may be 0.
+    categories = _categories(train, int(sizes[-1])) if ridges[-1] else {}
+    if not categories:
+        solve_in_parts(train, sizes, fits.voters, solve)
+        return fits, chosen
+    for trial in range(len(train.rows)):
+        if trial in categories:
+            _solve_by_levels(train, sizes, fits.voters, solve, trial, categories[trial])
+        else:
+            solve_in_parts(train, sizes, fits.voters, solve, slice(trial, trial + 1))
     return fits, chosen
+
+
+def _categories(train: Examples, n: int) -> dict[int, Category]:
+    """Return each trial's largest category, if it has one that is worth treating apart."""
+    matrix, rows = train.matrix, train.rows
+    fewest = max(_FEWEST_LEVELS, _LEAST_SHARE * matrix.shape[1])
+    if fewest > matrix.shape[1]:
+        return {}
+    # Any two rows differ in at most two of a category's columns.
+    alike = np.count_nonzero(matrix[rows[:, 0]] == matrix[rows[:, n - 1]], axis=1)
+    found = {int(t): Category(matrix, rows[t, :n]) for t in np.flatnonzero(alike + 2 >= fewest)}
+    return {trial: category for trial, category in found.items() if category.width >= fewest}
+
+
+def _solve_by_levels(
+    train: Examples,
+    sizes: Indices,
+    weights: Floats,
+    solve: Callable[..., None],
+    trial: int,
+    category: Category,
+) -> None:
+    """Fill a trial's weights, giving the solver each row's level in place of the indicators."""
+    n, others, one = int(sizes[-1]), train.matrix.shape[1] - category.width, slice(trial, trial + 1)
+    if wide := count_wide(sizes, others):
+        solve_in_parts(train, sizes[:wide], weights[:, :wide], solve, one)
+    if wide == len(sizes):
+        return
+    matrix, levels, heights = np.empty((n, others)), np.empty(n, np.intp), np.empty(n)
+    category.split(matrix, levels, heights)
+    fitted = np.empty((1, len(sizes) - wide, weights.shape[2], 1 + others + category.count))
+    solve(matrix, np.arange(n)[None], (one, slice(wide, None)), fitted, levels, heights)
+    category.restore(
+        fitted.reshape(-1, fitted.shape[3]), weights[trial, wide:].reshape(-1, weights.shape[3])
+    )

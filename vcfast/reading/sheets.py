@@ -82,7 +82,10 @@ def _frames(path: Path, suffix: str) -> dict[str, Any]:
         # calamine's limit would not be known at all.
         with path.open("rb") as file:
             book = load_workbook(path if suffix == ".ods" else file)
-        return {title: _grid(book.get_sheet_by_name(title)) for title in book.sheet_names}
+        return {
+            title: _grid(book.get_sheet_by_name(title, load_merged_cells=False))
+            for title in book.sheet_names
+        }
     if suffix in (".dta", ".sav", ".zsav"):
         read: Any = pd.read_stata if suffix == ".dta" else pd.read_spss
         with _Interruptible(io.FileIO(path)) as file:

@@ -13,10 +13,10 @@ from typing import Any
 import charset_normalizer
 import pandas as pd
 
+from vcfast._utils.threads import interruptibly
 from vcfast.reading import sheets
 from vcfast.reading.header import Header
 from vcfast.reading.remarks import Remarks
-from vcfast._utils.threads import interruptibly
 from vcfast.reading.sheets import HEAD_ROWS, MOST_COLUMNS, TYPED, Sheet, check_size
 
 _LONGEST_LINE = 2**24
