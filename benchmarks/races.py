@@ -22,7 +22,7 @@ from sklearn.svm import SVC
 
 import vcfast
 
-from . import learner_races, rivals, tree_races, workloads
+from . import backend_races, learner_races, rivals, tree_races, workloads
 from .race import Race
 from .workloads import SQUARE_SIZES, largest_samples, normal, square_sweep
 
@@ -376,6 +376,8 @@ GROUPS = (
     learner_races.logistic,
     learner_races.large_logistic,
     learner_races.soft_margin,
+    backend_races.categories,
+    backend_races.stacks,
     tree_races.trees,
     estimators,
     users_estimators,

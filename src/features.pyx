@@ -25,6 +25,25 @@ def magnitude(const double[::1] values):
     return largest
 
 
+def column_ranges(
+    const double[:, ::1] matrix, const Py_ssize_t[:, :] rows, double[:, ::1] low, double[:, ::1] high
+):
+    """Write the least and the greatest value of each column, over each trial's rows."""
+    cdef Py_ssize_t trial, i, k, d = matrix.shape[1]
+    cdef const double* row
+    cdef double* least
+    cdef double* most
+    with nogil:
+        for trial in range(rows.shape[0]):
+            least, most = &low[trial, 0], &high[trial, 0]
+            for k in range(d):
+                least[k] = most[k] = matrix[rows[trial, 0], k]
+            for i in range(rows.shape[1]):
+                row = &matrix[rows[trial, i], 0]
+                for k in range(d):
+                    least[k], most[k] = min(row[k], least[k]), max(row[k], most[k])
+
+
 def polynomial(const double[:, ::1] X, Py_ssize_t degree, double[:, ::1] out):
     """Fill `out` with monomials by rising degree, each an earlier one times an input."""
     cdef Py_ssize_t inputs = X.shape[1], width = out.shape[1], run_count = (degree - 1) * inputs

@@ -285,11 +285,12 @@ cdef class Solver:
 def train(
     const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
     const Py_ssize_t[::1] sizes, double C, double[:, :, :, ::1] weights, uint8_t[:, :] unfinished,
-    double[::1] multipliers=None,
+    double[:, ::1] multipliers=None,
 ):
-    """Fit each prefix of each trial's rows. `multipliers` gets those of the last fit."""
+    """Fit each prefix of each trial's rows. `multipliers` gets those of each last fit."""
     cdef Py_ssize_t trial, s, count = sizes.shape[0]
     cdef Solver solver = Solver(matrix, sizes[count - 1], C)
+    cdef bint keeps = multipliers is not None
     with nogil:
         for trial in range(rows.shape[0]):
             solver.begin(&rows[trial, 0], sizes[0])
@@ -297,5 +298,5 @@ def train(
                 solver.grow(&labels[trial, 0], sizes[s])
                 unfinished[trial, s] = 0 < solver.ones < sizes[s] and not solver.solve()
                 solver.write(&weights[trial, s, 0, 0])
-    if multipliers is not None:
-        memcpy(&multipliers[0], solver.multipliers, solver.x.n * sizeof(double))
+            if keeps:
+                memcpy(&multipliers[trial, 0], solver.multipliers, solver.x.n * sizeof(double))

@@ -325,16 +325,16 @@ cdef class Solver:
 def train(
     const double[:, ::1] matrix, const Py_ssize_t[:, ::1] rows, const uint8_t[:, ::1] labels,
     const Py_ssize_t[::1] sizes, double[:, :, ::1] weights, int64_t[:, ::1] support,
-    uint8_t[::1] on_margin=None,
+    uint8_t[:, ::1] on_margin=None,
 ):
     """Train on each prefix of each trial's rows, and count the rows that fix each solution.
 
     Returns None, or (trial, size) for the first prefix that cannot be separated. `on_margin`
-    marks the rows on the margin of the last fit.
+    marks the rows on the margin of each trial's last fit.
     """
     cdef Py_ssize_t trial, s, k, d = matrix.shape[1]
     cdef Solver solver = Solver(sizes[sizes.shape[0] - 1], d)
-    cdef bint changed
+    cdef bint changed, marks = on_margin is not None
     solver.matrix = &matrix[0, 0]
     with nogil:
         for trial in range(rows.shape[0]):
@@ -354,5 +354,5 @@ def train(
                 else:
                     with gil:
                         return trial, sizes[s]
-    if on_margin is not None and solver.active.count:
-        solver.mark_margin(&on_margin[0])
+            if marks and solver.count[0] and solver.count[1]:
+                solver.mark_margin(&on_margin[trial, 0])

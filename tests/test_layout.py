@@ -16,7 +16,7 @@ import vcfast
 LAYERS = [
     {"_kernels", "_utils"},
     {"exceptions", "theory", "streams", "user_data", "samples", "bases", "data"},
-    {"bounds", "metrics", "learners", "problems", "backend", "sklearn"},
+    {"bounds", "metrics", "learners", "problems", "backend", "stacks", "sklearn"},
     {"curve", "extrapolation", "plotting", "report"},
     {"sweeps"},
     {"analysis", "leakage", "reading"},

@@ -1,35 +1,31 @@
 """Functions on plain arrays that check their arguments and call the compiled kernels.
 
 Weights are bias first, and predict class 1 where ``w[0] + x @ w[1:] >= 0``. Labels are 0/1,
-booleans or -1/+1. No function changes its input.
+booleans or -1/+1. No function changes its input. A trainer also takes a stack of samples, and then
+each part of its result has a first axis for them.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vcfast import exceptions
 from vcfast._utils import checks
-from vcfast._utils.threads import interruptibly
-from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.types import Counts, Flags, Floats, Indices
 from vcfast._utils.values import Value
 from vcfast.bases import MAX_DEGREE, imq_features, polynomial_features
-from vcfast.learners.base import Learner
 from vcfast.learners.least_squares import (
-    TARGETS,
+    LeastSquares,
     fit_least_squares,
-    has_extreme_scales,
-    least_squares_cells,
+    trials_with_extreme_scales,
 )
 from vcfast.learners.logistic import Logistic, fit_logistic
 from vcfast.learners.perceptron import fit_perceptrons
 from vcfast.learners.svm import SVM, fit_soft_margins, fit_svms, require_comparable_scales
 from vcfast.problems.halfspace import MAX_CUBE_DIMENSION, cube_disagreement
-from vcfast.problems.labels import class_codes
 from vcfast.samples import Examples
+from vcfast.stacks import Stack
 
 __all__ = [
     "MAX_DEGREE",
@@ -47,12 +43,10 @@ __all__ = [
     "train_svm",
 ]
 
-_T = TypeVar("_T")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PerceptronFit(Value):
-    """A trained perceptron.
+    """A trained perceptron, or one for each sample of a stack.
 
     Attributes
     ----------
@@ -63,32 +57,32 @@ class PerceptronFit(Value):
     """
 
     weights: Floats
-    converged: bool
-    updates: int
+    converged: bool | Flags
+    updates: int | Counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SVMFit(Value):
-    """A trained SVM.
+    """A trained SVM, or one for each sample of a stack.
 
     Attributes
     ----------
     weights : ndarray of shape (inputs + 1,)
     support : ndarray of int
         The rows on a hard margin, or those to which a soft one's dual gives weight, in order;
-        empty where the sample has one class.
+        empty where the sample has one class. A stack has a mask of shape (samples, rows).
     converged : bool
         Whether the duality gap certifies the weights. For a hard margin it always does.
     """
 
     weights: Floats
-    support: Indices
-    converged: bool = field(default=True, repr=False)
+    support: Indices | Flags
+    converged: bool | Flags = field(default=True, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LogisticFit(Value):
-    """A trained logistic regression.
+    """A trained logistic regression, or one for each sample of a stack.
 
     Attributes
     ----------
@@ -99,13 +93,13 @@ class LogisticFit(Value):
     """
 
     weights: Floats
-    ridge: float
-    converged: bool
+    ridge: float | Floats
+    converged: bool | Flags
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LeastSquaresFit(Value):
-    """A trained least-squares classifier.
+    """A trained least-squares classifier, or one for each sample of a stack.
 
     Attributes
     ----------
@@ -125,9 +119,9 @@ def train_perceptron(
 
     Parameters
     ----------
-    X : array-like of shape (rows, inputs)
-    y : array-like of shape (rows,)
-    init : array-like of shape (inputs + 1,), optional
+    X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+    y : array-like of shape (rows,) or (samples, rows)
+    init : array-like of shape (inputs + 1,) or (samples, inputs + 1), optional
         The starting weights; zero by default.
     max_updates : int
         The cap, at which training stops with a warning.
@@ -142,18 +136,21 @@ def train_perceptron(
     >>> train_perceptron([[0], [1]], [0, 1])
     PerceptronFit(weights=[-1, 2], converged=True, updates=5)
     """
-    train, size = _one_trial(X, y)
-    start: Floats | float = 0.0
-    if init is not None:
-        start = checks.trainable("init", checks.weights("init", init, train.matrix.shape[1]))
-    max_updates = checks.whole("max_updates", max_updates, 0)
-    fits = fit_perceptrons(train, size, start, max_updates)
-    assert fits.compression is not None
-    if fits.unfinished.item():
-        exceptions.warn(
-            f"the perceptron reached max_updates={max_updates:,} without separating the sample"
-        )
-    return PerceptronFit(fits.voters.ravel(), not fits.unfinished.item(), fits.compression.item())
+    stack = Stack.of(X, y)
+    starts = np.zeros((1, stack.inputs + 1)) if init is None else stack.weights("init", init)
+    starts = np.broadcast_to(starts[:, None], (len(stack), 1, stack.inputs + 1))
+    cap = checks.whole("max_updates", max_updates, 0)
+
+    def fit(train: Examples, samples: slice) -> tuple[Any, ...]:
+        fits = fit_perceptrons(train, stack.size, starts[samples], cap)
+        assert fits.compression is not None
+        return fits.voters[:, 0, 0], ~fits.unfinished[:, 0], fits.compression[:, 0]
+
+    found = PerceptronFit(*stack.fitted(fit))
+    stack.warn_unless(
+        found.converged, f"the perceptron reached max_updates={cap:,} without separating the sample"
+    )
+    return found
 
 
 def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
@@ -161,8 +158,8 @@ def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
 
     Parameters
     ----------
-    X : array-like of shape (rows, inputs)
-    y : array-like of shape (rows,)
+    X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+    y : array-like of shape (rows,) or (samples, rows)
     C : float, optional
         The weight of the summed hinge loss, as for `SVM`. None is the exact hard margin.
 
@@ -182,24 +179,28 @@ def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
     >>> train_svm([[0], [1], [3]], [0, 0, 1])
     SVMFit(weights=[-2, 1], support=[1, 2])
     """
-    train, size = _one_trial(X, y)
-    if C is not None:
-        return _train_soft_margin(train, size, SVM(C=C))
-    require_comparable_scales(train)
-    on_margin = np.zeros(size[0], dtype=np.uint8)
-    weights = fit_svms(train, size, None, on_margin).voters.ravel()
-    if not np.isfinite(weights).all():
-        raise ValueError("the weights overflow because X is so small: scale the inputs")
-    return SVMFit(weights, np.flatnonzero(on_margin))
+    stack, learner = Stack.of(X, y), SVM(C=C)
 
+    def fit_hard(train: Examples, samples: slice) -> tuple[Any, ...]:
+        require_comparable_scales(train)
+        on_margin = np.zeros(train.rows.shape, dtype=np.uint8)
+        numbers = range(len(stack))[samples] if stack.is_stacked else None
+        fits = fit_svms(train, stack.size, numbers, on_margin)
+        if not np.isfinite(fits.voters).all():
+            raise ValueError("the weights overflow because X is so small: scale the inputs")
+        return fits.voters[:, 0, 0], on_margin.view(bool), ~fits.unfinished[:, 0]
 
-def _train_soft_margin(train: Examples, size: Indices, learner: SVM) -> SVMFit:
-    multipliers, C = np.zeros(size[0]), learner.C
-    assert C is not None
-    fits = _solved(learner, train, lambda: fit_soft_margins(train, size, C, multipliers))
-    if fits.unfinished.item():
-        exceptions.warn("the SVM stopped short of its optimum: scale the inputs")
-    return SVMFit(fits.voters.ravel(), np.flatnonzero(multipliers), not fits.unfinished.item())
+    def fit_soft(train: Examples, samples: slice) -> tuple[Any, ...]:
+        assert learner.C is not None
+        multipliers = np.zeros(train.rows.shape)
+        fits = fit_soft_margins(train, stack.size, learner.C, multipliers)
+        return fits.voters[:, 0, 0], multipliers != 0, ~fits.unfinished[:, 0]
+
+    weights, support, converged = (
+        stack.fitted(fit_hard) if C is None else stack.fitted(fit_soft, learner)
+    )
+    stack.warn_unless(converged, "the SVM stopped short of its optimum: scale the inputs")
+    return SVMFit(weights, support if stack.is_stacked else np.flatnonzero(support), converged)
 
 
 def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> LogisticFit:
@@ -207,8 +208,8 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
 
     Parameters
     ----------
-    X : array-like of shape (rows, inputs)
-    y : array-like of shape (rows,)
+    X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+    y : array-like of shape (rows,) or (samples, rows)
         Labels as for the other trainers, or any two or more as for `Table`.
     ridge : float or "auto"
         As for `Logistic`.
@@ -217,22 +218,26 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
     -------
     LogisticFit
         With `weights` that give the log-odds of class 1, `ridge` and `converged`. More than two
-        labels get a row of weights each, in sorted order.
+        labels get a row of weights each, in sorted order; in a stack, those of all its samples.
 
     Examples
     --------
     >>> train_logistic([[-1], [1]], [0, 1]).weights.round(4) + 0
     array([0.    , 0.6748])
     """
-    learner = Logistic(ridge=ridge)
-    train, size = _one_trial(X, y, _any_classes)
-    fits, chosen = _solved(learner, train, lambda: fit_logistic(train, size, learner.ridge))
-    if fits.unfinished.item():
-        exceptions.warn(
-            "logistic regression did not converge; if the classes are separable, it needs a ridge"
-        )
-    assert fits.weights is not None
-    return LogisticFit(fits.weights[0, 0], chosen.item(), not fits.unfinished.item())
+    learner, stack = Logistic(ridge=ridge), Stack.of(X, y, any_classes=True)
+
+    def fit(train: Examples, samples: slice) -> tuple[Any, ...]:
+        fits, chosen = fit_logistic(train, stack.size, learner.ridge)
+        assert fits.weights is not None
+        return fits.weights[:, 0], chosen[:, 0], ~fits.unfinished[:, 0]
+
+    found = LogisticFit(*stack.fitted(fit, learner))
+    stack.warn_unless(
+        found.converged,
+        "logistic regression did not converge; if the classes are separable, it needs a ridge",
+    )
+    return found
 
 
 def train_least_squares(
@@ -242,8 +247,8 @@ def train_least_squares(
 
     Parameters
     ----------
-    X : array-like of shape (rows, inputs)
-    y : array-like of shape (rows,)
+    X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+    y : array-like of shape (rows,) or (samples, rows)
     ridge : float
         The penalty on the squared weights, apart from the bias.
     targets : {"01", "centred", "signs"}
@@ -263,16 +268,14 @@ def train_least_squares(
     >>> train_least_squares([[0], [2]], [0, 1]).weights.round(12)
     array([-0.5,  0.5])
     """
-    train, size = _one_trial(X, y)
-    ridge = checks.real("ridge", ridge, 0, checks.LARGEST_FEATURE)
-    checks.choice("targets", targets, TARGETS)
-    cells = least_squares_cells(size.item(), train.matrix.shape[1] + 1, ridge)
-    checks.require_memory("least squares on X", 8 * cells)
-    may_rescale = not ridge and has_extreme_scales(train.matrix, size.item())
-    fits = _interruptibly(
-        lambda: fit_least_squares(train, size, ridge, targets, may_rescale), cells
-    )
-    return LeastSquaresFit(fits.voters.ravel())
+    stack, learner = Stack.of(X, y), LeastSquares(ridge=ridge, targets=targets)
+
+    def fit(train: Examples, samples: slice) -> tuple[Any, ...]:
+        rescaled = [] if learner.ridge else trials_with_extreme_scales(train)
+        fits = fit_least_squares(train, stack.size, learner.ridge, targets, rescaled)
+        return (fits.voters[:, 0, 0],)
+
+    return LeastSquaresFit(*stack.fitted(fit, learner))
 
 
 def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Floats:
@@ -327,34 +330,3 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
         raise ValueError(f"weights must have shape ({width},) or (m, {width}), not {weights.shape}")
     result: Floats = cube_disagreement(weights.reshape(1, -1, width), target[None])[0]
     return result if weights.ndim == 2 else result.item()
-
-
-def _one_trial(
-    X: ArrayLike, y: ArrayLike, read: Callable[[ArrayLike, int], Labels] = checks.binary_labels
-) -> tuple[Examples, Indices]:
-    X = checks.trainable("X", checks.matrix("X", X))
-    labels = read(y, len(X))
-    n_classes = max(2, int(labels.max()) + 1)
-    train = replace(Examples.stacked(X[None], labels[None]), n_classes=n_classes)
-    return train, np.array([len(X)], dtype=np.intp)
-
-
-def _any_classes(y: ArrayLike, rows: int) -> Labels:
-    """Return class codes as `Table` does. If y has one label, it must be 0/1, boolean or ±1."""
-    cells = np.asarray(y, dtype=object)
-    if cells.ndim == 1 and len(set(cells.tolist())) == 1:
-        return checks.binary_labels(y, rows)
-    return class_codes(y, rows, None)[0]
-
-
-def _solved(learner: Learner, train: Examples, solve: Callable[[], _T]) -> _T:
-    """Return ``solve()``, after checking that there is memory for the learner's solver."""
-    n, d = train.matrix.shape
-    cells = learner.memory(d, np.array([n]), train.outputs).scratch
-    checks.require_memory(f"{type(learner).__name__} on X", 8 * cells)
-    return _interruptibly(solve, cells)
-
-
-def _interruptibly(work: Callable[[], _T], cells: int) -> _T:
-    """Return ``work()``. Large work gets its own thread, so Ctrl-C need not wait for LAPACK."""
-    return work() if cells <= 10**6 else interruptibly(work)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from vcfast._kernels.features import column_ranges
 from vcfast._utils.types import Counts, Flags, Floats, Indices, Labels
 from vcfast._utils.values import Value
 from vcfast.exceptions import CapturedWarning
@@ -82,6 +83,12 @@ class Examples(Value):
     def counts(self) -> Indices:
         """How many examples each trial has."""
         return np.asarray(np.count_nonzero(self.rows >= 0, axis=1))
+
+    def ranges(self) -> tuple[Floats, Floats]:
+        """Return each trial's least and greatest value of each feature."""
+        low, high = np.empty((2, len(self.rows), self.matrix.shape[1]))
+        column_ranges(self.matrix, self.rows, low, high)
+        return low, high
 
     def as_numbers(self) -> "Examples | None":
         """Return unpadded examples over a float matrix; None if the user's X is not numeric."""

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from vcfast._kernels.features import magnitude
 from vcfast._utils import machine
-from vcfast._utils.types import Floats, Indices, Labels
+from vcfast._utils.types import Floats, Indices, Labels, is_array_of
 
 #: Trainers sum products of features, and of weights that grow with them.
 LARGEST_FEATURE = 1e140
@@ -89,8 +89,8 @@ def require_memory(what: str, size: int) -> None:
             )
 
 
-def floats(name: str, values: ArrayLike) -> Floats:
-    """Return a non-empty, finite, contiguous array."""
+def floats(name: str, values: ArrayLike, trainable: bool = False) -> Floats:
+    """Return a non-empty, finite, contiguous array, which may have to be `trainable` too."""
     if hasattr(values, "toarray"):
         raise ValueError(f"{name} is sparse: pass {name}.toarray()")
     if np.ma.is_masked(values):
@@ -108,11 +108,14 @@ def floats(name: str, values: ArrayLike) -> Floats:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
     if not array.flags.aligned:
         array = array.copy()
-    if math.isnan(magnitude(array.reshape(-1))):
+    if math.isnan(largest := magnitude(array.reshape(-1))):
         place = tuple(np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist())
-        where = "row {}, column {}".format(*place) if len(place) == 2 else f"index {place[0]}"
+        forms = {2: "row {}, column {}", 3: "sample {}, row {}, column {}"}
+        where = forms.get(len(place), "index {}").format(*place)
         value = "NaN" if np.isnan(np.atleast_1d(array)[place]) else "infinity"
         raise ValueError(f"{name} must be finite, but has {value} at {where}")
+    if trainable:
+        _require_small(name, largest)
     return array
 
 
@@ -128,13 +131,16 @@ def matrix(name: str, values: ArrayLike, columns: int | None = None) -> Floats:
 
 def trainable(name: str, array: Floats) -> Floats:
     """Return features that are small enough to train on."""
-    largest = magnitude(array.reshape(-1))
+    _require_small(name, magnitude(array.reshape(-1)))
+    return array
+
+
+def _require_small(name: str, largest: float) -> None:
     if not largest <= LARGEST_FEATURE:
         raise ValueError(
             f"{name} would overflow in training: {largest:.3g} is beyond "
             f"{LARGEST_FEATURE:g}, so scale the inputs"
         )
-    return array
 
 
 def weights(name: str, values: ArrayLike, inputs: int) -> Floats:
@@ -148,18 +154,22 @@ def weights(name: str, values: ArrayLike, inputs: int) -> Floats:
     return array
 
 
-def binary_labels(values: ArrayLike, rows: int, name: str = "y") -> Labels:
-    """Return 0/1 labels, from 0/1, booleans or -1/+1."""
-    y = floats(name, values)
-    if y.shape != (rows,):
-        raise ValueError(
-            f"{name} must have shape ({rows},), a label for each row of X, not {y.shape}"
-        )
-    positive = y == 1
-    if not ((positive | (y == 0)).all() or (positive | (y == -1)).all()):
+def label_shape(found: tuple[int, ...], rows: tuple[int, ...], name: str = "y") -> None:
+    """Raise a ValueError unless there is a label for each row."""
+    if found != rows:
+        raise ValueError(f"{name} must have shape {rows}, a label for each row of X, not {found}")
+
+
+def binary_labels(values: ArrayLike, *rows: int, name: str = "y") -> Labels:
+    """Return 0/1 labels of the shape `rows`, from 0/1, booleans or -1/+1."""
+    y = values if is_array_of(values, "biu") else floats(name, values)
+    label_shape(y.shape, rows, name)
+    positive = y.view(np.uint8) != 0 if y.dtype == bool else y == 1
+    count = y.size - np.count_nonzero(positive)
+    if y.dtype != bool and count not in (np.count_nonzero(y == other) for other in (0, -1)):
         found = ", ".join(f"{label:g}" for label in np.unique(y)[:6])
         raise ValueError(f"{name} must hold two labels, as 0/1, booleans or -1/+1, but has {found}")
-    return np.asarray(positive, dtype=np.uint8)
+    return np.ascontiguousarray(positive).view(np.uint8)
 
 
 def sizes(values: ArrayLike) -> Indices:

@@ -4,7 +4,7 @@ The tests import neither pandas nor SciPy's sparse matrices, which takes a secon
 """
 
 import sys
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,11 @@ Counts: TypeAlias = NDArray[np.integer[Any]]
 Columns: TypeAlias = dict[str, NDArray[Any]]
 #: What identifies a run, as JSON values under flat names.
 Settings: TypeAlias = dict[str, Any]
+
+
+def is_array_of(thing: object, kinds: str) -> TypeGuard[NDArray[Any]]:
+    """Return whether an object is a plain array, whose dtype is of one of these kinds."""
+    return type(thing) is np.ndarray and thing.dtype.kind in kinds
 
 
 def is_sparse(thing: object) -> bool:

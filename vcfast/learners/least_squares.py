@@ -1,6 +1,7 @@
 """Least squares as a learner."""
 
 import copy
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from vcfast._kernels import interrupts, least_squares
 from vcfast._kernels.features import magnitude
 from vcfast._utils import checks
-from vcfast._utils.types import Floats, Indices, Labels, Settings
+from vcfast._utils.types import Flags, Floats, Indices, Labels, Settings
 from vcfast.learners.base import NO_PROBABILITIES, PREVIEW_ROWS, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
 from vcfast.samples import Examples, Fits
@@ -68,7 +69,11 @@ class LeastSquares(Learner):
     def prepare(self, draw: Draw, sizes: Indices) -> Learner:
         """Return a learner that may rescale, if the pseudoinverse could drop a tiny feature."""
         n = int(sizes[-1])
-        if self.ridge or not has_extreme_scales(draw(0, min(n, PREVIEW_ROWS)).matrix, n):
+        if self.ridge:
+            return self
+        X = draw(0, min(n, PREVIEW_ROWS)).matrix
+        rows = X[None, :: max(1, len(X) // _SAMPLED_ROWS)]
+        if not _has_extreme_scales(rows.min(axis=1), rows.max(axis=1), magnitude(X.ravel()), n)[0]:
             return self
         ready = copy.copy(self)
         object.__setattr__(ready, "_may_rescale", True)
@@ -80,25 +85,26 @@ class LeastSquares(Learner):
 
     def memory(self, n_features: int, sizes: Indices, outputs: int) -> Memory:
         """Return the memory, with the solver's triangular factors as scratch."""
-        scratch = least_squares_cells(int(sizes[-1]), n_features + 1, self.ridge)
+        scratch = _solver_cells(int(sizes[-1]), n_features + 1, self.ridge)
         return super().memory(n_features, sizes, outputs)._replace(scratch=scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        return fit_least_squares(train, sizes, self.ridge, self.targets, self._may_rescale)
+        rescaled = range(len(train.rows) * self._may_rescale)
+        return fit_least_squares(train, sizes, self.ridge, self.targets, rescaled)
 
 
 def fit_least_squares(
-    train: Examples, sizes: Indices, ridge: float, targets: str, may_rescale: bool = False
+    train: Examples, sizes: Indices, ridge: float, targets: str, rescaled: Collection[int] = ()
 ) -> LinearFits:
-    """Return fits at every size. With `may_rescale`, redo any that lose a feature to its scale."""
+    """Return fits at every size. In `rescaled` trials, redo any that lose a feature to scale."""
     fits = replace(blank_fits_by_class(train, sizes), resolution=_RESOLUTION)
     offset = 0.0 if targets == "01" else 0.5
 
     def solve(labels: Labels, weights: Floats) -> None:
         least_squares.train(train.matrix, train.rows, labels, sizes, ridge, offset, weights)
-        if may_rescale:
-            _mend_by_rescaling(replace(train, labels=labels), sizes, offset, weights)
+        for trial in rescaled:
+            _mend_by_rescaling(replace(train, labels=labels), trial, sizes, offset, weights)
 
     if fits.by_class:
         weights = np.empty(fits.voters[:, :, 0].shape)
@@ -114,13 +120,15 @@ def fit_least_squares(
     return fits
 
 
-def _mend_by_rescaling(train: Examples, sizes: Indices, offset: float, weights: Floats) -> None:
-    """Solve each sample again on standardized features, and keep that where it fits better.
+def _mend_by_rescaling(
+    train: Examples, trial: int, sizes: Indices, offset: float, weights: Floats
+) -> None:
+    """Solve a trial's samples again on standardized features, and keep that where it fits better.
 
     The pseudoinverse drops the singular values that are tiny beside the largest. Dropping one of
     dependent features costs nothing, but dropping a feature for its units raises the residual.
     """
-    for trial, s in np.ndindex(weights.shape[:2]):
+    for s in range(len(sizes)):
         interrupts.poll()
         X, y = train.of_trial(trial, int(sizes[s]))
         centre, spread = X.mean(axis=0), np.ptp(X, axis=0)
@@ -137,20 +145,26 @@ def _mend_by_rescaling(train: Examples, sizes: Indices, offset: float, weights: 
             weights[trial, s] = mended
 
 
-def least_squares_cells(n: int, width: int, ridge: float) -> int:
+def _solver_cells(n: int, width: int, ridge: float) -> int:
     """Return the number of float64 values that the solver holds while it works."""
     return 4 * width * (width if ridge else min(n, width))
 
 
-def has_extreme_scales(X: Floats, n: int) -> bool:
-    """Return whether features' scales lie so far apart that the cut-off at n rows may drop one."""
-    largest, rows = magnitude(X.reshape(-1)), X[:: max(1, len(X) // _SAMPLED_ROWS)]
-    top, bottom = rows.max(axis=0), rows.min(axis=0)
-    size, spread = np.maximum(top, -bottom), top - bottom
-    varies = spread > _ROUNDING * size
-    if not varies.any():
-        return False
+def trials_with_extreme_scales(train: Examples) -> list[int]:
+    """Return the trials in whose whole samples the pseudoinverse could drop a tiny feature."""
+    low, high = train.ranges()
+    largest = np.maximum(high, -low).max(axis=1)
+    return list(np.flatnonzero(_has_extreme_scales(low, high, largest, train.rows.shape[1])))
+
+
+def _has_extreme_scales(low: Floats, high: Floats, largest: Floats | float, n: int) -> Flags:
+    """Return whether features' scales lie so far apart that the cut-off at n rows may drop one.
+
+    Each row of `low` and `high` has a sample's ranges, and `largest` has its largest magnitude.
+    """
+    size, spread = np.maximum(high, -low), high - low
+    spread = np.where(spread > _ROUNDING * size, spread, np.inf)
     # A feature far from 0 is nearly the bias's column of ones, which keeps only what differs.
-    bias = min(1.0, np.min(spread[varies] / size[varies]))
-    cutoff = np.finfo(float).eps * max(n, X.shape[1] + 1) * max(largest, 1.0)
-    return bool(min(bias, spread[varies].min()) <= _HEADROOM * cutoff)
+    least = np.min(spread / np.maximum(size, 1), axis=1)
+    cutoff = np.finfo(float).eps * max(n, low.shape[1] + 1) * np.maximum(largest, 1)
+    return np.asarray((least < np.inf) & (np.minimum(least, 1) <= _HEADROOM * cutoff))

@@ -188,4 +188,4 @@ class _RuleFits(Fits):
         """Return the model's predictions, checked and coded as 0 and 1."""
         with located(f"the function from {self.who}", *self.place):
             predicted = getattr(self.given, "predict", self.given)(features)
-            return checks.binary_labels(predicted, len(features), "its result")
+            return checks.binary_labels(predicted, len(features), name="its result")

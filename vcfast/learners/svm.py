@@ -110,8 +110,9 @@ def fit_svms(
         return replace(
             fits, compression=support, consistent=True, slack=TIE, resolution=_RESOLUTION
         )
-    if trials is None:
-        raise NotSeparableError("the two classes are not separable by a hyperplane")
+    if trials is None or on_margin is not None:  # a user's own samples
+        whose = "" if trials is None else f" of sample {trials[failure[0]]}"
+        raise NotSeparableError(f"the two classes{whose} are not separable by a hyperplane")
     raise NotSeparableError(
         f"trial {trials[failure[0]]} is not separable at size n = {failure[1]}: "
         "use a richer basis, or a learner that allows training errors, such as least squares or "
@@ -120,7 +121,7 @@ def fit_svms(
 
 
 def require_comparable_scales(examples: Examples) -> None:
-    """Refuse one trial's features if their scales lie too far apart for the hard margin."""
+    """Refuse features whose scales in some trial lie too far apart for the hard margin."""
     if (fault := _incomparable_scales(examples)) is not None:
         raise ValueError(
             f"the features' scales lie too far apart for the hard margin ({fault}, and the limit "
@@ -131,10 +132,14 @@ def require_comparable_scales(examples: Examples) -> None:
 def _incomparable_scales(examples: Examples) -> str | None:
     if examples.matrix.shape[1] < 3:
         return None
-    spreads = np.ptp(examples.matrix[examples.rows[0]], axis=0)
-    wide, narrow = spreads.argmax(), np.where(spreads > 0, spreads, np.inf).argmin()
-    if spreads[wide] / _MOST_SCALE_RATIO <= spreads[narrow]:
+    low, high = examples.ranges()
+    each = high - low
+    varying = np.where(each > 0, each, np.inf)
+    faulty = np.flatnonzero(each.max(axis=1) / _MOST_SCALE_RATIO > varying.min(axis=1))
+    if not faulty.size:
         return None
+    spreads = each[faulty[0]]
+    wide, narrow = spreads.argmax(), varying[faulty[0]].argmin()
     names = examples.columns or range(len(spreads))
     return " and ".join(f"feature {names[j]!r} spans {spreads[j]:.2g}" for j in (wide, narrow))
 
@@ -157,14 +162,15 @@ def is_separable(examples: Examples) -> bool:
 def fit_soft_margins(
     train: Examples, sizes: Indices, C: float, multipliers: Floats | None = None
 ) -> LinearFits:
-    """Return soft-margin fits at every size. `multipliers` gets a single fit's dual solution."""
+    """Return soft-margin fits at every size. `multipliers` gets each last fit's dual solution."""
     slack = TIE * min(C, 1)  # a small C shrinks the scores
     fits = replace(blank_fits(train, sizes), slack=slack, resolution=_RESOLUTION)
     unfinished = fits.unfinished.view(np.uint8)
 
     def solve(matrix: Floats, rows: Indices, part: Part, weights: Floats) -> None:
         y, ns = train.labels[part[0]], sizes[part[1]]
-        soft_margin.train(matrix, rows, y, ns, C, weights, unfinished[part], multipliers)
+        dual = None if multipliers is None else multipliers[part[0]]
+        soft_margin.train(matrix, rows, y, ns, C, weights, unfinished[part], dual)
 
     solve_in_parts(train, sizes, fits.voters, solve)
     return fits

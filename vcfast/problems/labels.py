@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vcfast import exceptions
-from vcfast._utils.types import Counts, Indices, Labels, is_pandas
+from vcfast._utils.types import Counts, Indices, Labels, is_array_of, is_pandas
 from vcfast.samples import as_codes
 
 MOST_CLASSES = 10_000
@@ -116,6 +116,9 @@ def time_ranks(time: ArrayLike, rows: int) -> Indices:
 
 def _number(name: str, values: ArrayLike, rows: int) -> tuple[list[Any], Indices]:
     """Return a column's distinct values in order, and each row's index among them."""
+    if is_array_of(values, "biuf") and values.shape == (rows,) and np.isfinite(values).all():
+        numbers = np.unique(values)
+        return numbers.tolist(), np.searchsorted(numbers, values)
     column = np.asarray(values, dtype=object)
     if column.shape != (rows,):
         raise ValueError(

@@ -23,7 +23,9 @@ _LONGEST_LINE = 2**24
 _BYTES_FOR_ENCODING = 2**23
 #: Before 3.1, pandas rounds numbers, and cuts a long row short at the start of a chunk.
 _OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-_EXACT = {"float_precision": "round_trip", "low_memory": False} if _OLD_PANDAS else {}
+_EXACT: dict[str, Any] = (
+    {"float_precision": "round_trip", "low_memory": False} if _OLD_PANDAS else {}
+)
 _UNREAD = """.7z .db .docx .feather .h5 .html .json .jsonl .mat .npy .npz .numbers .pdf .pkl .rar
 .rda .rdata .rds .sas7bdat .sqlite .tar .tgz .xlsb .xml .xpt .xz .zst"""
 #: Excel's encodings, the strictest first. Left to rank them, the library takes ≤5 for cp1252.
