@@ -40,7 +40,7 @@ loops = files(
   'src/simd/area.c', 'src/simd/billiards.c', 'src/simd/dense.c', 'src/simd/features.c',
   'src/simd/forest.c', 'src/simd/histograms.c', 'src/simd/householder.c', 'src/simd/losses.c',
   'src/simd/panels.c', 'src/simd/perceptron.c', 'src/simd/products.c', 'src/simd/rows.c',
-  'src/simd/scores.c', 'src/simd/uniform.c',
+  'src/simd/scores.c', 'src/simd/singles.c', 'src/simd/uniform.c',
 )
 paths = {'baseline': ['-DPATH_LANES=2']}
 variants = []

@@ -4,7 +4,9 @@
 # and it keeps the digits of a column that lies far from 0.
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
-from loops cimport add_squares, combine, eliminate, sum_rows, times_rows, whole_fours
+from loops cimport (
+    PANEL, add_squares, combine, eliminate, sum_rows, times_rows, whole_fours, whole_panels,
+)
 from runtime cimport dot, prefetch, scratch, spend
 
 
@@ -29,8 +31,8 @@ cdef inline int open_design(
     Design* x, list memory, const double* matrix, Py_ssize_t d, Py_ssize_t most_rows
 ) except -1:
     x.matrix, x.d, x.stride, x.work = matrix, d, whole_fours(d + 1), 0
-    if x.stride % 64 == 0:  # such rows would compete for a few lines of the cache
-        x.stride += 4
+    if x.stride > 24:  # whole lines of the cache; at a multiple of 64, rows would compete for a few
+        x.stride = whole_panels(x.stride) + PANEL * (whole_panels(x.stride) % 64 == 0)
     x.centre = <double*>scratch(memory, (1 + CHUNK + whole_fours(most_rows)) * x.stride)
     x.spare = x.centre + x.stride
     x.X = x.spare + CHUNK * x.stride

@@ -26,7 +26,8 @@ def magnitude(const double[::1] values):
 
 
 def column_ranges(
-    const double[:, ::1] matrix, const Py_ssize_t[:, :] rows, double[:, ::1] low, double[:, ::1] high
+    const double[:, ::1] matrix, const Py_ssize_t[:, :] rows, double[:, ::1] low,
+    double[:, ::1] high,
 ):
     """Write the least and the greatest value of each column, over each trial's rows."""
     cdef Py_ssize_t trial, i, k, d = matrix.shape[1]

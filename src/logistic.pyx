@@ -12,6 +12,10 @@ many classes it is cut down to one block for each, and L-BFGS learns how they in
 The tolerance on a step keeps the weights within 1e-6 of the best at the usual ridges. Changes of
 the loss under 1e-14 of it are the rounding of its sum, so there a step is judged by its slope.
 
+On a large sample most passes are quick ones, which find in single precision how the scores and the
+gradient have changed. They err in proportion to the steps since the last exact pass, so a fit ends
+only within 100 tolerances of one. If they make no headway, exact passes take over.
+
 To choose the ridge, each candidate is scored by its log-loss under leave-one-out. One Newton step
 predicts that: without row x, its score z becomes z + r h / (1 - h p (1 - p)), where r = p - y and
 h = x' H^-1 x (Rad and Maleki, "A scalable estimate of the out-of-sample prediction error via
@@ -26,8 +30,10 @@ from libc.math cimport INFINITY, fabs, log
 from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 from loops cimport (
-    Cells, add_product, combine, inner, largest_magnitude, logistic_loss, softmax_loss, sum_rows,
-    times_rows, whole_fours, whole_panels,
+    combine, inner, largest_magnitude, logistic_loss, softmax_loss, whole_fours, whole_panels,
+)
+from passes cimport (
+    Passes, add_rows_times, add_scores, copy_row, open_singles, take_weights, write_scores,
 )
 from runtime cimport scratch, spend
 
@@ -36,7 +42,10 @@ cdef enum:
     HISTORY = 12  # the steps that L-BFGS remembers
     MOST_STEPS = 3000
     MOST_RETREATS = 60  # of one step, each to half its length or less
-    COLUMN = CHUNK + 8  # the cells of a chunk's column: an odd number of cache lines
+    MOST_QUICK_STEPS = 100
+    # Single precision pays from this many features on, and this many products in a pass.
+    QUICK_WIDTH = 24
+    QUICK_WORK = 100000
 
 # A fit ends with a step that changes no weight, and no term of a score, by more than this. The
 # blocks of many classes can understate a step, so they go further.
@@ -51,6 +60,15 @@ cdef double NEVER = -1000
 cdef double SLOW = 0.3, DRIFT = 1.5
 # The classes compete, which gives up to twice the curvature that their own blocks show.
 cdef double BLOCK_STEP = 0.75
+# With quick passes, a Hessian leaves out the rows with under this share of the mean curvature.
+cdef double FAINT = 0.1
+# Quick passes serve until a step is this share of all those since the last exact pass, and only for
+# features below the limit.
+cdef double TRUSTED = 1e-4, QUICK_LIMIT = 1e6
+
+
+cdef inline bint is_large(Py_ssize_t n, Py_ssize_t width, Py_ssize_t outputs) noexcept nogil:
+    return width >= QUICK_WIDTH and n * width * outputs * outputs >= QUICK_WORK
 
 
 @cython.final
@@ -58,8 +76,14 @@ cdef class Solver:
     cdef list memory
     cdef Design x
     cdef Levels levels
-    cdef double* columns  # with many classes, each chunk of rows once more, column by column
+    cdef Passes passes
+    cdef bint is_quick  # whether a pass may work in single precision
+    cdef Py_ssize_t known  # the rows whose scores, residuals and sums are those of `evaluated`
+    cdef double* evaluated
+    cdef double* sums  # the gradient without the ridge
+    cdef double* differences  # of a chunk's residuals
     cdef double ridge, loss, drift
+    cdef double rounded  # the steps that were taken since the last exact pass
     cdef Py_ssize_t classes, present
     cdef Py_ssize_t* slots  # by class: its place among those present, or -1
     # The rows of weights; the cells of one, its features' and then its levels'; and those in use.
@@ -90,10 +114,13 @@ cdef class Solver:
         cdef Py_ssize_t outputs = 1 if classes == 2 else classes
         self.memory, self.classes, self.room = [], classes, whole_panels(n)
         open_design(&self.x, self.memory, &matrix[0, 0], matrix.shape[1], n)
-        if classes > 2:
-            self.columns = <double*>scratch(self.memory, (n // CHUNK + 1) * self.x.stride * COLUMN)
         self.levels.most = whole_fours(levels)
         self.pitch = self.x.stride + self.levels.most
+        self.passes.x, self.passes.levels = &self.x, &self.levels
+        self.passes.pitch, self.passes.room = self.pitch, self.room
+        if is_large(n, self.x.stride, outputs):
+            open_singles(&self.passes, self.memory, outputs)
+        self.differences = <double*>scratch(self.memory, outputs * CHUNK)
         cdef Py_ssize_t length = outputs * self.pitch
         self.slots = <Py_ssize_t*>scratch(self.memory, classes + outputs * sizeof(Hessian) // 8)
         self.hessians = <Hessian*>(self.slots + classes)
@@ -102,13 +129,15 @@ cdef class Solver:
         self.by_row = self.targets + self.room
         self.scores = self.by_row + self.room
         self.residuals = self.scores + outputs * self.room
-        self.w = <double*>scratch(self.memory, (8 + 2 * HISTORY) * length)
+        self.w = <double*>scratch(self.memory, (10 + 2 * HISTORY) * length)
         self.gradient = self.w + length
         self.step = self.gradient + length
         self.start = self.step + length
         self.start_gradient = self.start + length
         self.best = self.start_gradient + length
-        self.spare = self.best + length
+        self.evaluated = self.best + length
+        self.sums = self.evaluated + length
+        self.spare = self.sums + length
         self.reach = self.spare + length
         self.moves = self.reach + length
         self.changes = self.moves + HISTORY * length
@@ -129,13 +158,14 @@ cdef class Solver:
         cdef Py_ssize_t i, k, old = self.x.n, known = self.present
         cdef double* reach = self.reach
         cdef const double* row
-        pack_rows(&self.x, n)
         for i in range(old, n):
+            if i == self.x.n:
+                pack_rows(&self.x, min(n, i + CHUNK))
             row = self.x.X + i * self.x.stride
             for k in range(self.x.width):
                 reach[k] = max(reach[k], fabs(row[k]))
-            for k in range(self.x.stride if self.columns else 0):
-                self.chunk_columns(i)[k * COLUMN + i % CHUNK] = row[k]
+            if self.passes.rows:
+                copy_row(&self.passes, i)
             if self.levels.most:
                 k = self.levels.of_row[i]
                 self.levels.count = max(self.levels.count, whole_fours(k + 1))
@@ -143,21 +173,18 @@ cdef class Solver:
             if self.slots[labels[i]] < 0:
                 self.slots[labels[i]] = self.present
                 self.present += 1
-        self.outputs = self.present if self.present > 2 else 1
+        self.passes.outputs = self.outputs = self.present if self.present > 2 else 1
         self.length = (self.outputs - 1) * self.pitch + self.x.stride + self.levels.count
         for i in range(old if self.present == known else 0, n):
             k = self.slots[labels[i]]
             self.targets[i] = k if self.outputs > 1 else 2 * k - 1
         return self.present > known
 
-    cdef inline double* chunk_columns(self, Py_ssize_t i) noexcept nogil:
-        return self.columns + i // CHUNK * self.x.stride * COLUMN
-
     cdef void start_cold(self) noexcept nogil:
         """Start from the best fit without slopes."""
         cdef Py_ssize_t i, pitch = self.pitch
         memset(self.w, 0, self.outputs * pitch * sizeof(double))
-        self.covered = 0
+        self.covered = self.known = 0
         if self.outputs == 1:
             for i in range(self.x.n):
                 self.w[0] += self.targets[i] > 0
@@ -179,39 +206,6 @@ cdef class Solver:
         for c in range(self.outputs):
             combine(v + c * self.pitch, 1, v + c * self.pitch, -1.0 / self.outputs, total, width)
 
-    cdef void score_chunk(self, double* w, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
-        """Write the scores of the rows from the ith on."""
-        cdef Py_ssize_t c, j, stride = self.x.stride
-        cdef Cells weights = Cells(w, self.pitch, 1), out = Cells(self.scores + i, self.room, 1)
-        cdef Cells columns
-        if self.outputs == 1:
-            times_rows(self.x.X + i * stride, count, self.x.width, stride, w, out.at)
-        else:
-            for c in range(self.outputs):
-                memset(out.at + c * self.room, 0, whole_panels(count) * sizeof(double))
-            columns = Cells(self.chunk_columns(i), COLUMN, 1)
-            add_product(
-                &weights, &columns, &out, self.outputs, whole_panels(count), self.x.width, 1)
-        for c in range(self.outputs if self.levels.count else 0):
-            for j in range(i, i + count):
-                self.scores[c * self.room + j] += (
-                    self.levels.heights[j] * w[c * self.pitch + stride + self.levels.of_row[j]])
-
-    cdef void add_to_gradient(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
-        """Add the rows from the ith on, each times its residuals."""
-        cdef Py_ssize_t c, j, stride = self.x.stride
-        cdef Cells residuals = Cells(self.residuals + i, self.room, 1)
-        cdef Cells rows = Cells(self.x.X + i * stride, stride, 1)
-        cdef Cells out = Cells(self.gradient, self.pitch, 1)
-        if self.outputs == 1:
-            sum_rows(rows.at, count, self.x.width, stride, residuals.at, out.at)
-        else:
-            add_product(&residuals, &rows, &out, self.outputs, self.x.width, count, 1)
-        for c in range(self.outputs if self.levels.count else 0):
-            for j in range(i, i + count):
-                out.at[c * self.pitch + stride + self.levels.of_row[j]] += (
-                    self.levels.heights[j] * self.residuals[c * self.room + j])
-
     cdef inline double chunk_loss(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
         """Turn the scores from row i on into residuals, and sum their losses."""
         if self.outputs == 1:
@@ -220,31 +214,75 @@ cdef class Solver:
             self.scores + i, self.targets + i, count, self.outputs, self.room, self.residuals + i)
 
     cdef int evaluate(self) except -1 nogil:
-        """Find the loss and its gradient at w, in one pass over the rows."""
-        cdef Py_ssize_t c, count, i = 0
+        """Find the loss and its gradient at w, in one pass over the rows.
+
+        A quick pass finds only how those of the known rows have changed.
+        """
+        cdef Py_ssize_t c, count, i = 0, known = self.known if self.is_quick else 0
+        if known:
+            combine(self.spare, 1, self.w, -1, self.evaluated, self.length)
+            take_weights(&self.passes, self.spare)
+        else:
+            self.rounded = 0
+            memset(self.sums, 0, self.outputs * self.pitch * sizeof(double))
+            memset(self.evaluated, 0, self.outputs * self.pitch * sizeof(double))
+        self.loss = 0
+        while i < self.x.n:
+            count = min(CHUNK, self.x.n - i)
+            if i < known:
+                self.update_chunk(i, count, min(count, known - i))
+            else:
+                write_scores(&self.passes, self.w, i, count, self.scores)
+                self.loss += self.chunk_loss(i, count)
+                add_rows_times(
+                    &self.passes, self.residuals + i, self.room, i, count, True, self.sums)
+            spend(&self.x.work, CHUNK * self.outputs * (self.x.width + 20))
+            i += CHUNK
+        memcpy(self.evaluated, self.w, self.length * sizeof(double))
+        self.known = self.x.n
         combine(self.gradient, self.ridge, self.w, 0, self.w, self.length)
         for c in range(self.outputs):
             self.gradient[c * self.pitch] = 0
-        self.loss = inner(self.gradient, self.w, self.length) / 2
-        while i < self.x.n:
-            count = min(CHUNK, self.x.n - i)
-            self.score_chunk(self.w, i, count)
-            self.loss += self.chunk_loss(i, count)
-            self.add_to_gradient(i, count)
-            spend(&self.x.work, CHUNK * self.outputs * (self.x.width + 20))
-            i += CHUNK
+        self.loss += inner(self.gradient, self.w, self.length) / 2
+        combine(self.gradient, 1, self.gradient, 1, self.sums, self.length)
+        if self.outputs > 1:  # as it does, but for rounding
+            self.sum_to_zero(self.gradient)
         return 0
+
+    cdef void update_chunk(self, Py_ssize_t i, Py_ssize_t count, Py_ssize_t known) noexcept nogil:
+        """Add a chunk's loss, and the change in its sums. If some rows are new, do so exactly."""
+        cdef Py_ssize_t c
+        cdef double* before
+        for c in range(self.outputs):
+            before = self.differences + c * CHUNK
+            memcpy(before, self.residuals + c * self.room + i, known * sizeof(double))
+            memset(before + known, 0, (CHUNK - known) * sizeof(double))
+        if known == count:
+            add_scores(&self.passes, self.spare, i, count, self.scores)
+        else:
+            write_scores(&self.passes, self.w, i, count, self.scores)
+        self.loss += self.chunk_loss(i, count)
+        for c in range(self.outputs):
+            before = self.differences + c * CHUNK
+            combine(before, 1, self.residuals + c * self.room + i, -1, before, whole_fours(count))
+        add_rows_times(&self.passes, self.differences, CHUNK, i, count, known < count, self.sums)
 
     cdef int update_hessians(self, bint afresh) except -1 nogil:
         """Add the rows that they lack, or all rows afresh, at the weights last evaluated."""
         cdef Py_ssize_t c, i, first = 0 if afresh else self.covered
-        cdef double miss
+        cdef double miss, total, least
         for c in range(self.outputs):
             if first == 0:
                 clear(self.hessians + c)
+            total = 0
             for i in range(first, self.x.n):
                 miss = fabs(self.residuals[c * self.room + i])
                 self.by_row[i] = miss * (1 - miss)
+                total += self.by_row[i]
+            least = self.is_quick * FAINT * total / max(1, self.x.n - first)
+            for i in range(first, self.x.n):
+                if self.by_row[i] < least:
+                    self.by_row[i] = 0
             add_rows(self.hessians + c, &self.x, &self.levels, first, self.by_row)
             factor_with(self.hessians + c, &self.x, &self.levels, self.ridge)
         self.covered, self.remembered = self.x.n, 0
@@ -310,8 +348,9 @@ cdef class Solver:
     cdef int step_moves_a_score(self, double limit) except -1 nogil:
         """A long step along collinear columns moves none."""
         cdef Py_ssize_t c, i = 0
+        self.known = 0
         while i < self.x.n:
-            self.score_chunk(self.step, i, min(CHUNK, self.x.n - i))
+            write_scores(&self.passes, self.step, i, min(CHUNK, self.x.n - i), self.scores)
             spend(&self.x.work, CHUNK * self.outputs * (self.x.width + 20))
             i += CHUNK
         for c in range(self.outputs):
@@ -324,14 +363,20 @@ cdef class Solver:
         cdef Py_ssize_t _, age = 0, stalls = 0
         cdef Py_ssize_t patience = self.x.width // 16  # a Hessian costs a few times as many passes
         cdef double size, slope, previous = INFINITY, least = INFINITY
-        for _ in range(MOST_STEPS):
+        cdef bint is_sure
+        for _ in range(MOST_QUICK_STEPS if self.is_quick else MOST_STEPS):
             size = self.choose_step()
             if size > SLOW * previous and age >= patience and self.drift > DRIFT:
                 self.update_hessians(True)
                 size, age = self.choose_step(), 0
-            if size <= tolerance:
+            is_sure = self.rounded <= 100 * tolerance
+            if size <= (tolerance if is_sure else max(TRUSTED * self.rounded, 30 * tolerance)):
                 combine(self.w, 1, self.w, 1, self.step, self.length)
-                return True
+                if is_sure:
+                    return True
+                self.known = 0
+                self.evaluate()
+                continue
             if size == INFINITY:
                 return False
             slope = inner(self.gradient, self.step, self.length)
@@ -341,16 +386,27 @@ cdef class Solver:
             # Where the ridge is lost in rounding, steps can stay large with nothing left to gain.
             stalls = stalls + 1 if size >= least and -slope < 1e-15 * self.loss else 0
             if stalls > 10 + patience or not self.advance(slope):
-                return not self.step_moves_a_score(1e-6)
+                return not (self.is_quick or self.step_moves_a_score(1e-6))
             self.drift += size
+            self.rounded += size * self.is_quick
             previous, least, age = size, min(least, size), age + 1
         return False
 
     cdef int fit(self, double ridge, bint roughly) except -1 nogil:
+        cdef double tolerance = TOLERANCE if self.outputs == 1 else BLOCK_TOLERANCE
         self.ridge = ridge
+        self.is_quick = (
+            ridge > 0 and not roughly and is_large(self.x.n, self.x.width, self.outputs)
+            and largest_magnitude(self.reach, self.x.stride + self.levels.count) < QUICK_LIMIT)
         self.evaluate()
         self.update_hessians(False)
-        return self.solve(ROUGH if roughly else TOLERANCE if self.outputs == 1 else BLOCK_TOLERANCE)
+        if self.is_quick:
+            if self.solve(tolerance):
+                return True
+            self.is_quick = False
+            self.evaluate()
+            self.update_hessians(True)
+        return self.solve(ROUGH if roughly else tolerance)
 
     cdef double left_out_loss(self) except? -1 nogil:
         """Predict the summed loss of each row under the fit without it."""
@@ -369,6 +425,7 @@ cdef class Solver:
                         1 - leverage[k] * fabs(r) * (1 - fabs(r)), 1e-12)
             total += self.chunk_loss(i, count)
             i += CHUNK
+        self.known = 0
         return total
 
     cdef double choose_ridge(self, const double[::1] ridges) except -1 nogil:

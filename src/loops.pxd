@@ -28,7 +28,7 @@ cdef extern from "simd/loops.h" nogil:
         double slope, curvature
 
     ctypedef struct Cells:
-        double* at
+        void* at
         ptrdiff_t down, across
 
     int chosen_path()
@@ -82,6 +82,12 @@ cdef extern from "simd/loops.h" nogil:
     void add_product "FASTEST(add_product)"(
         const Cells* A, const Cells* B, const Cells* out, ptrdiff_t rows, ptrdiff_t columns,
         ptrdiff_t depth, double sign)
+    void add_single_product "FASTEST(add_single_product)"(
+        const Cells* A, const Cells* B, const Cells* out, ptrdiff_t rows, ptrdiff_t columns,
+        ptrdiff_t depth)
+    void add_single_scores "FASTEST(add_single_scores)"(
+        const float* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, const float* w,
+        double* out)
     void add_squares "FASTEST(add_squares)"(
         double* X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign, double* H)
     void eliminate "FASTEST(eliminate)"(

@@ -15,8 +15,11 @@ cdef inline void prefetch(const double* row, Py_ssize_t count) noexcept nogil:
 
 
 cdef inline void* scratch(list owner, Py_ssize_t count) except NULL:
-    """`count` zeroed 8-byte cells on a cache line, which live as long as `owner`."""
-    cdef unsigned char[::1] memory = PyImport_ImportModule("numpy").zeros(8 * count + 64, "u1")
+    """`count` zeroed 8-byte cells on a cache line, which live as long as `owner`.
+
+    A loop may read a few cells beyond them.
+    """
+    cdef unsigned char[::1] memory = PyImport_ImportModule("numpy").zeros(8 * count + 128, "u1")
     owner.append(memory.base)
     return &memory[0] + (64 - <size_t>&memory[0] % 64) % 64
 

@@ -61,18 +61,15 @@ void VARIANT(sum_rows)(const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff
     }
 }
 
-/* To four rows of `out`, add `sign` times the products of X's first four columns with all. */
-static void add_strip(double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
-                      double *out) {
-    Cells four = {X, 1, stride}, all = {X, stride, 1}, to = {out, stride, 1};
-    VARIANT(add_product)(&four, &all, &to, 4, width, rows, sign);
-}
-
 /* Add `sign` times X'X to the upper triangle of H, which has the same stride. */
 void VARIANT(add_squares)(double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
                           double *H) {
-    for (ptrdiff_t j = 0; j < width; j += 4)
-        add_strip(X + j, rows, width - j, stride, sign, H + j * stride + j);
+    for (ptrdiff_t j = 0; j < width; j += 4) {
+        ptrdiff_t k = j - j % PATH_LANES; /* from a whole vector on, for aligned loads */
+        Cells four = {X + j, 1, stride}, rest = {X + k, stride, 1};
+        Cells to = {H + j * stride + k, stride, 1};
+        VARIANT(add_product)(&four, &rest, &to, 4, width - k, rows, sign);
+    }
 }
 
 /* Rows j to j + 3 of Cholesky's elimination on [A | I], which leaves [L' | inverse of L] in T.
@@ -91,8 +88,10 @@ void VARIANT(eliminate)(const double *H, ptrdiff_t width, ptrdiff_t stride, doub
         row[r] = diagonal[r] = scale * from[r] * (1 + DAMPING) + (j + r ? ridge : 0);
         row[width + r] = 1;
     }
-    for (ptrdiff_t i = 0; i < j; i += DEPTH)
-        add_strip(T + i * step + j, j - i < DEPTH ? j - i : DEPTH, length, step, -1, block);
+    for (ptrdiff_t i = 0; i < j; i += DEPTH) {
+        Cells four = {T + i * step + j, 1, step}, all = {four.at, step, 1}, to = {block, step, 1};
+        VARIANT(add_product)(&four, &all, &to, 4, length, j - i < DEPTH ? j - i : DEPTH, -1);
+    }
 
     /* Factor the 4 x 4 corner in scalars, then treat the whole rows in one sweep. */
     double corner[4][4], inverse[4];

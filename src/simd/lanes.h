@@ -107,6 +107,12 @@ INLINE void store_within(ptrdiff_t left, double *to, lanes a) {
     else for (int i = 0; i < LANES - 1; i++) if (i < left) to[i] = a[i];
 }
 
+/* Add to the `left` values still to come, a multiple of four, or to a whole vector of them. */
+INLINE void add_fours(double *to, lanes a, ptrdiff_t left) {
+    if (LANES <= 4 || left >= LANES) store(to, load(to) + a);
+    else for (int i = 0; i < LANES / 2; i++) to[i] += a[i];
+}
+
 /* Each lane's partner, whose place differs in the bit `apart`. */
 INLINE lanes partners(lanes a, int apart) { return shuffle(a, a, places() ^ apart); }
 

@@ -25,7 +25,7 @@ typedef struct { ptrdiff_t next_row; int64_t updates, rows_read; } Progress;
 typedef struct { double slope, curvature; } Bend;
 
 /* A matrix, with the steps from a cell to the one below it and to the one beside it. */
-typedef struct { double *at; ptrdiff_t down, across; } Cells;
+typedef struct { void *at; ptrdiff_t down, across; } Cells;
 
 #define LOOP(type, name, ...) \
     type name##_baseline(__VA_ARGS__), name##_avx2(__VA_ARGS__), name##_avx512(__VA_ARGS__)
@@ -64,6 +64,10 @@ LOOP(void, sum_rows, const double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t
      const double *factors, double *out);
 LOOP(void, add_product, const Cells *A, const Cells *B, const Cells *out, ptrdiff_t rows,
      ptrdiff_t columns, ptrdiff_t depth, double sign);
+LOOP(void, add_single_product, const Cells *A, const Cells *B, const Cells *out, ptrdiff_t rows,
+     ptrdiff_t columns, ptrdiff_t depth);
+LOOP(void, add_single_scores, const float *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride,
+     const float *w, double *out);
 LOOP(void, add_squares, double *X, ptrdiff_t rows, ptrdiff_t width, ptrdiff_t stride, double sign,
      double *H);
 LOOP(void, eliminate, const double *H, ptrdiff_t width, ptrdiff_t stride, double scale,

@@ -57,6 +57,35 @@ def test_newtons_method_has_nothing_to_add(seed, rows, inputs, power):
     assert_allclose(fit.weights, oracles.newton_logistic(X, y, fit.ridge, fit.weights), atol=1e-6)
 
 
+LARGE = {
+    "plain": lambda X, y: X,
+    "copies": lambda X, y: np.column_stack([X, X[:, :5], X[:, 5:10].sum(axis=1)]),
+    "large copies": lambda X, y: np.column_stack([X, X[:, :5], -X[:, :5]]) * 100,
+    "unscaled": lambda X, y: (X + 3) * np.logspace(-4, 4, X.shape[1]),
+    "tiny": lambda X, y: X * 1e-30,
+    "a huge column": lambda X, y: X * np.r_[1e45, np.ones(X.shape[1] - 1)],
+    "separable": lambda X, y: np.column_stack([X, np.eye(4)[y]]),
+    "a rare giveaway": lambda X, y: np.column_stack([X, (y == 1) & (X[:, 0] > 2)]),
+}
+
+
+@pytest.mark.parametrize("ridge", [0.01, 1])
+@pytest.mark.parametrize(("classes", "rows"), [(2, 9000), (4, 1500)])
+@pytest.mark.parametrize("kind", LARGE)
+def test_large_samples_lose_no_digits(kind, classes, rows, ridge, rng):
+    X = rng.normal(size=(rows, 30))
+    y = np.argmax(X @ rng.normal(size=(30, classes)) + rng.gumbel(size=(rows, classes)), axis=1)
+    table = Table(LARGE[kind](X, y), y, scale="none")
+    sizes = np.linspace(rows // 2, table.max_size, 4).astype(int)
+    curve = sweep(table, Logistic(ridge=ridge), sizes, 1)
+    assert not curve.unfinished.any()
+    fit = curve.replay(0, sizes[-1])
+    expected = oracles.newton_logistic(fit.X, fit.y, ridge, fit.weights)
+    if classes > 2:  # a ridge that is lost in rounding lets all the rows drift together
+        expected -= expected.mean(axis=0)
+    assert_allclose(fit.weights, expected, rtol=0, atol=1e-6)
+
+
 def test_a_start_that_is_sure_of_the_wrong_class_is_no_trap():
     table = Table(*load_breast_cancer(return_X_y=True), scale="none")
     curve = sweep(table, Logistic(ridge=0.001), [2, 3, 5, 9, 20, 60], 300)

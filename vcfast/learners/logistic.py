@@ -61,8 +61,8 @@ class Logistic(Learner):
         """Return the memory, with a Hessian, the scores and the residuals for each output."""
         n = int(sizes[-1])
         scratch = outputs * (hessian_cells(n_features, n) + 2 * n)
-        if outputs > 1:  # the rows once more, column by column
-            scratch += 9 * n * (n_features + 8) // 8
+        # The rows in single precision, and for many classes once more, column by column.
+        scratch += n * (n_features + 24) * (4 if outputs == 1 else 9) // 8
         return linear_memory(n_features, sizes, outputs, scratch)
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
