@@ -268,3 +268,10 @@ class Fits:
     def count_mistakes(self, train: Examples, sizes: Indices) -> Counts:
         """Return each fit's number of training errors."""
         return self.count_errors(train, np.broadcast_to(sizes, self.unfinished.shape))
+
+
+def column_limits(X: Floats) -> Floats:
+    """Return the least and the greatest value of each column, as two rows."""
+    limits = np.empty((2, X.shape[1]))
+    column_ranges(np.ascontiguousarray(X), np.arange(len(X))[None], limits[:1], limits[1:])
+    return limits

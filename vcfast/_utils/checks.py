@@ -179,7 +179,9 @@ def sizes(values: ArrayLike) -> Indices:
     array = np.atleast_1d(floats("sizes", values))
     if array.ndim != 1:
         raise ValueError(f"sizes must be a flat list, not of shape {array.shape}")
-    result = np.array([whole("sizes", n, 1, LARGEST_SIZE) for n in array.tolist()], dtype=np.intp)
+    for wrong in array[array != np.clip(np.rint(array), 1, LARGEST_SIZE)].tolist():
+        whole("sizes", wrong, 1, LARGEST_SIZE)
+    result = array.astype(np.intp)
     if (falls := np.diff(result) <= 0).any():
         i = falls.argmax()
         raise ValueError(f"sizes must increase, but {result[i + 1]} follows {result[i]}")

@@ -12,7 +12,7 @@ from vcfast._utils import checks
 from vcfast._utils.types import Flags, Floats, Indices, Labels, Settings
 from vcfast.learners.base import NO_PROBABILITIES, PREVIEW_ROWS, Draw, Learner, Memory, Needs
 from vcfast.learners.linear import LinearFits, blank_fits_by_class, linear_theory
-from vcfast.samples import Examples, Fits
+from vcfast.samples import Examples, Fits, column_limits
 from vcfast.streams import Streams
 from vcfast.theory import Fact, Theory
 
@@ -72,8 +72,8 @@ class LeastSquares(Learner):
         if self.ridge:
             return self
         X = draw(0, min(n, PREVIEW_ROWS)).matrix
-        rows = X[None, :: max(1, len(X) // _SAMPLED_ROWS)]
-        if not _has_extreme_scales(rows.min(axis=1), rows.max(axis=1), magnitude(X.ravel()), n)[0]:
+        low, high = column_limits(X[:: max(1, len(X) // _SAMPLED_ROWS)])
+        if not _has_extreme_scales(low[None], high[None], magnitude(X.ravel()), n)[0]:
             return self
         ready = copy.copy(self)
         object.__setattr__(ready, "_may_rescale", True)

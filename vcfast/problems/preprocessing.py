@@ -10,6 +10,7 @@ import numpy as np
 from vcfast import exceptions
 from vcfast._utils import checks
 from vcfast._utils.types import Flags, Floats, Indices, is_pandas, is_sparse
+from vcfast.samples import column_limits
 from vcfast.user_data import UserData, as_floats, category_columns, column_names, shape_of
 
 MOST_CATEGORIES = 1000
@@ -90,7 +91,7 @@ def z_scores(X: Floats, rows: Indices | None = None) -> Floats:
     """
     checks.require_memory("the scaled table", X.nbytes)
     used = slice(None) if rows is None else rows
-    low, high = X[used].min(axis=0), X[used].max(axis=0)
+    low, high = column_limits(X[used])
     exponents = np.maximum(np.frexp(np.maximum(high, -low))[1], -1000)
     Z: Floats = X * np.ldexp(1.0, -exponents)  # exact, and the squares cannot overflow
     Z -= np.where(low == high, Z[used][0], Z[used].mean(axis=0))

@@ -16,7 +16,7 @@ from vcfast.learners import Learner
 from vcfast.problems.base import Problem
 from vcfast.problems.labels import class_codes, warn_of_index_order
 from vcfast.problems.preprocessing import Numbers, as_numbers, z_scores
-from vcfast.samples import Examples
+from vcfast.samples import Examples, column_limits
 from vcfast.streams import Streams, Use
 from vcfast.user_data import UserData, category_columns, column_names, private_copy, shape_of
 
@@ -172,4 +172,5 @@ class Rows(Problem):
     def draw_centres(self, streams: Streams, m: int) -> Floats:
         """Draw centres uniformly in the box that the rows occupy."""
         share = streams.uniform(Use.CENTRES, m, self.d)
-        return np.asarray((1 - share) * self.matrix.min(axis=0) + share * self.matrix.max(axis=0))
+        low, high = column_limits(self.matrix)
+        return np.asarray((1 - share) * low + share * high)

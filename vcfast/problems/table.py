@@ -18,7 +18,7 @@ from vcfast.problems.labels import group_numbers, time_ranks
 from vcfast.problems.preprocessing import usual_limits
 from vcfast.problems.rows import Rows
 from vcfast.problems.splits import SAMPLINGS, GroupSplit, RowSplit, Split, TimeSplit, UnitSplit
-from vcfast.samples import Sample, SamplingDesign
+from vcfast.samples import Sample, SamplingDesign, column_limits
 from vcfast.streams import Streams
 from vcfast.theory import Fact
 from vcfast.user_data import shape_of
@@ -181,7 +181,8 @@ class Table(Rows):
         if not (learner.needs.scaling and self.scale == "auto"):
             return self
         matrix, (low, high) = self.matrix, usual_limits(self.matrix)
-        if np.all((low <= matrix.min(axis=0)) & (matrix.max(axis=0) <= high)):
+        least, most = column_limits(matrix)
+        if np.all((low <= least) & (most <= high)):
             return self
         checks.require_memory("the clipped table", matrix.nbytes)
         ready = copy.copy(self)

@@ -24,18 +24,27 @@ class _Blocks:
     def __init__(self, todo: list[range], pool: Pool) -> None:
         self.todo, self.pool = deque(todo), pool
         self.left = sum(map(len, todo))
-        self.finished, self.seconds = 0, 1e-9
+        self.finished, self.seconds = 0, 0.0
+        self._round: list[int] = []
 
     def take(self) -> range:
-        wanted = self.finished / self.seconds * self.pool.block_seconds
-        if (workers := self.pool.workers()) > 1:  # shorter towards the end, to finish together
-            wanted = min(wanted, max(self.left / (2 * workers), wanted / 10))
-        count = max(1, min(int(wanted), _MOST_GROWTH * self.finished))
-        trials = self.todo.popleft()
+        self._round = self._round or self._next_round()
+        count, trials = self._round.pop(), self.todo.popleft()
         if len(trials) > count:
             self.todo.appendleft(trials[count:])
         self.left -= len(trials[:count])
         return trials[:count]
+
+    def _next_round(self) -> list[int]:
+        """Return the length of one block for each worker."""
+        workers = self.pool.workers()
+        share = -(-self.left // workers)
+        if not self.finished:
+            return [max(1, min(self.pool.first_block, share // 4))] * workers
+        wanted = self.finished / (self.seconds + 1e-9) * self.pool.block_seconds
+        if workers > 1 and share > wanted / 2:  # shorter towards the end, to finish together
+            share = -(-share // 2)
+        return [max(1, min(int(wanted), share, _MOST_GROWTH * self.finished))] * workers
 
 
 def missing(wanted: list[range], done: list[range]) -> list[range]:

@@ -48,6 +48,8 @@ class Pool:
 
     #: How long a block should take: long beside the cost of handing it over.
     block_seconds = 0.2
+    #: The trials of a block, until one has shown how long they take.
+    first_block = 1
 
     def __init__(self, job: Job, executor: Executor, workers: int) -> None:
         self.job, self.executor, self._workers = job, executor, workers
@@ -90,6 +92,8 @@ class Threads(Pool):
         super().__init__(job, ThreadPoolExecutor(workers), workers)
         if not job.needs.gil:  # a kernel's block costs next to nothing to set up
             self.block_seconds = 0.05
+        if not job.holds_gil:
+            self.first_block = job.batch_trials // 16
 
     def close(self) -> None:
         """End the threads, without waiting for a fit that cannot be interrupted."""
