@@ -73,7 +73,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "papers")
-    if argv is None:  # the libraries' objects need no last collection, which takes 0.2 s
+    if argv is None:  # to search the libraries' objects for garbage would take a tenth of the time
+        gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # no name is worth losing the answer

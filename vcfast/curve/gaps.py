@@ -105,8 +105,9 @@ class Gaps:
     @cached_property
     def last(self) -> dict[str, dict[Any, Any]]:
         """The rows at the largest size, by bound."""
-        rows = self.rows[self.rows["n"] == self.largest_size]
-        return {row["bound"]: row for row in rows.to_dict("records")}
+        cells = self.rows.to_numpy(object)[self.rows["n"].to_numpy() == self.largest_size]
+        rows = (dict(zip(self.rows.columns.tolist(), row, strict=True)) for row in cells)
+        return {row["bound"]: row for row in rows}
 
     @cached_property
     def tightest(self) -> dict[str, str]:

@@ -8,12 +8,13 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
-from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import offset_copy
+from PIL import Image
 
 from vcfast._utils import machine
 from vcfast.plotting import style
@@ -72,12 +73,19 @@ def _draw(picture: Picture, figure_format: str) -> dict[str, bytes]:
             picture.title, fontsize=min(11, 640 / len(picture.title)), y=1.01, parse_math=False
         )
         _lay_out(figure, ax)
-        files = {}
-        for kind in dict.fromkeys(["png", figure_format]):
-            quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
-            figure.savefig(buffer := io.BytesIO(), format=kind, **quick)
-            files[kind] = buffer.getvalue()
+        files = {"png": _as_png(figure)}
+        if figure_format != "png":
+            figure.savefig(buffer := io.BytesIO(), format=figure_format)
+            files[figure_format] = buffer.getvalue()
     return files
+
+
+def _as_png(figure: Figure) -> bytes:
+    """Return it without transparency, which `savefig` would spend much time and space on."""
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image.save(buffer := io.BytesIO(), "png", compress_level=1, dpi=(figure.dpi, figure.dpi))
+    return buffer.getvalue()
 
 
 def _lay_out(figure: Figure, ax: Axes) -> None:
