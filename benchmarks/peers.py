@@ -43,7 +43,7 @@ def main():
         "--quick", action="store_true", help="small work, once: a check, not a measure"
     )
     args = parser.parse_args()
-    warnings.filterwarnings("ignore", ".*reached their cap")
+    warnings.filterwarnings("ignore", ".*reached (their cap|max_updates)")
 
     def scale(count):
         return count // 20 if args.quick else count
