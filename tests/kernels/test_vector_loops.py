@@ -55,6 +55,11 @@ def same_up_to_rounding():
             curve = vcfast.sweep(table, vcfast.LeastSquares(), sizes, 3)
             yield from (curve.errors, curve.train_errors)
         yield vcfast.sweep(table, vcfast.Logistic(), [40], 5, metrics="auc").values("auc")
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=(4000, 30)), np.eye(40)[rng.integers(40, size=4000)]])
+    y = np.argmax(X[:, :3] + rng.normal(size=(4000, 3)), axis=1)
+    for labels in (y, y == 1):  # with passes in single precision, and a category
+        yield vcfast.train_logistic(X, labels).weights
 
 
 def measure():
