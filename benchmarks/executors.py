@@ -28,7 +28,7 @@ def timed(run, *arguments, **options):
 def block_seconds(executor, blocks):
     """Hand out blocks that hold next to no work, and give the time that each takes a worker."""
     job = Job(vcfast.UnitSquare(), vcfast.SVM(), SweepOptions(sizes=[2]))
-    with mock.patch.object(dispatch, "_MOST_GROWTH", 0):  # each block is then one trial
+    with mock.patch.object(dispatch._Blocks, "_next_round", lambda _: [1]):
         seconds, _ = timed(Workers(job, executor, WORKERS).run, [range(blocks)], lambda *_: None)
     return WORKERS * seconds / blocks
 

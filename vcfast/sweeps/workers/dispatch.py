@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from vcfast._utils import hashing
@@ -18,13 +20,26 @@ from vcfast.sweeps.workers.tasks import Answer, Done, Ticket
 _MOST_GROWTH = 16
 
 
+@dataclass
+class _Timing:
+    trials: int = 0
+    seconds: float = 0.0
+
+
+@lru_cache(64)
+def _timing(*work: object) -> _Timing:
+    """Return the timing that like sweeps share, so that only the first needs small blocks."""
+    return _Timing()
+
+
 class _Blocks:
     """The trials still to hand out, cut into blocks by how long the finished ones took."""
 
     def __init__(self, todo: list[range], pool: Pool) -> None:
         self.todo, self.pool = deque(todo), pool
         self.left = sum(map(len, todo))
-        self.finished, self.seconds = 0, 0.0
+        work = repr({**pool.job.settings, "seed": None}), pool.job.columns
+        self.timed = _timing(*work) if pool.runs_kernels else _Timing()
         self._round: list[int] = []
 
     def take(self) -> range:
@@ -39,12 +54,13 @@ class _Blocks:
         """Return the length of one block for each worker."""
         workers = self.pool.workers()
         share = -(-self.left // workers)
-        if not self.finished:
-            return [max(1, min(self.pool.first_block, share // 4))] * workers
-        wanted = self.finished / (self.seconds + 1e-9) * self.pool.block_seconds
+        if not self.timed.trials:
+            first = self.pool.job.batch_trials // 16 if self.pool.runs_kernels else 1
+            return [max(1, min(first, share // 4))] * workers
+        wanted = self.timed.trials / (self.timed.seconds + 1e-9) * self.pool.block_seconds
         if workers > 1 and share > wanted / 2:  # shorter towards the end, to finish together
             share = -(-share // 2)
-        return [max(1, min(int(wanted), share, _MOST_GROWTH * self.finished))] * workers
+        return [max(1, min(int(wanted), share, _MOST_GROWTH * self.timed.trials))] * workers
 
 
 def missing(wanted: list[range], done: list[range]) -> list[range]:
@@ -104,7 +120,7 @@ def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], 
     try:
         while True:
             # Each worker has a second block waiting, once one has shown how long a trial takes.
-            room = pool.workers() * (2 if blocks.finished else 1)
+            room = pool.workers() * (2 if blocks.timed.trials else 1)
             while blocks.left and not failures and len(in_flight) < room:
                 pool.submit(ticket, blocks.take())
             if failures and all(trials.start > min(failures) for trials in in_flight.values()):
@@ -116,8 +132,8 @@ def _answers(pool: Pool, todo: list[range]) -> Generator[tuple[range, Results], 
                 if (error := future.exception()) is not None:
                     failures[trials.start] = error
                 elif isinstance(answer := future.result(), Done):
-                    blocks.finished += len(trials)
-                    blocks.seconds += answer.seconds
+                    blocks.timed.trials += len(trials)
+                    blocks.timed.seconds += answer.seconds
                     yield trials, answer.results
                 elif carriers.get(answer.worker) in in_flight:  # the job is on its way there
                     pool.submit(ticket, trials)

@@ -41,6 +41,8 @@ class _Idle(NamedTuple):
 
 #: Idle processes by their parent's id, so that a forked child leaves its parent's alone.
 _idle: dict[int, deque[_Idle]] = {}
+#: The same for threads, by their number too.
+_idle_threads: dict[tuple[int, int], Executor] = {}
 
 
 class Pool:
@@ -48,8 +50,8 @@ class Pool:
 
     #: How long a block should take: long beside the cost of handing it over.
     block_seconds = 0.2
-    #: The trials of a block, until one has shown how long they take.
-    first_block = 1
+    #: Whether its workers are threads that release the GIL, and run none of a user's functions.
+    runs_kernels = False
 
     def __init__(self, job: Job, executor: Executor, workers: int) -> None:
         self.job, self.executor, self._workers = job, executor, workers
@@ -89,15 +91,18 @@ class Threads(Pool):
 
     def __init__(self, job: Job, workers: int) -> None:
         checks.require_memory(f"n_jobs={workers} trials at once", workers * job.worker_bytes)
-        super().__init__(job, ThreadPoolExecutor(workers), workers)
+        self.runs_kernels, self._kind = not job.holds_gil, (os.getpid(), workers)
+        kept = _idle_threads.pop(self._kind, None) if self.runs_kernels else None
+        super().__init__(job, kept or ThreadPoolExecutor(workers), workers)
         if not job.needs.gil:  # a kernel's block costs next to nothing to set up
             self.block_seconds = 0.05
-        if not job.holds_gil:
-            self.first_block = job.batch_trials // 16
 
     def close(self) -> None:
-        """End the threads, without waiting for a fit that cannot be interrupted."""
-        self.executor.shutdown(wait=False)
+        """Keep kernels' idle threads. End others, without waiting for a fit that cannot stop."""
+        if self.runs_kernels and not self.in_flight:
+            _idle_threads[self._kind] = self.executor
+        else:
+            self.executor.shutdown(wait=False)
 
 
 class DaskPool(Pool):
