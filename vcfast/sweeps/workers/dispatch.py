@@ -37,7 +37,7 @@ class _Blocks:
 
     def __init__(self, todo: list[range], pool: Pool) -> None:
         self.todo, self.pool = deque(todo), pool
-        self.left = sum(map(len, todo))
+        self.left = self.total = sum(map(len, todo))
         work = repr({**pool.job.settings, "seed": None}), pool.job.columns
         self.timed = _timing(*work) if pool.runs_kernels else _Timing()
         self._round: list[int] = []
@@ -58,7 +58,8 @@ class _Blocks:
             first = self.pool.job.batch_trials // 16 if self.pool.runs_kernels else 1
             return [max(1, min(first, share // 4))] * workers
         wanted = self.timed.trials / (self.timed.seconds + 1e-9) * self.pool.block_seconds
-        if workers > 1 and share > wanted / 2:  # shorter towards the end, to finish together
+        # A short sweep takes one round. Others' blocks get shorter, so that all finish together.
+        if workers > 1 and share > wanted / (2 if self.left == self.total else 10):
             share = -(-share // 2)
         return [max(1, min(int(wanted), share, _MOST_GROWTH * self.timed.trials))] * workers
 
