@@ -237,6 +237,12 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
         found.converged,
         "logistic regression did not converge; if the classes are separable, it needs a ridge",
     )
+    if stack.is_stacked:
+        stack.warn_unless(
+            stack.has_every_class(),
+            "a class is absent, so a bias of ±1,000 stands for infinity: leave such samples out of "
+            "any mean or interval of the weights",
+        )
     return found
 
 

@@ -33,12 +33,15 @@ class Stack:
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, any_classes: bool = False) -> "Stack":
         """Return checked samples. Their labels must be binary, unless `any_classes` will do."""
+        _require_alike(X)
         X = checks.floats("X", X, trainable=True)
         if X.ndim not in (2, 3):
             raise ValueError(
                 "X must be 2-D, of shape (rows, columns), or a stack of shape (samples, rows, "
                 f"columns), not {X.shape}"
             )
+        if X.ndim == 3:
+            _require_every_label(y, X.shape[:2])
         labels = (_any_classes if any_classes else checks.binary_labels)(y, *X.shape[:-1])
         return cls(X, labels, True) if X.ndim == 3 else cls(X[None], labels[None], False)
 
@@ -55,10 +58,26 @@ class Stack:
         """The number of rows, as the only size of a sweep."""
         return np.array(self.X.shape[1:2], dtype=np.intp)
 
+    @property
+    def classes(self) -> int:
+        """The number of classes in all the samples together, which is at least two."""
+        return max(2, int(self.labels.max()) + 1)
+
+    def has_every_class(self) -> Flags:
+        """Return whether each sample has all the classes."""
+        found = np.ones(len(self), dtype=bool)
+        for code in range(self.classes):
+            found &= (self.labels == code).any(axis=1)
+        return found
+
     def weights(self, name: str, given: ArrayLike) -> Floats:
         """Return checked weights: one row for all the samples, or a row for each."""
         array = checks.floats(name, given, trainable=True)
-        if self.is_stacked and array.shape == (len(self), self.inputs + 1):
+        if self.is_stacked and array.ndim == 2:
+            if array.shape != (shape := (len(self), self.inputs + 1)):
+                raise ValueError(
+                    f"{name} must have shape {shape} or {shape[1:]}, not {array.shape}"
+                )
             return array
         return checks.weights(name, array, self.inputs)[None]
 
@@ -69,7 +88,7 @@ class Stack:
 
         With a `learner`, first check that there is memory for its solver.
         """
-        classes, step = max(2, int(self.labels.max()) + 1), max(1, _BATCH_CELLS // self.X[0].size)
+        classes, step = self.classes, max(1, _BATCH_CELLS // self.X[0].size)
 
         def work() -> list[Any]:
             batches = []
@@ -87,11 +106,40 @@ class Stack:
         checks.require_memory(f"{type(learner).__name__} on X", 8 * cells)
         return work() if memory.scratch <= _QUICK_CELLS else interruptibly(work)
 
-    def warn_unless(self, converged: Flags | bool, message: str) -> None:
-        """Warn once if any fit did not converge, and say of a stack which."""
-        if (failed := np.flatnonzero(np.logical_not(converged))).size:
+    def warn_unless(self, is_fine: Flags | bool, message: str) -> None:
+        """Warn once if any fit is not fine, and say of a stack which."""
+        if (failed := np.flatnonzero(np.logical_not(is_fine))).size:
             which = f"in {len(failed):,} of {len(self):,} samples, first in sample {failed[0]}, "
             exceptions.warn(which * self.is_stacked + message)
+
+
+def _require_alike(X: ArrayLike) -> None:
+    """Refuse a list of samples that differ in their shapes, or in their columns' names."""
+    if not (isinstance(X, list | tuple) and X and getattr(X[0], "ndim", None) == 2):
+        return
+    shape, columns = np.shape(X[0]), list(getattr(X[0], "columns", ()))
+    for i, sample in enumerate(X):
+        if np.shape(sample) != shape:
+            raise ValueError(
+                f"X's samples must have one shape, but sample 0 has {shape} and sample {i} has "
+                f"{np.shape(sample)}: train on those in a loop"
+            )
+        if columns and list(getattr(sample, "columns", columns)) != columns:
+            raise ValueError(f"X's sample {i} must have the columns of sample 0, in their order")
+
+
+def _require_every_label(y: ArrayLike, shape: tuple[int, ...]) -> None:
+    if is_array_of(y, "biuU"):
+        return
+    if is_array_of(y, "f"):
+        missing = np.isnan(y)
+    else:
+        import pandas as pd
+
+        missing = pd.isna(np.asarray(y, dtype=object))
+    checks.label_shape(np.shape(missing), shape)
+    if missing.any():
+        raise ValueError("y has no label at sample {}, row {}".format(*np.argwhere(missing)[0]))
 
 
 def _any_classes(y: ArrayLike, *rows: int) -> Labels:

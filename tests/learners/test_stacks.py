@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +21,7 @@ TRAINERS = {
     "least squares": train_least_squares,
     "ridge": partial(train_least_squares, ridge=1, targets="centred"),
 }
+pytestmark = pytest.mark.filterwarnings("ignore:.*a class is absent")
 each_trainer = pytest.mark.parametrize("train", TRAINERS.values(), ids=list(TRAINERS))
 
 
@@ -94,6 +96,39 @@ def test_a_sample_that_fails_is_named(rng):
     with pytest.warns(UserWarning, match="1 of 5,000 samples, first in sample 4321"):
         fit = train_perceptron(X, y, max_updates=10_000)
     assert np.flatnonzero(~fit.converged).tolist() == [4321]
+
+
+def test_samples_that_lack_a_class_are_counted(rng):
+    X, y = rng.standard_normal((5, 9, 2)), np.tile(np.arange(9) % 3, (5, 1))
+    y[[1, 4]] %= 2
+    with pytest.warns(UserWarning, match="2 of 5 samples, first in sample 1"):
+        weights = train_logistic(X, y).weights
+    assert np.argwhere(abs(weights[..., 0]) == 1000).tolist() == [[1, 2], [4, 2]]
+
+
+@each_trainer
+def test_a_list_of_frames_is_a_stack_only_if_they_are_alike(train, rng):
+    X, y = separable(rng, 3, 30, 2)
+    frames = [pd.DataFrame(sample, columns=["a", "b"]) for sample in X]
+    assert train(frames, list(y)) == train(X, y)
+    for other in (frames[2][["b", "a"]], frames[2][1:]):
+        with pytest.raises(ValueError, match="sample 2"):
+            train([*frames[:2], other], y)
+
+
+@each_trainer
+@pytest.mark.parametrize(("kind", "gap"), [(float, np.nan), (object, None), (object, pd.NA)])
+def test_a_missing_label_is_found(train, kind, gap, rng):
+    X, y = separable(rng, 4, 9, 2)
+    y = y.astype(kind)
+    y[3, 7] = gap
+    with pytest.raises(ValueError, match="sample 3, row 7"):
+        train(X, y)
+
+
+def test_words_are_named_where_labels_must_be_binary():
+    with pytest.raises(ValueError, match="'benign', 'malignant'"):
+        train_svm([[0], [1]], ["malignant", "benign"])
 
 
 @each_trainer

@@ -162,13 +162,21 @@ def label_shape(found: tuple[int, ...], rows: tuple[int, ...], name: str = "y") 
 
 def binary_labels(values: ArrayLike, *rows: int, name: str = "y") -> Labels:
     """Return 0/1 labels of the shape `rows`, from 0/1, booleans or -1/+1."""
-    y = values if is_array_of(values, "biu") else floats(name, values)
+    expected = f"{name} must hold two labels, as 0/1, booleans or -1/+1"
+    try:
+        y = values if is_array_of(values, "biu") else floats(name, values)
+    except ValueError:
+        if words := {
+            str(cell) for cell in np.asarray(values, object).flat if isinstance(cell, str)
+        }:
+            raise ValueError(f"{expected}, but has {quoted(sorted(words), 6)}") from None
+        raise
     label_shape(y.shape, rows, name)
     positive = y.view(np.uint8) != 0 if y.dtype == bool else y == 1
     count = y.size - np.count_nonzero(positive)
     if y.dtype != bool and count not in (np.count_nonzero(y == other) for other in (0, -1)):
         found = ", ".join(f"{label:g}" for label in np.unique(y)[:6])
-        raise ValueError(f"{name} must hold two labels, as 0/1, booleans or -1/+1, but has {found}")
+        raise ValueError(f"{expected}, but has {found}")
     return np.ascontiguousarray(positive).view(np.uint8)
 
 
