@@ -78,6 +78,10 @@ class _Watched(np.ndarray[Any, Any]):
             raise OverflowError
         return super().__float__()
 
+    def __index__(self) -> int:
+        float(self)  # from Python 3.15 on, `math.log` asks this of a number that overflows
+        return super().__index__()
+
 
 def _plain(value: Any) -> Any:
     return value.view(np.ndarray) if isinstance(value, _Watched) else value
