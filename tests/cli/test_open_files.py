@@ -11,6 +11,7 @@ from terminals import IS_WINDOWS
 
 import vcfast
 from vcfast._utils import files
+from vcfast.cli import main
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 LINE = "square --learner svm --trials 5 --out run --sizes"
@@ -91,3 +92,10 @@ def test_learners_may_have_the_names_of_devices(tmp_path):
     assert both[0] == both[1]
     assert {path.name for path in tmp_path.iterdir()} == set(map(files.file_name, names))
     assert len(list(tmp_path.iterdir())) == len(names)
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="elsewhere they are names like any other")
+@pytest.mark.parametrize("out", ["con", "NUL", "aux.txt", "com1/run"])
+def test_a_device_is_no_folder_for_a_run(out, capsys):
+    assert main(["square", "--out", out]) == 2
+    assert "devices" in capsys.readouterr().err

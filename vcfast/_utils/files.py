@@ -24,10 +24,15 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 _PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 
+def is_device(name: str) -> bool:
+    """Return whether this is Windows, and it takes the name for a device's."""
+    return sys.platform == "win32" and bool(_DEVICES.fullmatch(name.lower().split(".")[0]))
+
+
 def file_name(text: str) -> str:
     """Return a safe file name for some text. Different texts stay distinct on any file system."""
     plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-")
-    if sys.platform == "win32" and _DEVICES.fullmatch(plain):
+    if is_device(plain):
         plain = f"name-{plain}"
     if plain == text:
         return plain

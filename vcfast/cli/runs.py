@@ -15,6 +15,7 @@ from dataclasses import replace
 from importlib import metadata
 from typing import Any
 
+from vcfast._utils.files import is_device
 from vcfast._utils.words import printable
 from vcfast.cli import resume
 from vcfast.cli.run_folder import Manifest, RunFolder
@@ -104,6 +105,8 @@ def _choose_folder(args: argparse.Namespace) -> RunFolder:
         if args.resume:
             raise ValueError("--resume needs --out, the folder of the run")
         return RunFolder.numbered(args.command)
+    if any(map(is_device, args.out.parts)):
+        raise ValueError(f"--out {args.out}: Windows keeps such names as con and nul for devices")
     if args.out.exists() and not args.out.is_dir():
         raise ValueError(f"--out {args.out} is a file, not a folder")
     return RunFolder(args.out)
