@@ -26,6 +26,11 @@ assert system.GenerateConsoleCtrlEvent(0, 0)
 """
 
 
+def was_ended_by(name, status):
+    """Say whether an exit status is that of a signal. Windows tells only that it is a failure."""
+    return status != 0 if IS_WINDOWS else status == -signal.Signals[name]
+
+
 def press_ctrl_c(process):
     if IS_WINDOWS:  # only a process in the same console can
         subprocess.check_call([sys.executable, "-c", _PRESS, str(process.pid)])

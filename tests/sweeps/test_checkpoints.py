@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from numpy.testing import assert_array_equal
-from terminals import APART, paste, posix_only, press_ctrl_c
+from terminals import APART, paste, posix_only, press_ctrl_c, was_ended_by
 
 import vcfast
 
@@ -56,7 +56,7 @@ def test_kill_9_again_and_again_loses_only_unfinished_blocks(cli, start, ran, un
     for path, size in [(Path("run"), 0), (JOURNAL, 0), (JOURNAL, 10**5), (JOURNAL, 2 * 10**6)]:
         wait_for(process := start(f"{LONG} --resume"), path, size)
         process.kill()
-        assert process.wait() != 0
+        assert was_ended_by("SIGKILL", process.wait())
     assert "not finished" in cli("report run", status=2)
     cli(f"{LONG} --resume")
     assert_array_equal(stored(), unbroken)

@@ -19,7 +19,7 @@ import psutil
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.naive_bayes import GaussianNB
-from terminals import APART, interrupt, posix_only, press_ctrl_c
+from terminals import APART, interrupt, posix_only, press_ctrl_c, was_ended_by
 
 import vcfast
 from vcfast._utils import files, machine
@@ -223,13 +223,16 @@ GREEDY = """
 """
 
 
-@pytest.mark.parametrize("how", [subprocess.Popen.kill, press_ctrl_c])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_workers_that_hold_the_gil_end_with_their_parent_and_leave_no_file(script, tmp_path, how):
     process = script(GREEDY)
     until(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
     assert list(tmp_path.glob("vcfast-*"))
-    how(process)
-    assert process.wait(60) != 0
+    if how == "SIGKILL":
+        process.kill()
+    else:
+        press_ctrl_c(process)
+    assert was_ended_by(how, process.wait(60))
     until(lambda: all(has_ended(int(path.stem)) for path in tmp_path.glob("*.pid")))
     until(lambda: not list(tmp_path.glob("vcfast-*")))
 
