@@ -42,7 +42,8 @@ class Stack:
             )
         if X.ndim == 3:
             _require_every_label(y, X.shape[:2])
-        labels = (_any_classes if any_classes else checks.binary_labels)(y, *X.shape[:-1])
+        read = _any_classes if any_classes else checks.binary_labels
+        labels = read(y, *X.shape[:-1])
         return cls(X, labels, True) if X.ndim == 3 else cls(X[None], labels[None], False)
 
     def __len__(self) -> int:
@@ -110,7 +111,7 @@ class Stack:
         """Warn once if any fit is not fine, and say of a stack which."""
         if (failed := np.flatnonzero(np.logical_not(is_fine))).size:
             which = f"in {len(failed):,} of {len(self):,} samples, first in sample {failed[0]}, "
-            exceptions.warn(which * self.is_stacked + message)
+            exceptions.warn(which + message if self.is_stacked else message)
 
 
 def _require_alike(X: ArrayLike) -> None:

@@ -106,7 +106,8 @@ class Gaps:
     def last(self) -> dict[str, dict[Any, Any]]:
         """The rows at the largest size, by bound."""
         cells = self.rows.to_numpy(object)[self.rows["n"].to_numpy() == self.largest_size]
-        rows = (dict(zip(self.rows.columns.tolist(), row, strict=True)) for row in cells)
+        names = self.rows.columns.tolist()
+        rows = (dict(zip(names, row, strict=True)) for row in cells)
         return {row["bound"]: row for row in rows}
 
     @cached_property

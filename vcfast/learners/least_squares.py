@@ -90,7 +90,7 @@ class LeastSquares(Learner):
 
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
         """Train on each prefix of each trial's features."""
-        rescaled = range(len(train.rows) * self._may_rescale)
+        rescaled = range(len(train.rows)) if self._may_rescale else ()
         return fit_least_squares(train, sizes, self.ridge, self.targets, rescaled)
 
 

@@ -38,8 +38,9 @@ class _Blocks:
     def __init__(self, todo: list[range], pool: Pool) -> None:
         self.todo, self.pool = deque(todo), pool
         self.left = self.total = sum(map(len, todo))
-        work = repr({**pool.job.settings, "seed": None}), pool.job.columns
-        self.timed = _timing(*work) if pool.runs_kernels else _Timing()
+        self.timed = _Timing()
+        if pool.runs_kernels:
+            self.timed = _timing(repr({**pool.job.settings, "seed": None}), pool.job.columns)
         self._round: list[int] = []
 
     def take(self) -> range:
@@ -55,7 +56,7 @@ class _Blocks:
         workers = self.pool.workers()
         share = -(-self.left // workers)
         if not self.timed.trials:
-            first = self.pool.job.batch_trials // 16 if self.pool.runs_kernels else 1
+            first = self.pool.job.batch_trials // _MOST_GROWTH if self.pool.runs_kernels else 1
             return [max(1, min(first, share // 4))] * workers
         wanted = self.timed.trials / (self.timed.seconds + 1e-9) * self.pool.block_seconds
         # A short sweep takes one round. Others' blocks get shorter, so that all finish together.
