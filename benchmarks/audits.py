@@ -1,4 +1,4 @@
-"""Audit the catalogue and check its table in docs/bounds.md, or count false alarms."""
+"""Audit the catalogue and check its table in the manual, or count false alarms."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 import vcfast
 from vcfast.bounds import CATALOGUE
 
-PAGE = Path(__file__).parents[1] / "docs/bounds.md"
+PAGE = Path(__file__).parents[1] / "docs/method/audit.md"
 NOT_PROVED = {"conjecture", "estimate"}
 #: The battery attains these, so that no true bound could give more false alarms.
 ATTAINED = ("bayes_mean", "scenario", "clopper_pearson")
@@ -27,7 +27,7 @@ def check_catalogue():
             faults.append(f"should read: {row}")
         if found.refuted and NOT_PROVED.isdisjoint(bound.assumptions):
             faults.append(f"a theorem fails: {found}")
-    print("\n".join(faults) or "docs/bounds.md agrees with the audits.")
+    print("\n".join(faults) or f"{PAGE.name} agrees with the audits.")
     print(f"The slowest audit took {slowest:.1f} s.")
     return 1 if faults else 0
 

@@ -1,4 +1,4 @@
-"""Compute the tables of docs/findings.md from its commands, and check that the page has them.
+"""Compute the tables of the findings from its commands, and check that the page has them.
 
 `<!-- table: NAME -->` holds the rows of the function NAME, the first of which is the header. That
 function takes a `Run` for each command of the last sh block above the table.
@@ -24,7 +24,7 @@ from vcfast import bounds
 from vcfast.bounds import average_case
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE, README = ROOT / "docs/findings.md", ROOT / "README.md"
+PAGE, README = ROOT / "docs/method/findings.md", ROOT / "README.md"
 COMMANDS = re.compile(r"^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
 TABLE = re.compile(r"<!-- table: (\w+) -->\n(?:\|.*\n|\n)*<!-- end -->")
 TRIALS = 40  #: Holden and Niranjan's worst trial is the worst of this many
@@ -347,8 +347,8 @@ def main(argv=None):
         PAGE.write_text(new, encoding="utf-8", newline="\n")
     else:
         old, new = page.splitlines(), new.splitlines()
-        found += difflib.unified_diff(old, new, "docs/findings.md", "with --write", lineterm="")
-    print("\n".join(found) or "docs/findings.md and README.md agree with the runs.")
+        found += difflib.unified_diff(old, new, PAGE.name, "with --write", lineterm="")
+    print("\n".join(found) or "findings.md and README.md agree with the runs.")
     return 1 if found else 0
 
 

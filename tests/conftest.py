@@ -24,6 +24,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--redraw", action="store_true", help="renew the figures in docs/figures")
+
+
 def pytest_collection_finish():
     gc.freeze()  # so that no collection walks the libraries again
 

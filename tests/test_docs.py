@@ -4,8 +4,11 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
+import shutil
 import sys
 import types
+from pathlib import Path
 
 import pytest
 from oracles import ROOT
@@ -13,19 +16,30 @@ from sklearn.metrics import recall_score
 from sklearn.neighbors import NearestCentroid
 
 import vcfast
+import vcfast.sklearn
 from vcfast.cli import commands
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LINKED = [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
+FIGURE = re.compile(r"!\[.*\]\(.*figures/(.*)\)")
 
 
 def read(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
+def short(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.fixture(scope="module")
+def generate():
+    return types.SimpleNamespace(**runpy.run_path(str(ROOT / "docs/generate.py")))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, cli):
+@pytest.mark.parametrize("page", PAGES, ids=short)
+def test_the_examples_run_and_make_the_pages_figures(page, cli, request):
     names = {}
     for kind, text in re.findall(r"^```(\w+)\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL):
         if kind == "python":
@@ -38,8 +52,12 @@ def test_the_examples_run(page, cli):
             line, shown = text.removeprefix("$ vcfast ").split("\n", 1)
             assert " ".join(shown.split()) in " ".join(cli(line).split())
         elif kind == "sh" and page.name != "findings.md":  # benchmarks.findings runs those
-            for line in re.findall(r"^(?:uv run )?vcfast (.*)", text, re.MULTILINE):
+            for line in re.findall(r"^(?:uv run )?vcfast ([^#\n]*)", text, re.MULTILINE):
                 assert cli(line)
+    for name in FIGURE.findall(read(page)):
+        made = min(Path().rglob(name))
+        if request.config.getoption("redraw"):
+            shutil.copy(made, ROOT / "docs/figures")
 
 
 def test_what_contributing_shows_can_be_added(cli, undrawn, monkeypatch):
@@ -65,7 +83,8 @@ def test_the_paths_that_contributing_names_exist():
     named = re.findall(
         r"`([\w/]+(?:/|\.py|\.pyi|\.pyx|\.html|\.csv))`(?!:)", read("CONTRIBUTING.md")
     )
-    files = [path for top in ("vcfast", "tests", "src") for path in (ROOT / top).glob("**/*")]
+    tops = "vcfast", "tests", "src", "docs"
+    files = [path for top in tops for path in (ROOT / top).glob("**/*")]
     tails = {"/".join(path.parts[-n:]) for path in (*files, *ROOT.iterdir()) for n in range(1, 5)}
     assert [name for name in named if name.rstrip("/") not in tails] == []
 
@@ -78,7 +97,7 @@ def test_the_docstrings_examples_run():
     assert sum(failed) == 0 < sum(attempted)
 
 
-@pytest.mark.parametrize("page", LINKED, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", LINKED, ids=short)
 def test_the_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / name if name else page
@@ -88,19 +107,39 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
-def test_every_page_bound_and_public_name_is_listed():
-    assert all(f"(docs/{page.name})" in read("README.md") for page in PAGES[1:])
-    assert all(f"| `{name}` |" in read("docs/bounds.md") for name in vcfast.bounds.CATALOGUE)
-    manual = read("docs/python.md") + read("docs/bounds.md")
-    public = [*vcfast.__all__, *(name for name in vcfast.experiments.__all__ if name[0].isupper())]
-    assert [name for name in public if not re.search(rf"\b{name}\b", manual)] == []
+def test_the_readme_links_to_every_page():
+    written = [page for page in PAGES[1:] if "```{include}" not in read(page)]
+    assert [page for page in written if f"({short(page)}" not in read("README.md")] == []
 
 
-def test_the_gallerys_figures_are_those_that_its_examples_save():
-    saved, shown = (
-        re.findall(p, read("docs/gallery.md")) for p in (r'savefig\("(.*)"\)', r"\(gallery/(.*)\)")
-    )
-    assert saved == shown and {*saved} == {path.name for path in ROOT.glob("docs/gallery/*.png")}
+def test_the_generated_reference_is_up_to_date(generate):
+    assert list(generate.stale_pages()) == [], "build the site to renew these"
+
+
+def test_the_reference_lists_every_exported_name(generate):
+    listed = set(generate.public_names())
+    exported = {f"vcfast.{name}" for name in vcfast.__all__ if name != "bounds"}
+    exported |= {f"vcfast.experiments.{n}" for n in vcfast.experiments.__all__ if n[0].isupper()}
+    exported |= {f"vcfast.sklearn.{name}" for name in vcfast.sklearn.__all__}
+    assert exported <= listed
+    assert all(pkgutil.resolve_name(name) is not None for name in listed)
+
+
+def test_the_examples_import_only_listed_names(generate):
+    pages = "\n".join(map(read, PAGES))
+    imports = re.findall(r"from (vcfast[\w.]*) import (.*)", pages)
+    used = {f"{module}.{name}" for module, names in imports for name in names.split(", ")}
+    assert used and used <= set(generate.public_names())
+
+
+def test_each_bounds_constants_are_accounted_for():
+    verified = read("docs/method/audit.md").rpartition("\n## ")[2]
+    assert [name for name in vcfast.bounds.CATALOGUE if f"`{name}`" not in verified] == []
+
+
+def test_every_figure_is_shown():
+    shown = {name for page in PAGES for name in FIGURE.findall(read(page))}
+    assert shown == {path.name for path in ROOT.glob("docs/figures/*")}
 
 
 def test_the_citation_names_this_version():

@@ -1,4 +1,4 @@
-"""The tables of docs/findings.md are checked and rewritten. Its long runs are not made here."""
+"""The tables of the findings page are checked and rewritten. Its long runs are not made here."""
 
 import importlib
 

@@ -14,7 +14,7 @@ if importlib.util.find_spec("vcfast._kernels.features") is None:
         "`uv run`; or, after `pip install .`, use `python -P` or another folder."
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
 # Of the modules, `import *` gives only the catalogue of bounds.

@@ -120,7 +120,9 @@ def train_perceptron(
     Parameters
     ----------
     X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+        One sample, or a stack of samples that are each fitted separately.
     y : array-like of shape (rows,) or (samples, rows)
+        The labels, as 0/1, booleans or -1/+1.
     init : array-like of shape (inputs + 1,) or (samples, inputs + 1), optional
         The starting weights; zero by default.
     max_updates : int
@@ -159,7 +161,9 @@ def train_svm(X: ArrayLike, y: ArrayLike, C: float | None = None) -> SVMFit:
     Parameters
     ----------
     X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+        One sample, or a stack of samples that are each fitted separately.
     y : array-like of shape (rows,) or (samples, rows)
+        The labels, as 0/1, booleans or -1/+1.
     C : float, optional
         The weight of the summed hinge loss, as for `SVM`. None is the exact hard margin.
 
@@ -209,16 +213,24 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
     Parameters
     ----------
     X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+        One sample, or a stack of samples that are each fitted separately.
     y : array-like of shape (rows,) or (samples, rows)
-        Labels as for the other trainers, or any two or more as for `Table`.
+        The labels, as 0/1, booleans or -1/+1, or any two or more values.
     ridge : float or "auto"
-        As for `Logistic`.
+        The L2 penalty, as for `Logistic`. The default shrinks the weights; 0 gives the
+        maximum-likelihood fit.
 
     Returns
     -------
     LogisticFit
         With `weights` that give the log-odds of class 1, `ridge` and `converged`. More than two
         labels get a row of weights each, in sorted order; in a stack, those of all its samples.
+
+    Notes
+    -----
+    In a stack, a class that a sample lacks gets the probability 0, by a bias of ±1,000, and a
+    warning counts such samples. Their weights are not estimates: ``abs(weights[..., 0]) == 1000``
+    finds them.
 
     Examples
     --------
@@ -254,7 +266,9 @@ def train_least_squares(
     Parameters
     ----------
     X : array-like of shape (rows, inputs) or (samples, rows, inputs)
+        One sample, or a stack of samples that are each fitted separately.
     y : array-like of shape (rows,) or (samples, rows)
+        The labels, as 0/1, booleans or -1/+1.
     ridge : float
         The penalty on the squared weights, apart from the bias.
     targets : {"01", "centred", "signs"}
@@ -290,8 +304,9 @@ def error_area(weights: ArrayLike, target: ArrayLike = (0, -1, 1)) -> float | Fl
     Parameters
     ----------
     weights : array-like of shape (3,) or (m, 3)
+        One classifier, or m of them, bias first.
     target : array-like of shape (3,)
-        By default class 1 is where x2 >= x1.
+        The other classifier. By default class 1 is where x2 >= x1.
 
     Returns
     -------
@@ -312,8 +327,9 @@ def error_volume(weights: ArrayLike, target: ArrayLike) -> float | Floats:
     Parameters
     ----------
     weights : array-like of shape (d + 1,) or (m, d + 1)
+        One classifier, or m of them, bias first.
     target : array-like of shape (d + 1,)
-        The dimension d is at most 12.
+        The other classifier. The dimension d is at most 12.
 
     Returns
     -------

@@ -37,11 +37,12 @@ class Basis(ABC):
 
 @dataclass(frozen=True)
 class Polynomial(Basis):
-    """All monomials up to a degree.
+    """A feature map of all monomials up to a degree, to give a learner as its `basis`.
 
     Parameters
     ----------
     degree : int
+        The highest total degree.
     """
 
     degree: int
@@ -105,7 +106,9 @@ def polynomial_features(X: ArrayLike, degree: int) -> Floats:
     Parameters
     ----------
     X : array-like of shape (rows, inputs)
+        The inputs.
     degree : int
+        The highest total degree.
 
     Returns
     -------
@@ -136,7 +139,9 @@ def imq_features(X: ArrayLike, centres: ArrayLike) -> Floats:
     Parameters
     ----------
     X : array-like of shape (rows, inputs)
+        The inputs.
     centres : array-like of shape (m, inputs)
+        One centre for each feature.
 
     Returns
     -------

@@ -50,7 +50,17 @@ def probabilities_of(log_odds: Floats, axis: int) -> Floats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples(Value):
-    """Labelled examples for each trial, as row indices into one matrix that is never copied."""
+    """Labelled examples for each trial, as row indices into one matrix that is never copied.
+
+    Attributes
+    ----------
+    matrix : ndarray of shape (rows, features)
+        The rows that all the trials draw from.
+    rows : ndarray of shape (trials, n)
+        Each example's row in the matrix.
+    labels : ndarray of shape (trials, n)
+        Each example's class code.
+    """
 
     matrix: Floats
     rows: Indices  #: (trials, n); a short test set ends in -1s
@@ -64,7 +74,15 @@ class Examples(Value):
 
     @classmethod
     def stacked(cls, points: Floats, labels: Labels) -> "Examples":
-        """Return examples made of points of shape (trials, n, inputs)."""
+        """Return examples made of points of shape (trials, n, inputs).
+
+        Parameters
+        ----------
+        points : ndarray of shape (trials, n, inputs)
+            The inputs.
+        labels : ndarray of uint8, of shape (trials, n)
+            Their class codes.
+        """
         count = labels.size
         rows = _first_rows(2**18)[:count] if count <= 2**18 else np.arange(count, dtype=np.intp)
         return cls(points.reshape(count, -1), rows.reshape(labels.shape), labels)
@@ -100,7 +118,15 @@ class Examples(Value):
         return Examples.stacked(points.reshape(*self.rows.shape, -1), self.labels)
 
     def of_trial(self, trial: int, n: int | None = None) -> tuple[Any, Labels]:
-        """Return a copy of the rows and labels of one trial's first n examples."""
+        """Return a copy of the rows and labels of one trial's first n examples.
+
+        Parameters
+        ----------
+        trial : int
+            The trial's index in the batch.
+        n : int, optional
+            The number of examples; by default all.
+        """
         rows = self.rows[trial, :n]
         rows = rows[rows >= 0]
         return take(self.source, rows), self.labels[trial, : len(rows)].copy()
@@ -108,7 +134,17 @@ class Examples(Value):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample(Value):
-    """Training examples, and the test examples or the targets by which to score."""
+    """Training examples, and the test examples or the targets by which to score.
+
+    Parameters
+    ----------
+    train : Examples
+        The training examples of a batch of trials.
+    test : Examples or None
+        Their test examples, if any are needed.
+    targets : ndarray, optional
+        Each trial's true weights, if a halfspace gives the labels.
+    """
 
     train: Examples
     test: Examples | None
@@ -158,6 +194,11 @@ class Fits:
 
     A subclass sets `unfinished`, and defines `scores`, or else `predict`. With more than two
     classes, scores and probabilities have a column for each.
+
+    Attributes
+    ----------
+    unfinished : ndarray of bool, of shape (trials, sizes)
+        The fits that did not converge.
     """
 
     #: (trials, sizes): the fits that stopped short.
@@ -188,7 +229,15 @@ class Fits:
         return None
 
     def scores(self, trial: int, size: int, features: Floats) -> Floats | None:
-        """Return one fit's scores of rows, higher towards class 1; None if it only labels them."""
+        """Return one fit's scores of rows, higher towards class 1; None if it only labels them.
+
+        Parameters
+        ----------
+        trial, size : int
+            The fit's indices in the batch and in the sizes.
+        features : ndarray of shape (rows, features)
+            The rows to classify.
+        """
         weights = self.weights
         if weights is None:
             return None
@@ -212,11 +261,27 @@ class Fits:
         return probabilities_of(scores, axis=2) if self.gives_log_odds else None
 
     def probabilities(self, trial: int, size: int, features: Floats) -> Floats | None:
-        """Return one fit's probability of class 1 for each row; None if it has none."""
+        """Return one fit's probability of class 1 for each row; None if it has none.
+
+        Parameters
+        ----------
+        trial, size : int
+            The fit's indices in the batch and in the sizes.
+        features : ndarray of shape (rows, features)
+            The rows to classify.
+        """
         return None
 
     def predict(self, trial: int, size: int, features: Floats) -> Labels:
-        """Return one fit's labels. A score of 0 is class 1; of many, the first highest wins."""
+        """Return one fit's labels. A score of 0 is class 1; of many, the first highest wins.
+
+        Parameters
+        ----------
+        trial, size : int
+            The fit's indices in the batch and in the sizes.
+        features : ndarray of shape (rows, features)
+            The rows to classify.
+        """
         scores = self.scores(trial, size, features)
         if scores is None:
             raise ValueError(f"{type(self).__name__} must define scores or predict")

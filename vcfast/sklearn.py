@@ -50,6 +50,7 @@ class PolynomialFeatures(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     degree : int
+        The highest total degree.
     """
 
     def __init__(self, degree: int = 2) -> None:
@@ -83,7 +84,9 @@ class InverseMultiquadricFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMi
     Parameters
     ----------
     n_centres : int
+        The number of features.
     random_state : int, RandomState or None
+        Seeds the centres.
 
     Attributes
     ----------
@@ -157,6 +160,7 @@ class PerceptronClassifier(_Halfspace):
     Parameters
     ----------
     max_updates : int
+        The most updates to make.
 
     Attributes
     ----------

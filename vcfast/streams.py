@@ -30,7 +30,10 @@ _KEPT = frozenset({Use.TEST, Use.TEST_NOISE, Use.TARGET, Use.CENTRES})
 
 @dataclass(frozen=True)
 class Streams:
-    """The streams of a batch of trials. `draw` tells apart a trial's fresh samples."""
+    """The random numbers of a batch of trials, which a sweep passes to problems and learners.
+
+    `draw` tells apart a trial's fresh samples.
+    """
 
     key: tuple[int, int]
     trials: range
@@ -54,13 +57,29 @@ class Streams:
         return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=place))
 
     def uniform(self, use: Use, *shape: int) -> Floats:
-        """Draw an array of `shape` for each trial, uniform on [0, 1)."""
+        """Draw an array of `shape` for each trial, uniform on [0, 1).
+
+        Parameters
+        ----------
+        use : Use
+            Which stream to draw from.
+        *shape : int
+            The shape for one trial.
+        """
         out = np.empty((len(self.trials), *shape))
         draws.uniform(self.address(use), out.reshape(len(out), -1))
         return out
 
     def normal(self, use: Use, *shape: int) -> Floats:
-        """Draw a standard normal array of `shape` for each trial."""
+        """Draw a standard normal array of `shape` for each trial.
+
+        Parameters
+        ----------
+        use : Use
+            Which stream to draw from.
+        *shape : int
+            The shape for one trial.
+        """
         out = np.empty((len(self.trials), *shape))
         draws.normal(self.address(use), out.reshape(len(out), -1))
         return out

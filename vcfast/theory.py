@@ -76,6 +76,7 @@ class Theory:
     Parameters
     ----------
     facts : set of Fact
+        What holds of every fit.
     vc_dim : int, optional
         The VC dimension of the class from which the learner picks its fits.
     max_compression_size : int, optional

@@ -179,13 +179,46 @@ def test_the_calculator_lists_the_tightest_first(cli):
     assert "scenario" not in quantile_bounds("bounds --vc-dim 3 --n 150 --mistakes 2")
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_option_is_in_the_help_and_the_docs(cli, capsys, command):
+def help_of(cli, capsys, command=""):
     with pytest.raises(SystemExit, match="0"):
         cli(f"{command} --help")
-    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    flags = set(re.findall(r"^  (--[a-z-]+)", capsys.readouterr().out, re.MULTILINE))
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_in_the_help_and_the_docs(cli, capsys, command):
+    manual = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    flags = set(re.findall(r"^  (--[a-z-]+)", help_of(cli, capsys, command), re.MULTILINE))
     assert flags and flags <= set(re.findall(r"--[a-z-]+", manual))
+
+
+def test_the_help_lists_the_three_jobs_first(cli, capsys):
+    listed = re.findall(r"^  ([a-z]+) ", help_of(cli, capsys), re.MULTILINE)
+    assert listed[:3] == ["papers", "audit", "plan"] and set(listed) == set(COMMANDS)
+
+
+@pytest.mark.parametrize(
+    ("command", "common", "rare"),
+    [
+        ("plan", "label group time prevalence out", "encoding basis vc-dim scheduler"),
+        ("table", "label learner target-error out", "encoding as-written scheduler"),
+        ("papers", "out trials", "fresh-samples scheduler"),
+        ("audit", "learner delta", "observe jobs"),
+    ],
+)
+def test_common_options_come_before_rare_ones(cli, capsys, command, common, rare):
+    flags = re.findall(r"^  --([a-z-]+)", help_of(cli, capsys, command), re.MULTILINE)
+    assert max(map(flags.index, common.split())) < min(map(flags.index, rare.split()))
+
+
+@pytest.mark.slow
+def test_the_examples_in_the_help_run(cli, capsys, undrawn):
+    X, y, speakers = vcfast.load_vowels(return_groups=True)
+    header = "f0,f1,f2,f3,outcome,patient"
+    np.savetxt("pilot.csv", np.column_stack([X, y, speakers]), "%g", ",", header=header)
+    for command in COMMANDS:
+        examples = re.findall(r"^  vcfast (.*)", help_of(cli, capsys, command), re.MULTILINE)
+        assert examples and all(map(cli, examples))
 
 
 def test_the_calculator_has_the_textbooks_bounds(cli):

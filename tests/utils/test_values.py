@@ -167,11 +167,9 @@ def test_a_bound_shows_the_formula_of_the_manual_and_comes_back_from_a_pickle(na
     bound, formula = bounds.CATALOGUE[name], bounds.CATALOGUE[name].notation
     shown = html.unescape(bound._repr_html_())
     assert bound.heading in shown and formula in shown and bound.source in shown
-    manual = (ROOT / "docs/bounds.md").read_text(encoding="utf-8")
-    assert any(
-        f"| `{name}` | {bound.heading} |" in row and f"| {formula} |" in row
-        for row in manual.splitlines()
-    )
+    manual = (ROOT / "docs/reference/bounds.md").read_text(encoding="utf-8")
+    entry = manual.partition(f"### `{name}`")[2].partition("\n#")[0]
+    assert bound.heading in entry and f"> {formula}\n" in entry and bound.source in entry
     assert pickle.loads(pickle.dumps(bound)) == bound
 
 

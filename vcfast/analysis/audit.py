@@ -81,8 +81,10 @@ def audit(
     Parameters
     ----------
     bound : Bound or str
-        If it states no assumptions, it is tried on everything, noise included.
+        The claim to test, or a built-in bound's name. One that states no assumptions is tried on
+        everything, noise included.
     seed : int
+        The random seed.
     learner : vcfast learner, LearningRule or scikit-learn classifier, optional
         Try only this one, on the battery's kinds of problem. Facts that you declared are trusted.
     delta : float, optional
@@ -91,7 +93,7 @@ def audit(
     observe : list of Quantity
         Any of your own that the bound takes. The built-in ones are observed automatically.
     n_jobs : int or None
-        As for `sweep`.
+        The cores to use: -1 is all, None is one.
 
     Returns
     -------

@@ -63,6 +63,7 @@ class VCEstimate(Value, EstimatedDimension):
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
+            Where to draw; by default a new figure.
 
         Returns
         -------
@@ -91,8 +92,14 @@ def estimate_vc_dim(
         Only its inputs are used.
     learner : vcfast learner, or scikit-learn classifier or pipeline
         One that can be trained on labels which it cannot separate.
-    seed, trials, n_jobs, progress
-        As for `sweep`.
+    seed : int
+        The random seed.
+    trials : int
+        The number of random labelings at each size.
+    n_jobs : int or None
+        The cores to use: -1 is all, None is one.
+    progress : bool
+        Show a progress bar.
 
     Returns
     -------

@@ -50,11 +50,17 @@ class Bound(Portable):
     Parameters
     ----------
     name : str
+        Its name in tables.
     formula : callable
-        Returns the bound. It names the arguments that it needs, and gets them as arrays: the
-        constants `n`, `delta`, `vc_dim` and `max_compression_size`, and the columns `mistakes`,
-        `train_error` and `compression_size`. Any other parameter keeps its default, if it has one;
-        or else it is `class_size`, `best_error`, a metric, or a quantity such as `margin`.
+        Returns the bound. It names the arguments that it needs, and gets them as arrays:
+
+        - `n` and `delta`: the training size, and the share of trials that may exceed it;
+        - `vc_dim`, `max_compression_size`, `class_size` and `best_error`, from the learner;
+        - `mistakes`, `train_error` and `compression_size`, from each fit;
+        - any metric or `Quantity` of the curve, by its name.
+
+        A parameter with a default keeps it, unless it is `n`, `delta`, `vc_dim`,
+        `max_compression_size` or one of the three from each fit.
     statistic : {"mean", "quantile"}
         What is bounded: the mean over the trials, or all but a share `delta` of them.
     of : {"error", "excess", "generalization_gap", "train_error"}, or a quantity
@@ -62,18 +68,25 @@ class Bound(Portable):
         and the gap is the error less the training error. A quantity is a `Quantity`, or the name of
         a built-in one such as "margin".
     side : {"upper", "lower"}
+        Whether it bounds from above or from below.
     assumptions : sequence of str
-        What the bound assumes, such as "independent", "noise_free" and "consistent". Until these
-        are stated, the bound's gaps carry a caveat.
+        What the bound assumes, such as "independent", "noise_free" and "consistent"; see :doc:`the
+        list </reference/bounds>`. Until these are stated, every comparison has a caveat.
     source : str
+        A citation, which reports show.
     domain : (str, callable), optional
         Where the formula holds: in words, and as a test that takes the formula's arguments.
     title : str, optional
         What a figure or a sentence calls the bound; by default its name.
     family : Family, optional
-        The kind of argument behind the bound, by which figures and pages group the bounds.
+        The kind of argument behind a built-in bound, by which figures group them.
     notation : str, optional
         The formula in symbols. Without it, a notebook shows the formula's code.
+
+    Attributes
+    ----------
+    arguments : tuple of str
+        The names of the arguments that the formula takes.
 
     Examples
     --------
@@ -225,6 +238,7 @@ class Bound(Portable):
         n : int or array-like
             The number of training examples.
         vc_dim : int or array-like, optional
+            The VC dimension of the learner's class.
         delta : float or array-like
             The share of trials in which a quantile bound may fail.
         mistakes : int or array-like
@@ -283,6 +297,7 @@ class Bound(Portable):
         Parameters
         ----------
         error : float or array-like
+            The error rate to reach.
         train_error : float or array-like
             The share of training errors, in place of their number.
         vc_dim, delta, compression_size, max_compression_size, **columns

@@ -21,7 +21,7 @@ __all__ = ["main"]
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, **options)
         # As from Python 3.14 on, -1:1:1 and -9,-8 are values, not unknown flags.
         self._negative_number_matcher = re.compile(r"-\.?\d")
 
@@ -29,32 +29,46 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(f"{message} (see {self.prog} --help)")
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
-    """Build a parser that lists every command, but has the options of only the chosen one."""
+def parser_for(command: str) -> argparse.ArgumentParser:
+    """Build one command's parser. Options that are in no group are its common ones."""
+    module = commands.load(command)
+    examples = [f"  vcfast {command} {line}".rstrip() for line in module.EXAMPLES]
+    parser = _Parser(
+        prog=f"vcfast {command}",
+        usage=f"%(prog)s {getattr(module, 'USAGE', '[options]')}",
+        description="\n".join([commands.COMMANDS[command], "", "examples:", *examples]),
+        allow_abbrev=False,
+    )
+    parser._positionals.title, parser._optionals.title = "arguments", "common options"
+    module.add_arguments(parser)
+    parser.set_defaults(command=command, default_of=parser.get_default)
+    return parser
+
+
+def _overview() -> argparse.ArgumentParser:
+    """Build the parser that lists the commands, and imports none of them."""
+    lines = [f"  {name:<11}{summary}" for name, summary in commands.COMMANDS.items()]
+    about = "Measure learning curves, and set them beside the bounds of learning theory."
     parser = _Parser(
         prog="vcfast",
-        description="Measure learning curves, and set them beside the bounds of learning theory.",
+        usage="%(prog)s [COMMAND] [options]",
+        description="\n".join(
+            [about, "", "the three jobs:", *lines[:3], "", "other commands:", *lines[3:]]
+        ),
         epilog="With no command it runs papers. Each command has its own --help.",
     )
     parser.add_argument("--version", action="version", version=f"vcfast {vcfast.__version__}")
-    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in commands.COMMANDS.items():
-        command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name == chosen:
-            commands.load(name).add_arguments(command)
-            command.set_defaults(default_of=command.get_default)
+    parser.add_argument("COMMAND", choices=commands.COMMANDS, help=argparse.SUPPRESS)
     return parser
 
 
 def _run(words: list[str]) -> None:
-    given = words
-    if words[0] in commands.COMMANDS:
-        from vcfast.cli.options import with_commas
+    command = _overview().parse_args(words[:1]).COMMAND
+    from vcfast.cli.options import with_commas  # it loads NumPy, which the overview does without
 
-        given = with_commas(words)
-    args = _parser(words[0]).parse_args(given)
+    args = parser_for(command).parse_args(with_commas(words[1:]))
     args.words = words
-    commands.load(args.command).run(args)
+    commands.load(command).run(args)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

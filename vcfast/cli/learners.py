@@ -13,36 +13,41 @@ _OPTIONS = ("ridge", "C", "basis")
 
 def add_learner_arguments(
     parser: argparse.ArgumentParser, names: Collection[str], default: str = "least-squares"
-) -> None:
-    """Add the options that choose learners."""
-    group = parser.add_argument_group("the learners")
-    add_list(group, "--learner", names, f"default: {default}", spaces=False)
+) -> Any:
+    """Add the options that choose learners. Return the group of the less common ones."""
+    add_list(parser, "--learner", names, f"the learners (default: {default})", spaces=False)
+    group = add_learner_options(parser)
     group.add_argument(
         "--basis",
         metavar="NAME",
-        help="polyN for degree N, or imqN for N weights, such as poly2 or imq70",
+        help="features for a built-in learner: polyN for monomials up to degree N, or imqN for "
+        "radial functions with N weights",
     )
-    add_learner_options(group)
+    return group
 
 
-def add_learner_options(parser: Any) -> None:
-    """Add --ridge and --C, which set penalties, and --estimator."""
-    parser.add_argument(
-        "--ridge",
-        type=converter(lambda text: "auto" if text.lower() == "auto" else number(text)),
-        help="the penalty of least-squares (default: 0), or of logistic, which also takes auto "
-        "(default: 1, but auto in plan and table)",
-    )
-    parser.add_argument(
-        "--C", type=any_number, help="give svm a soft margin, with this weight on its errors"
-    )
-    parser.add_argument(
+def add_learner_options(parser: argparse.ArgumentParser) -> Any:
+    """Add --estimator, and --ridge and --C, which set penalties. Return their group."""
+    add = (group := parser.add_argument_group("the learners")).add_argument
+    add(
         "--estimator",
         action="append",
         metavar="MODULE:NAME",
-        help="a scikit-learn classifier: a class, an instance, or a function that makes one, such "
-        "as sklearn.svm:SVC; repeat it for more",
+        help="a scikit-learn classifier, such as sklearn.svm:SVC: a class, an instance, or a "
+        "function that makes one; repeat it for more",
     )
+    add(
+        "--ridge",
+        type=converter(lambda text: "auto" if text.lower() == "auto" else number(text)),
+        help="the L2 penalty of least-squares (default: 0), or of logistic, which also takes auto "
+        "(default: 1, but auto in plan and table)",
+    )
+    add(
+        "--C",
+        type=any_number,
+        help="give svm a soft margin; most real tables need one, such as --C 1",
+    )
+    return group
 
 
 def chosen(args: argparse.Namespace, default: str) -> list[NamedLearner]:

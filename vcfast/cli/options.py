@@ -82,7 +82,8 @@ def add_list(
             setattr(args, self.dest, list(dict.fromkeys(values)))
 
     read = converter(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
-    choices = "" if callable(item) else f"any of {', '.join(item)}; "
+    what, bracket, default_in_words = help.partition(" (default")
+    choices = "" if callable(item) else f": any of {', '.join(item)}"
     count = "+" if spaces else 1
     parser.add_argument(
         flag,
@@ -90,8 +91,8 @@ def add_list(
         type=read,
         action=Extend,
         default=default,
-        metavar="LIST",
-        help=choices + help,
+        metavar="A,B",
+        help=what + choices + bracket + default_in_words,
     )
 
 
@@ -117,49 +118,61 @@ def add_delta(group: Any) -> None:
 def add_seed_and_jobs(group: Any) -> None:
     """Add --seed and --jobs, for a command that runs trials."""
     add = group.add_argument
-    add("--seed", type=whole(0), default=0, help="fixes every random choice (default: 0)")
-    add("--jobs", type=whole(-1024, 1024), default=-1, help="cores to use (default: -1, all)")
+    add("--seed", type=whole(0), default=0, metavar="N", help="the random seed (default: 0)")
+    add(
+        "--jobs",
+        type=whole(-1024, 1024),
+        default=-1,
+        metavar="N",
+        help="cores to use (default: -1, all)",
+    )
 
 
 def add_report_arguments(group: Any, delta: float | None) -> None:
     """Add --delta and --format. A default of None stands for the value in the stored run."""
     group.add_argument(
+        "--format", choices=FORMATS, help="write the figures in this format as well as PNG"
+    )
+    group.add_argument(
         "--delta",
         type=share,
         default=delta,
-        help=f"the quantile is at 1 - DELTA (default: {delta or 'as it was run'})",
-    )
-    group.add_argument(
-        "--format",
-        choices=FORMATS,
-        help="write the figures in this format as well as PNG",
+        help=f"the error's quantile is at 1 - DELTA (default: {delta or 'as it was run'})",
     )
 
 
 def add_sweep_arguments(
-    parser: argparse.ArgumentParser,
-    trials: object,
-    default_sizes: str,
-    metric: str = "what to measure beside the error",
+    parser: argparse.ArgumentParser, trials: object, default_sizes: str, with_metric: bool = True
 ) -> None:
     """Add the options of every command that runs a study.
 
-    `trials`, `default_sizes` and `metric` go only into the help of --trials, --sizes and --metric.
+    `trials` and `default_sizes` go only into the help of --trials and --sizes.
     """
-    add = (group := parser.add_argument_group("the sweep")).add_argument
-    add("--trials", type=whole(), help=f"trials for each curve (default: {trials})")
+    add = parser.add_argument
+    add(
+        "--out",
+        type=Path,
+        metavar="FOLDER",
+        help="where to write the report (default: a new folder under results/)",
+    )
+    add("--trials", type=whole(), metavar="N", help=f"trials for each curve (default: {trials})")
     add(
         "--sizes",
         type=sizes,
-        help=f"10:150:10, ends included, or 10,20,50 (default: {default_sizes})",
+        help="training sizes, as 10,20,50 or as FIRST:LAST:STEP with both ends "
+        f"(default: {default_sizes})",
     )
-    add_list(group, "--metric", METRICS, metric, spaces=False)
-    add("--fresh-samples", action="store_true", help="draw afresh for each size, as the papers do")
+    add = (group := parser.add_argument_group("the trials")).add_argument
+    if with_metric:
+        add_list(group, "--metric", METRICS, "metrics to measure beside the error", spaces=False)
     add_seed_and_jobs(group)
+    add(
+        "--fresh-samples",
+        action="store_true",
+        help="draw a new sample for each size, instead of growing one",
+    )
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    add = (group := parser.add_argument_group("the output")).add_argument
-    add("--out", type=Path, metavar="FOLDER", help="default: a new folder under results/")
-    add_report_arguments(group, 0.05)
+    add_report_arguments(group := parser.add_argument_group("the output"), 0.05)
     add = group.add_mutually_exclusive_group().add_argument
     add("--overwrite", action="store_true", help="replace vcfast's own files in --out")
     add(

@@ -15,7 +15,7 @@ from vcfast.problems.splits import SAMPLINGS
 from vcfast.reading.remarks import option
 
 #: The defaults of --trials and --sizes, in words, for the help.
-TRIALS = "80 for all, but up to 20 for an estimator; fewer on a large table"
+TRIALS = "80, or 20 for an estimator; as few as 6 on a large table"
 SIZES = "about 10, up to all the rows that are not held out"
 #: The options that change only the report.
 FREE = ("target", "target_error", "at", "assurance", "within")
@@ -40,28 +40,85 @@ def add_table_arguments(
         help="text such as CSV, a workbook, or an SPSS, Stata, Parquet, ARFF or LIBSVM file",
     )
     add("--label", required=needs_file, metavar="COLUMN", help="the column to predict")
-    add(
-        "--target-error",
-        type=options.share,
-        metavar="RATE",
-        help="the mean error that you want, such as 0.05",
+    _add_names(
+        parser,
+        "--positive",
+        "the labels of the positive class (default: the later of two labels; more labels are as "
+        "many classes)",
     )
-    of_table = parser.add_argument_group("the table")
-    add, missing_values = of_table.add_argument, of_table.add_mutually_exclusive_group()
-    for flag, help in (
-        (
-            "--positive",
-            "the labels of class 1 (default: the later of two; more are as many classes)",
-        ),
-        ("--features", "the columns to learn from (default: all the others)"),
-        ("--drop", "columns to leave out"),
-        ("--keep", "columns to use even if they look like identifiers, free text or dates"),
-        ("--categorical", "columns that hold categories, not numbers"),
-        ("--as-written", "columns of names in which no spellings are merged"),
-    ):
-        add(flag, action="append", default=[], metavar="A,B", help=help)
-    missing_values.add_argument(
-        "--drop-missing", action="store_true", help="leave out rows with a missing value"
+    add(
+        "--group",
+        action="append",
+        metavar="A,B",
+        help="columns that identify a patient or another group, whose rows stay on one side of "
+        "the split (default: found from the data)",
+    )
+    add(
+        "--time",
+        metavar="COLUMN",
+        help="train on the past and test on what follows, by this column's dates or numbers; "
+        "'order' takes the rows as they stand (default: found from the data)",
+    )
+    _add_names(parser, "--drop", "columns to leave out")
+    _add_names(
+        parser,
+        "--categorical",
+        "columns of numeric codes that are categories; name the label to make each of its values "
+        "a class",
+    )
+    names = [name for name in LEARNERS if name not in ("gibbs", "bayes")]
+    learners.add_learner_arguments(parser, names, default_learners).add_argument(
+        "--vc-dim",
+        type=options.whole(1, 10**9),
+        metavar="N",
+        help="the learner's VC dimension, where it cannot be inferred",
+    )
+    _add_split_arguments(parser, samplings)
+    return _add_reading_arguments(parser)
+
+
+def _add_names(group: Any, flag: str, help: str) -> None:
+    group.add_argument(flag, action="append", default=[], metavar="A,B", help=help)
+
+
+def _add_split_arguments(parser: argparse.ArgumentParser, samplings: Collection[str]) -> None:
+    add = parser.add_argument_group("the split").add_argument
+    add("--independent", action="store_true", help="split by rows, whatever the table shows")
+    add(
+        "--test-size",
+        type=options.any_number,
+        metavar="SIZE",
+        help="test rows, as a count or a share (default: 0.25, or 0.1 in time order)",
+    )
+    add(
+        "--sampling",
+        choices=samplings,
+        help="how rows are drawn (default: stratified, or with groups a whole one at a time)"
+        + "; population holds no rows out, so that theorems apply" * ("population" in samplings),
+    )
+
+
+def _add_reading_arguments(parser: argparse.ArgumentParser) -> Any:
+    """Add the options that say how to read the file, and return those for missing values."""
+    add = (group := parser.add_argument_group("the file and its columns")).add_argument
+    _add_names(group, "--features", "the columns to learn from (default: all the others)")
+    _add_names(group, "--keep", "columns to use though they look like identifiers, text or dates")
+    _add_names(group, "--as-written", "columns in which no spellings are merged")
+    add(
+        "--scale",
+        choices=SCALES,
+        default="auto",
+        help="standard gives z-scores; auto, the default, clips outliers first, and scales only "
+        "for the built-in linear learners",
+    )
+    add("--no-header", action="store_true", help="the columns are called 1, 2, ... and last")
+    add("--sheet", metavar="NAME", help="the sheet, if several have the label")
+    add("--encoding", help="such as cp1251, if the text is not UTF-8, UTF-16 or cp1252")
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help="the decimal point or comma, where the file leaves it in doubt",
     )
     add(
         "--missing",
@@ -69,55 +126,10 @@ def add_table_arguments(
         metavar="A,B",
         help="what marks a missing value, beside an empty cell (default: usual, for NA, ? etc.)",
     )
-    add("--no-header", action="store_true", help="the columns are called 1, 2, ... and last")
-    add("--encoding", help="of a text file that is not UTF-8, UTF-16 or cp1252, such as cp1251")
-    add(
-        "--decimal",
-        choices=(".", ","),
-        metavar="MARK",
-        help=". or , where the file leaves it in doubt",
+    missing_values = group.add_mutually_exclusive_group()
+    missing_values.add_argument(
+        "--drop-missing", action="store_true", help="leave out rows with a missing value"
     )
-    add("--sheet", metavar="NAME", help="of a workbook in which several have the label")
-    add = parser.add_argument_group(
-        "the split, which by default is chosen from the data"
-    ).add_argument
-    add(
-        "--group",
-        action="append",
-        metavar="A,B",
-        help="keep rows that agree in all these columns on one side of the split",
-    )
-    add(
-        "--time",
-        metavar="COLUMN",
-        help="train on the past and test what follows, by these dates or numbers; order takes the "
-        "rows as they stand",
-    )
-    add("--independent", action="store_true", help="split by rows, whatever the table shows")
-    add(
-        "--sampling",
-        choices=samplings,
-        help="how rows are drawn (default: stratified, or with groups a whole one at a time)"
-        + "; population holds no rows out, so that theorems apply" * ("population" in samplings),
-    )
-    add(
-        "--scale",
-        choices=SCALES,
-        default="auto",
-        help="default: auto, which z-scores except for an estimator",
-    )
-    add(
-        "--test-size",
-        type=options.any_number,
-        help="test rows, as a count or a share (default: 0.25, or 0.1 in time order)",
-    )
-    add(
-        "--vc-dim",
-        type=options.whole(1, 10**9),
-        help="the learner's VC dimension, for the bounds",
-    )
-    names = [name for name in LEARNERS if name not in ("gibbs", "bayes")]
-    learners.add_learner_arguments(parser, names, default_learners)
     return missing_values
 
 

@@ -44,6 +44,7 @@ class Comparison(Value):
         a, b : str
             Two of the learners' names.
         metric : str
+            One of the curve's metrics.
 
         Returns
         -------
@@ -64,6 +65,7 @@ class Comparison(Value):
         ax : matplotlib.axes.Axes, optional
             By default, a new figure's.
         metric : str
+            One of the curve's metrics.
 
         Returns
         -------
@@ -90,6 +92,7 @@ class Comparison(Value):
         path : path
             A file that ends in .html; or a folder, which also gets the figures and CSV files.
         delta : float
+            The quantile is at 1 - delta.
 
         Returns
         -------

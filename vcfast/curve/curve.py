@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 
 
 class Curve(Value, Portable):
-    """Every trial of a sweep. `sweep` and `load` return one."""
+    """The result of every trial of a sweep, at every training size.
+
+    `sweep` and `load` return one; you do not create it yourself.
+    """
 
     def __init__(self, record: Record, replay: Callable[[int, int], Replay] | None = None) -> None:
         #: The columns and the theory, from which all else is computed.
@@ -127,10 +130,10 @@ class Curve(Value, Portable):
         Returns
         -------
         DataFrame
-            With columns n, trials, mean, mean_low, mean_high (a 95% interval), sd, quantile,
-            worst, train_error, consistent and unfinished. For another metric than the error,
-            `undefined` takes the place of train_error and consistent: it counts the trials that
-            the other columns leave out.
+            With columns n, trials, mean, mean_low, mean_high (a 95% interval), sd, quantile, worst,
+            train_error, consistent and unfinished. For another metric than the error, `undefined`
+            replaces train_error and consistent. :doc:`Output files </reference/output-files>`
+            explains each.
         """
         return summary.summarize(self.record, delta, metric)
 
@@ -143,12 +146,18 @@ class Curve(Value, Portable):
     ) -> DataFrame:
         """Return a table that sets each bound beside the statistic that it bounds.
 
+        A bound that depends on a fit's training errors or compression set is computed for each
+        trial. A bound on the mean is averaged over the trials before it is capped at 1. A quantile
+        bound that needs a consistent fit is 1 for a trial with training errors.
+
         Parameters
         ----------
         bounds : list of Bound or str, optional
-            By default, each bound of the catalogue that has its inputs and is within its domain.
-            With more than two classes there are none.
+            By default, each built-in bound whose arguments the curve has, at the sizes within its
+            domain; but "clopper_pearson" only for a class of one member, and "agnostic_lower" only
+            under noise. With more than two classes there are none.
         delta : float
+            The share of trials in which a quantile bound may fail.
         vc_dim : int, optional
             Overrides the curve's VC dimension, with a caveat.
 
@@ -156,9 +165,8 @@ class Curve(Value, Portable):
         -------
         DataFrame
             With columns n, bound, statistic, side, value, measured, gap, ratio, exceeded, verdict,
-            caveat, of (the column that is bounded) and penalty_ratio. For a bound that is the
-            training error plus a penalty, the last is the penalty over the measured generalization
-            gap; for the others it is NaN. Under noise it is the ratio to judge by.
+            caveat, of and penalty_ratio. :doc:`Output files </reference/output-files>` explains
+            each.
         """
         record = gaps.with_vc_dim(self.record, vc_dim)
         return gaps.compare(record, self.summary(delta), bounds, delta).printed()
@@ -171,6 +179,7 @@ class Curve(Value, Portable):
         bound : Bound or str
             An upper bound. Its formula is multiplied before it is capped at 1.
         delta : float
+            The share of trials in which a quantile bound may fail.
 
         Returns
         -------
@@ -183,6 +192,9 @@ class Curve(Value, Portable):
     def decay(self, *, metric: str = "error") -> Decay:
         """Return whether a column's mean falls exponentially or as a power, within these sizes.
 
+        It needs 10 trials, 4 sizes and a threefold fall. A power steeper than ``n**-4`` may pass
+        for an exponential.
+
         Parameters
         ----------
         metric : str
@@ -192,8 +204,8 @@ class Curve(Value, Portable):
         Returns
         -------
         Decay
-            With `kind` ("power", "exponential" or "cannot tell"), `exponent` (the p of n**-p, the
-            r of exp(-r * n), or None) and the `reason` in words.
+            With `kind` ("power", "exponential" or "cannot tell"), `exponent` and the `reason` in
+            words.
         """
         traits, column = self.record.traits(metric), self.record.column(metric)
         if metric == "error" and self.best_error and Fact.IN_CLASS in self.record.theory.facts:
@@ -223,6 +235,7 @@ class Curve(Value, Portable):
             By default, for the error, the tightest upper bound on each statistic that applies; and
             for the generalization gap, their penalties.
         delta : float
+            The quantile is at 1 - delta.
         metric : str
             One of `metrics`, an observed quantity, "train_error", "generalization_gap" or "excess".
         label : str, optional
@@ -289,6 +302,8 @@ class Curve(Value, Portable):
     ) -> Axes:
         """Draw each bound divided by the statistic that it bounds, against n.
 
+        Bounds that are capped at 1 run together, and a size without any error is left out.
+
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
@@ -323,6 +338,7 @@ class Curve(Value, Portable):
         path : path
             A file that ends in .html; or a folder, which also gets the figures and CSV files.
         delta : float
+            The quantile is at 1 - delta.
 
         Returns
         -------
@@ -370,7 +386,9 @@ class Curve(Value, Portable):
         Parameters
         ----------
         n : int or array-like of int
+            The training sizes to predict for.
         metric : {"error", "auc", "balanced_error", "brier"}
+            One of the curve's metrics.
 
         Returns
         -------
@@ -424,7 +442,7 @@ class Curve(Value, Portable):
         Parameters
         ----------
         path : path
-            Used as it is; the usual extension is .npz.
+            The file to write. The usual extension is .npz, and none is added.
         """
         storage.write(self.record, Path(path))
 
@@ -435,6 +453,7 @@ def load(path: str | os.PathLike[str]) -> Curve:
     Parameters
     ----------
     path : path
+        A file that `Curve.save` or a command wrote.
 
     Returns
     -------

@@ -49,7 +49,7 @@ class Decay(Value):
     kind : {"power", "exponential", "cannot tell"}
         "exponential" includes anything faster.
     exponent : float or None
-        The p of n**-p, or the r of exp(-r * n), over the larger sizes.
+        The p of ``n**-p``, or the r of ``exp(-r * n)``, over the larger sizes.
     reason : str
         The evidence, in words.
     """

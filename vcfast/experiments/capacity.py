@@ -26,8 +26,11 @@ class Capacity(Study):
     Parameters
     ----------
     inputs : {"gaussian", "cube"}
+        The inputs' distribution.
     dimension : int
+        The number of inputs.
     learner : str, vcfast learner or scikit-learn classifier
+        One that can be trained on random labels.
     """
 
     inputs: str = "gaussian"

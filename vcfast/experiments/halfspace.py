@@ -60,7 +60,9 @@ class Halfspaces(Study):
     Parameters
     ----------
     inputs : {"cube", "gaussian"}
+        The inputs' distribution.
     dimensions : list of int
+        The numbers of inputs.
     targets : list, optional
         Each is "fixed", "random" (new in each trial), or weights with the bias first. By default
         fixed in the cube, and random for Gaussian inputs.

@@ -46,6 +46,7 @@ class Majority(Study):
     Parameters
     ----------
     tasks : list of {"majority", "threshold", "majority-xor", "threshold-xor"}
+        The tasks to run.
     """
 
     tasks: Sequence[str] = TASKS

@@ -150,5 +150,5 @@ def _draw(ax: Axes, families: Sequence[Family], found: Mapping[str, list[_Distan
     }
     dots.draw_rows(ax, [textwrap.fill(family, 11) for family in families], series)
     ax.plot([], [], "o", color=style.GREY, mfc="white", ms=5, label="not proved for the learner")
-    ax.plot([], [], ">", color=style.GREY, ms=5, label="mostly 1: says nothing")
+    ax.plot([], [], ">", color=style.GREY, ms=5, label="vacuous at most sizes")
     dots.finish_ratios(ax, ratios.RATIO_LABEL, 1, "the measurement")

@@ -37,6 +37,7 @@ class TableStudy(Study):
     Parameters
     ----------
     table : DataFrame or path
+        The data, which are read and split as by `plan`.
     label : str or int
         The column to predict.
     learners : list, optional
@@ -47,6 +48,8 @@ class TableStudy(Study):
         Give an estimator NaN, and not the median.
     options : dict
         The keywords of `plan` that say how to read and split the table, such as `group`.
+    spell : callable
+        How messages write an option. The command sets it, so that they name flags.
     """
 
     table: Any = field(kw_only=False)

@@ -104,13 +104,28 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, train: Examples, sizes: Indices, streams: Streams) -> Fits:
-        """Train on the first n examples of each trial, for each n of `sizes`."""
+        """Train on the first n examples of each trial, for each n of `sizes`.
+
+        Parameters
+        ----------
+        train : Examples
+            The training examples of a batch of trials.
+        sizes : ndarray of int
+            The training sizes.
+        streams : Streams
+            The source of all randomness.
+        """
 
     def theory(self, n_features: int) -> Theory:
         """Return what is proved of `fit`.
 
         A sweep believes only a theory that is defined beside `fit`, or in a subclass. Otherwise it
         keeps the constants that one fit bears out, and gives each bound a caveat.
+
+        Parameters
+        ----------
+        n_features : int
+            The number of features, after any basis.
         """
         return linear_theory(self.basis, n_features)
 
@@ -128,6 +143,13 @@ class Learner(ABC):
         """Inspect a sweep's examples before the trials, and return the learner to run them.
 
         It may raise a ValueError, to refuse examples on which its fits would be wrong.
+
+        Parameters
+        ----------
+        draw : callable
+            Gives training examples to inspect.
+        sizes : ndarray of int
+            The training sizes.
         """
         return self
 

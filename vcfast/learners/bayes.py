@@ -20,11 +20,14 @@ _SCORED_ROWS = 64
 
 @dataclass(frozen=True, kw_only=True)
 class Gibbs(Learner):
-    """One draw from the N(0, 1) prior, restricted to the weights that fit the sample.
+    """A random halfspace among those that fit the sample, under a N(0, 1) prior on the weights.
+
+    A sample that cannot be separated raises `NotSeparableError`.
 
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     """
 
     needs = Needs(outputs=NO_PROBABILITIES)
@@ -51,6 +54,7 @@ class BayesOptimal(Gibbs):
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     draws : int
         The number of voters. A tie goes to class 1.
     """

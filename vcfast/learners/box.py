@@ -36,6 +36,7 @@ class TightestBox(Learner):
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     """
 
     needs = Needs(scaling=False, all_sizes=False, outputs=NO_PROBABILITIES)

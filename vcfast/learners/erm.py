@@ -25,7 +25,9 @@ _NEEDS = Needs(scaling=False, all_sizes=False, outputs=("labels",))
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class ERM(Value, Learner):
-    """The member of a class that has the fewest training errors, found exactly.
+    """Exact empirical risk minimization: the member of a class with the fewest training errors.
+
+    It gives labels, and no scores for an AUC.
 
     Parameters
     ----------
@@ -35,6 +37,12 @@ class ERM(Value, Learner):
         `model` has its `low` and `high`. Both cut halfway between two examples, and take the lowest
         cut among equals. A matrix has each concept's labels, 0 or 1, for the rows of a `Finite`
         problem, and the first among equals wins.
+
+    Notes
+    -----
+    A matrix needs only how often each row came with each label. Its first 1,000 examples, or 40 for
+    each row if that is more, are those that any other learner gets. The rest are drawn as counts,
+    so they depend on the sweep's sizes.
 
     Examples
     --------

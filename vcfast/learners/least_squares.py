@@ -42,6 +42,7 @@ class LeastSquares(Learner):
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     ridge : float
         The penalty on the squared weights, apart from the bias; it flattens the peak. With fewer
         rows than weights a tiny ridge differs from none, whose minimum norm counts the bias.

@@ -30,6 +30,11 @@ class LinearFits(Value, Fits):
     """Halfspaces, or majority votes of halfspaces; a tie goes to class 1.
 
     With more than two classes, each "voter" scores one of them.
+
+    Attributes
+    ----------
+    voters : ndarray of shape (trials, sizes, voters, features + 1)
+        The weights of each halfspace, bias first.
     """
 
     voters: Floats  #: (trials, sizes, voters, features + 1)
@@ -102,7 +107,17 @@ class LinearFits(Value, Fits):
 
 
 def blank_fits(train: Examples, sizes: Indices, voters: int = 1) -> LinearFits:
-    """Return uninitialized fits. The caller must fill in all the `voters`."""
+    """Return uninitialized fits. The caller must fill in all the `voters`.
+
+    Parameters
+    ----------
+    train : Examples
+        The training examples of a batch of trials.
+    sizes : ndarray of int
+        The training sizes.
+    voters : int
+        The halfspaces in each fit, whose majority decides.
+    """
     shape = (len(train.rows), len(sizes))
     return LinearFits(np.empty((*shape, voters, train.matrix.shape[1] + 1)), np.zeros(shape, bool))
 
@@ -113,7 +128,15 @@ def blank_fits_by_class(train: Examples, sizes: Indices) -> LinearFits:
 
 
 def linear_theory(basis: Basis | None, n_features: int) -> Theory:
-    """Return the theory of any rule that picks one halfspace of a basis's features."""
+    """Return the theory of any rule that picks one halfspace of a basis's features.
+
+    Parameters
+    ----------
+    basis : Polynomial, InverseMultiquadric or None
+        The learner's feature map.
+    n_features : int
+        The number of features, after the basis.
+    """
     theory = Theory(
         {Fact.IN_CLASS}, vc_dim=n_features + 1, is_halfspace=basis is None, is_linear=True
     )

@@ -34,14 +34,17 @@ _FEWEST_LEVELS, _LEAST_SHARE = 16, 0.2
 class Logistic(Learner):
     """Logistic regression, which is multinomial for more than two classes.
 
+    A class that a sample lacks gets the probability 0.
+
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     ridge : float or "auto"
-        Half of it, times the squared weights apart from the bias, is added to the summed log-loss:
-        scikit-learn's C is 1 / ridge. "auto" chooses it in each fit, by an approximate
-        leave-one-out on the training examples. At 0 a separable sample has no best fit, and counts
-        as unfinished.
+        The L2 penalty: half of it, times the squared weights apart from the bias, is added to the
+        summed log-loss. So scikit-learn's C is 1 / ridge. "auto" chooses it in each fit, by
+        approximate leave-one-out. At 0 a separable sample has no best fit, and counts as
+        unfinished.
     """
 
     ridge: float | str = 1.0

@@ -36,8 +36,9 @@ class OneInclusion(Value, Learner):
     Parameters
     ----------
     concepts : array-like of shape (concepts, rows)
-        Each concept's labels, 0 or 1, for the rows of a `Finite` problem. One of them must be that
-        problem's labels. The VC dimension h is computed from them.
+        Each concept's labels, 0 or 1, for the rows of a `Finite` problem, in which identical rows
+        are one point. One concept must be that problem's labels. The VC dimension h is computed
+        from them, and a class is refused if that would take over a few seconds.
 
     Examples
     --------

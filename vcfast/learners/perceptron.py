@@ -21,6 +21,7 @@ class Perceptron(Learner):
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     init : {"zero", "random"}
         The starting weights. "random" draws them from N(0, 1), once a trial.
     max_updates : int

@@ -40,14 +40,26 @@ class LearningRule(Value, Learner):
     ----------
     fit : callable
         ``fit(X, y, rng)`` gets a matrix of floats, labels 0 and 1, and a NumPy generator for any
-        randomness. It gives weights, bias first, which get exact errors wherever a built-in
-        halfspace does; or a function from a matrix to its rows' labels, or an object with such a
-        `predict`.
+        randomness. A small sample may have only one class, and a table's rows are unscaled unless
+        you set its `scale`. It must always return the same kind of model:
+
+        - weights, bias first, which get exact errors wherever a built-in halfspace does;
+        - a function from a matrix to its rows' labels, or an object with such a `predict`.
     vc_dim, max_compression_size, class_size : int, optional
         The constants that bounds ask for.
     facts : list of str
-        What you declare: "in_class", "target_in_class", "has_halfspaces", "has_boxes",
-        "consistent", "erm", "stable", "order_free", "convex", "max_margin" or "leave_one_out".
+        What you declare of the rule:
+
+        - "in_class": each fit is in the class that `vc_dim` and `class_size` describe. A vote
+          seldom is.
+        - "target_in_class", "has_halfspaces", "has_boxes": that class contains the target, every
+          halfspace, or every box.
+        - "consistent": it makes no training error.
+        - "erm": no member of its class makes fewer.
+        - "stable", "order_free": its compression set has that property.
+        - "convex": it solves a convex program with one solution.
+        - "max_margin": it is the hard-margin SVM.
+        - "leave_one_out": of any n + 1 examples, at most `vc_dim` are wrong when each is left out.
 
     Examples
     --------

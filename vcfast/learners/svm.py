@@ -44,10 +44,11 @@ class SVM(Learner):
     Parameters
     ----------
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
     C : float, optional
-        The weight of the summed hinge loss, beside half the squared weights, as in scikit-learn's
-        SVC. Of several best biases it takes the middle one. None is the exact hard margin, for
-        which a sample that cannot be separated stops the sweep.
+        The weight of the summed hinge loss, as in ``SVC(kernel="linear")``. Of several best biases
+        it takes the middle one. None is the exact hard margin, for which a sample that cannot be
+        separated raises `NotSeparableError`.
     """
 
     C: float | None = None

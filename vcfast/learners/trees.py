@@ -152,7 +152,14 @@ class Forest(Trees):
     Parameters
     ----------
     trees : int, default 100
+        The number of trees.
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
+
+    Notes
+    -----
+    No tree is kept. A replay's `predict` grows them again at each call, so give it all your rows at
+    once. It returns classes, and not probabilities.
 
     Examples
     --------
@@ -185,6 +192,11 @@ class Boosting(Trees):
     rounds : int, default 100
         Each adds a tree, or with more than two classes a tree for each.
     basis : Polynomial or InverseMultiquadric, optional
+        A feature map to apply first. By default the learner takes the inputs as they are.
+
+    Notes
+    -----
+    No tree is kept. A replay's `predict` grows them again at each call.
     """
 
     rounds: int = 100

@@ -28,6 +28,7 @@ class Metric:
         The outputs that it takes: class codes, scores that rise towards class 1, or the
         probabilities of class 1. With more than two classes, the last two have a column for each.
     higher_is_better : bool
+        Which way is better, for ranking learners and placing the quantile.
     title : str, optional
         What figures and sentences call it; by default its name.
     optimum : float, optional

@@ -48,6 +48,19 @@ class Quantity:
     function : callable
         Takes a fit as `Curve.replay` gives it, and gives a finite number.
 
+    Notes
+    -----
+    These are built in, and are observed by name. They are measured on the learner's features, or
+    for a pipeline on its inputs, with a warning. All but the first need each fit to be one
+    halfspace.
+
+    - "radius": the greatest length of a training row.
+    - "margin": the least signed distance of a training row from the boundary. It is negative if a
+      row is wrong, and NaN if only the bias is not 0.
+    - "stochastic_error" and "divergence": q and μ²/2 of the PAC-Bayes margin bound. q is the mean
+      of Φ(−μγ) over the training rows, where γ is a row's signed cosine with the weights, bias
+      included. Each fit takes a μ that is good for δ = 0.05.
+
     Examples
     --------
     >>> import vcfast

@@ -62,8 +62,7 @@ class Answer(Value):
         -------
         dict
             With the sizes enough, calibrated, validation and riley, each None or with `n`, `low`
-            and `high`; and simulation, rows, classes, columns, split, metric, baseline, best,
-            warnings, doubling and learners. Each learner has `now`, `ahead` and `needed`.
+            and `high`. :doc:`Output files </reference/output-files>` lists every key.
         """
         question, text, found = self._question, self._text, asdict(self._found)
         return {

@@ -65,7 +65,7 @@ def draw_curves(text: AnswerText, ax: Axes) -> None:
             n, low, high = np.r_[n, further], np.r_[low, ahead.low], np.r_[high, ahead.high]
         ax.fill_between(n, low, high, color=colour, alpha=0.14, linewidth=0)
     if any(forecast.ahead for forecast in text.forecasts):
-        ax.plot([], [], "--", color=style.GREY, label="extension")
+        ax.plot([], [], "--", color=style.GREY, label="extrapolated")
     if question.target is not None:
         label = f"target, {text.metric.value(question.target, exact=True)}"
         _draw_level(ax, question.target, label, "black", "-.", reach=0.5)

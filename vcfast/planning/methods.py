@@ -135,7 +135,7 @@ def _measurement(text: AnswerText) -> list[str]:
         if question.split["by"] == "time":
             checked = "not checked on tables in time order"
         parts.append(
-            "Curves were extended from their slope and from the gap between test and training "
+            "Curves were extrapolated from their slope and from the gap between test and training "
             f"error, by an empirical rule whose ranges were {checked}. That assumes that new data "
             "resemble the pilot."
         )

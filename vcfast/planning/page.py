@@ -56,8 +56,8 @@ def _page(text: AnswerText) -> Iterator[Block]:
     curves = Picture(
         "plan",
         f"The {text.metric.title} by the size of the training sample",
-        "Points are measured on held-out rows, and dashed lines extend them. Bands are 95% ranges, "
-        "which allow for the sampling error of this pilot; only a larger one narrows them.",
+        "Points are measured on held-out rows, and dashed lines are predicted. Bands are 95% "
+        "ranges, which allow for the sampling error of this pilot; only a larger one narrows them.",
         partial(figures.draw_curves, text),
     )
     label = f" to predict {question.source['label']}" if question.source else ""

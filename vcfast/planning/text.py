@@ -146,8 +146,8 @@ class AnswerText:
             line = f"met on this pilot with {needed.high:,} rows, and perhaps with far fewer."
         elif is_likely:
             line = (
-                "looks reachable, but this pilot cannot tell with how many rows, as its luck moves "
-                "the level of the whole curve."
+                "looks reachable, but this pilot cannot tell with how many rows, as its sampling "
+                "error moves the level of the whole curve."
             )
         if not needed.pilot:
             return line
@@ -241,7 +241,7 @@ class AnswerText:
             yield f"only {few} could be tested, too few to tell how much the next may differ"
         if best.ahead and question.split["by"] == "time":
             yield (
-                "sizes count the latest rows. The extension takes further rows to be as useful as "
+                "sizes count the latest rows. Predictions take further rows to be as useful as "
                 "those, which older ones may not be"
             )
         if best.ahead and question.at[0] < (smallest := best.measured.sizes[0]):
@@ -259,7 +259,7 @@ class AnswerText:
         if forecast.no_extension:
             yield f"only the measured part of {name}'s curve is given: {forecast.no_extension}"
         if forecast.back_test and not forecast.back_test.holds:
-            yield f"{name} fails the back-test, so trust its extension less than the range says"
+            yield f"{name} fails the back-test, so trust its forecast less than the range says"
         if (defined := forecast.measured.trials[-1]) < trials:
             yield f"{self.question.metric} is defined in only {defined} of {name}'s {trials} trials"
 

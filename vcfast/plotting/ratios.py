@@ -53,7 +53,7 @@ def bound_label(gaps: Gaps, name: str, *, of: bool = False) -> str:
     elif bound.of != "error" or (gaps.of_penalties and not bound.has_penalty):
         notes.append(f"÷ {bound.subject}")
     if bound.side == "lower":
-        notes += [] if bound.family else ["a lower bound"]
+        notes.append("hardest case" if bound.family else "a lower bound")
     elif not assumptions.suits(caveats):
         notes.append("not proved here")
     elif any(isinstance(caveat, assumptions.Declared) for caveat in caveats):

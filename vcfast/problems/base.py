@@ -20,6 +20,17 @@ class Problem(Value, ABC):
     """A source of labelled examples.
 
     A subclass sets `d` and `test_rows`, and defines `settings`, `draw` and `draw_centres`.
+
+    Labels are 0 and 1, unless it sets `n_classes`.
+
+    Attributes
+    ----------
+    d : int
+        The number of inputs.
+    test_rows : int
+        The most test examples that a trial has.
+    facts : set of Fact
+        What is known to hold of the examples; by default, nothing.
     """
 
     #: The number of inputs.
@@ -69,11 +80,29 @@ class Problem(Value, ABC):
 
     @abstractmethod
     def draw(self, streams: Streams, n: int, with_test: bool) -> Sample:
-        """Draw n training examples for each trial; a smaller n gives a prefix of them."""
+        """Draw n training examples for each trial; a smaller n gives a prefix of them.
+
+        Parameters
+        ----------
+        streams : Streams
+            The source of all randomness.
+        n : int
+            The largest training size.
+        with_test : bool
+            Whether the `Sample` that it returns needs test examples.
+        """
 
     @abstractmethod
     def draw_centres(self, streams: Streams, m: int) -> Floats:
-        """Draw m points for each trial that spread over the inputs."""
+        """Draw m points for each trial that spread over the inputs.
+
+        Parameters
+        ----------
+        streams : Streams
+            The source of all randomness.
+        m : int
+            The number of centres that a radial basis needs.
+        """
 
     def score(self, sample: Sample, fits: Fits) -> Floats:
         """Return each fit's error rate, of shape (trials, sizes)."""

@@ -39,8 +39,8 @@ class Distribution(Problem):
     ----------
     sample : callable
         ``sample(rng, n)`` gives X of shape (n, inputs) and n labels, as 0/1, booleans or -1/+1. It
-        must draw independently from one fixed distribution, with all its randomness from `rng`:
-        a trial's examples come from several calls, each shuffled.
+        must draw independently from one fixed distribution, with all its randomness from `rng`. A
+        trial's examples come from several calls, so do not choose a target inside it.
     error : callable, optional
         ``error(model)`` gives the true error of what the learner gave: a halfspace's weights, bias
         first; a fitted estimator; a box, with `low` and `high`; whatever a `LearningRule` returned;
@@ -50,8 +50,11 @@ class Distribution(Problem):
     test_size : int
         The fresh points in each trial that estimate the error, if there is no `error`.
     facts : list of str
-        What you declare beside "independent": "noise_free", "target_in_class", or "halfspace",
-        which says that a halfspace of the inputs gives the labels, without noise.
+        What you declare, beside "independent" draws:
+
+        - "noise_free": the inputs determine the label.
+        - "halfspace": a halfspace of the inputs gives the labels, without noise.
+        - "target_in_class": the learner's class contains the target.
 
     Examples
     --------

@@ -24,11 +24,11 @@ _DRAWS_FOR_A_COUNT = 20
 
 
 class Finite(Rows):
-    """A distribution on finitely many rows: independent draws, and exact results over them all.
+    """A table as a whole population, with independent draws and exact errors over all its rows.
 
-    So the theorems apply without a caveat. A sweep finds out whether the learner's class holds
-    the labels. The errors count the rows that a fit was trained on, so they say nothing of rows
-    beyond these: for that, use a `Table`.
+    The theorems therefore apply without a caveat, and every built-in metric is exact. A sweep finds
+    out whether the learner's class can give the labels. The errors count the rows that a fit was
+    trained on, so they say nothing about other rows: for that, use a `Table`.
 
     Parameters
     ----------
@@ -40,7 +40,8 @@ class Finite(Rows):
         Each row's probability, up to a factor. By default they are equal. A row of weight 0 is
         left out.
     scale, positive, impute
-        As for `Table`. Scaling counts alike all the rows that can be drawn, and medians all rows.
+        As for `Table`, but nothing is clipped. Scaling counts alike all the rows that can be drawn,
+        and medians all rows.
 
     Examples
     --------

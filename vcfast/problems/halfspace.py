@@ -202,9 +202,13 @@ class UnitSquare(UnitCube):
     Parameters
     ----------
     target : array-like of shape (3,) or "random", optional
-        Weights, bias first. By default class 1 is where x2 >= x1.
-    noise, test_size
-        As for `UnitCube`.
+        Weights, bias first. By default class 1 is where x2 >= x1. "random" gives each trial a line
+        through the centre.
+    noise : float
+        The chance that a label is flipped, at most 0.5. The error counts the flips.
+    test_size : int
+        The test points in each trial, for an error that cannot be exact: that of a basis, a vote or
+        a non-linear estimator.
     """
 
     def __init__(
@@ -257,8 +261,11 @@ class Gaussian(Halfspace):
     target : "random" or array-like of shape (d + 1,)
         Weights, bias first. "random" gives each trial N(0, 1) weights, which is the prior of
         `Gibbs` and `BayesOptimal`. None means class 1 where the inputs sum to 0 or more.
-    noise, test_size
-        As for `UnitCube`.
+    noise : float
+        The chance that a label is flipped, at most 0.5. The error counts the flips.
+    test_size : int
+        The test points in each trial, for an error that cannot be exact: that of a basis, a vote or
+        a non-linear estimator.
     """
 
     _centre = 0.0

@@ -28,10 +28,10 @@ _TEST_SHARE_IN_TIME = 0.1  # the default with `time`
 
 
 class Table(Rows):
-    """Labelled rows. Each trial holds some out to test on, and trains on the others.
+    """A data set. Each trial holds some rows out to test on, and trains on the others.
 
     Duplicate rows stay on one side of each split. A table does not look for groups or an order in
-    time: `plan` does.
+    time, as `plan` does. Read more in :doc:`the guide </guides/tables>`.
 
     Parameters
     ----------
@@ -44,9 +44,13 @@ class Table(Rows):
     test_size : int or float, optional
         The test rows of a trial, as a count or a share. By default 0.25, or 0.1 with `time`.
     sampling : {"shuffle", "balanced", "stratified", "replacement", "groups"}, optional
-        How test and training rows are drawn: without replacement, which is the default; the same
-        with the classes in turn; the same with the table's class shares; with replacement; or a
-        whole group at a time.
+        How test and training rows are drawn.
+
+        - "shuffle", the default: at random, without replacement.
+        - "stratified": the same, keeping the class shares at every size.
+        - "balanced": the same, from each class in turn.
+        - "replacement": with replacement.
+        - "groups": a whole group at a time, as a study recruits patients.
     scale : {"auto", "standard", "none"}
         "standard" z-scores each column over the whole table, without looking at labels. "auto"
         does so for the built-in linear learners, after it has clipped the extreme cells, and

@@ -25,7 +25,22 @@ from vcfast.reading.rows import Grid, read_grid
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Data(Value):
-    """The result of `read_table`."""
+    """A table that `read_table` has read.
+
+    Attributes
+    ----------
+    X : DataFrame
+        Floats and categories, with NaN for a missing number.
+    y : ndarray
+        The file's labels, or 0 and 1 if `positive` was given.
+    groups : ndarray of int or None
+        Each row's group number.
+    warnings : list of str
+        Every decision and warning. Each was also issued as a warning.
+    left_out : dict of list of int
+        The numbers of the rows that were not used, under "title", "header", "comment", "empty"
+        and "missing".
+    """
 
     X: pd.DataFrame
     y: np.ndarray
@@ -56,6 +71,8 @@ class Reading(NamedTuple):
 def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -> Data:
     """Read a table from a file, as the commands do, ready for `Table`.
 
+    :doc:`Input files </reference/input-files>` describes what it accepts.
+
     Parameters
     ----------
     path : path
@@ -66,15 +83,12 @@ def read_table(path: str | os.PathLike[str], label: str | int, **options: Any) -
     **options
         Those of ``vcfast plan``, such as ``categorical=["zip"]`` for ``--categorical zip``:
         positive, features, drop, keep, categorical, group, as_written, missing, drop_missing,
-        no_header, encoding, decimal and sheet.
+        no_header, encoding, decimal and sheet. A list may also be text with commas.
 
     Returns
     -------
     Data
-        ``X`` is a DataFrame of categories and floats, with NaN for a missing number. ``y`` has the
-        labels, or 0 and 1 with `positive`, and ``groups`` each row's group number. ``warnings``
-        lists every assumption and warning, and ``left_out`` the numbers of the rows that were not
-        used, by reason.
+        With `X`, `y` and `groups` for a `Table`, and a record of each decision.
     """
     given = Options(**options)
     table = read(Path(path), spelled(label), given, keyword)

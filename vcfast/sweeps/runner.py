@@ -47,17 +47,23 @@ def sweep(
 ) -> Curve:
     """Measure how a learner's error falls with the number of training examples.
 
+    Each trial draws a training sample, fits the learner to its first n examples for each size n,
+    and scores every fit.
+
     Parameters
     ----------
-    problem : UnitSquare, UnitCube, UnitBox, Gaussian, Table, Finite or Distribution
+    problem : Table, UnitSquare, Gaussian, Distribution or another problem
+        The source of the examples, which also scores each fit.
     learner : vcfast learner, or scikit-learn classifier or pipeline
+        The algorithm to train.
     sizes : array-like of int, optional
         The numbers of training examples, in rising order. By default about 20, up to all the rows
         that a table does not hold out, or else up to 20 for each weight and at least 200.
     trials : int
+        The number of independent repetitions.
     seed : int
-        Randomness belongs to (seed, trial). Results do not depend on the workers, a longer run
-        starts with the trials of a shorter one, and all learners see the same samples.
+        The random seed. Results do not depend on the workers, a longer run starts with the trials
+        of a shorter one, and all learners see the same samples.
     nested : bool
         Whether a trial is one growing sample. False draws afresh for each size.
     vc_dim : int or result of `estimate_vc_dim`, optional
@@ -72,7 +78,8 @@ def sweep(
         A folder that keeps finished blocks. The same call again runs only the missing trials.
     metrics : list of Metric or str
         What to measure on test examples beside the error: "balanced_error", "auc", "log_loss",
-        "brier", "calibration_slope", or your own.
+        "brier", "calibration_slope", or your own. A problem with exact errors draws test points for
+        these alone.
     observe : list of Quantity, Bound or str
         More columns, for bounds to use: "margin", "radius", your own `Quantity`, or a bound such as
         "pac_bayes_margin" for the built-in columns that it takes.
@@ -80,6 +87,7 @@ def sweep(
     Returns
     -------
     Curve
+        Every trial's result at every size.
 
     Examples
     --------
@@ -118,10 +126,13 @@ def compare(
     Parameters
     ----------
     problem : any that `sweep` takes
+        The source of the examples.
     learners : dict
         vcfast learners or scikit-learn classifiers, by the names that you give them.
     sizes : array-like of int, optional
+        The numbers of training examples, as for `sweep`.
     trials : int
+        The number of independent repetitions.
     **options
         Those of `sweep`, such as `metrics` and `seed`. A `checkpoint` gets a folder for each name.
 

@@ -1,24 +1,25 @@
-"""A module for each command, with `add_arguments(parser)` and `run(args)`.
+"""A module for each command, with `EXAMPLES`, `add_arguments(parser)` and `run(args)`.
 
-A command that runs a study also has `STUDY`, the class by which `vcfast report` redraws its runs.
+A command that requires arguments also has `USAGE`. One that runs a study has `STUDY`, the class by
+which `vcfast report` redraws its runs.
 """
 
 import importlib
 from types import ModuleType
 
-#: Each command's line in the help, which is printed without importing any command's module.
+#: Each command's line in the help. The first three are the three jobs.
 COMMANDS = {
-    "plan": "Plan a study, from a pilot table or from assumed figures: the rows to collect.",
-    "audit": "Try to refute a bound, on hard problems and learners that meet its assumptions.",
-    "papers": "Reproduce both studies: square and vowels.",
-    "bounds": "A calculator: the error that each bound gives, or the examples that it asks for.",
-    "report": "Redraw a finished run from its stored curves, without fitting again.",
+    "papers": "Reproduce two published studies of VC bounds: square and vowels.",
+    "audit": "Test a bound, by searching hard problems for a counterexample.",
+    "plan": "Plan a study: how many rows to collect, with or without a pilot.",
     "table": "Set the learning curve of your own table beside the bounds.",
-    "square": "Reproduce the study of Marques de Sá, Sereno and Alexandre on the unit square.",
-    "vowels": "Reproduce the study of Holden and Niranjan on the vowel data.",
-    "halfspace": "Learn halfspaces in any dimension: the Bayes learner, label noise, exact errors.",
-    "majority": "Tell exponential curves from power laws, on the four tasks of Cohn and Tesauro.",
-    "capacity": "Estimate a learner's VC dimension from how well it fits random labels.",
+    "bounds": "Calculate each bound's error, or the examples that it asks for.",
+    "report": "Redraw a finished run from its stored curves.",
+    "square": "Reproduce Marques de Sá, Sereno and Alexandre's unit square.",
+    "vowels": "Reproduce Holden and Niranjan's study of vowels.",
+    "halfspace": "Learn halfspaces in any dimension, with or without label noise.",
+    "majority": "Tell exponentials from power laws on Cohn and Tesauro's tasks.",
+    "capacity": "Estimate a learner's VC dimension from its fits of random labels.",
 }
 
 

@@ -12,29 +12,37 @@ from vcfast.experiments.learners import LEARNERS
 from vcfast.report import terminal
 from vcfast.report.page import Listing, Text
 
+USAGE = "NAME [options]"
+EXAMPLES = ("bayes_mean_half", "scenario --learner svm --delta 0.05")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast audit`."""
     add = parser.add_argument
-    add("name", metavar="NAME", help="a bound of the catalogue, or your own Bound as MODULE:NAME")
     add(
+        "name",
+        metavar="NAME",
+        help="a built-in bound, such as scenario, or your own Bound as MODULE:NAME",
+    )
+    add(
+        "--learner",
+        metavar="NAME",
+        help=f"try only this learner: {', '.join(LEARNERS)}, or your own as MODULE:NAME",
+    )
+    add(
+        "--delta",
+        type=options.share,
+        help="a quantile bound's chance of failing (default: 0.25, 0.05, 0.01 and 0.001)",
+    )
+    group = parser.add_argument_group("the trials")
+    group.add_argument(
         "--observe",
         action="append",
         default=[],
         metavar="MODULE:NAME",
         help="a Quantity that your bound takes; repeat it for more",
     )
-    add(
-        "--learner",
-        metavar="NAME",
-        help=f"try only this one: {', '.join(LEARNERS)}, or your own as MODULE:NAME",
-    )
-    add(
-        "--delta",
-        type=options.share,
-        help="a quantile bound's chance of failing (default: several, from 0.25 to 0.001)",
-    )
-    options.add_seed_and_jobs(parser)
+    options.add_seed_and_jobs(group)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -12,6 +12,9 @@ from vcfast.report import terminal
 from vcfast.report.page import Listing
 from vcfast.theory import LARGEST_CLASS
 
+USAGE = "(--n N | --error RATE) [options]"
+EXAMPLES = ("--vc-dim 3 --n 150", "--class-size 3^10 --error 0.1", "--n 1000 --mistakes 42")
+
 
 def _class_size(text: str) -> int:
     base, power = (*text.replace("**", "^").split("^", 1), "1")[:2]
@@ -24,32 +27,47 @@ def _class_size(text: str) -> int:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast bounds`."""
-    add = parser.add_argument
-    add("--vc-dim", type=options.whole(1, 10**9), help="the VC dimension")
-    add(
-        "--class-size",
-        type=options.converter(_class_size),
-        help="the members of a finite class, such as 59049, 1e12 or 3^10",
-    )
     either = parser.add_mutually_exclusive_group(required=True).add_argument
     either(
         "--n",
         type=options.whole(1, LARGEST_N),
         help="list each bound's error at this many examples",
     )
-    either("--error", type=options.share, help="list the examples that each bound asks for")
+    either(
+        "--error",
+        type=options.share,
+        metavar="RATE",
+        help="list the examples that each bound asks for, to reach this error",
+    )
+    add = parser.add_argument
+    add("--vc-dim", type=options.whole(1, 10**9), metavar="N", help="the class's VC dimension")
+    add(
+        "--class-size",
+        type=options.converter(_class_size),
+        metavar="N",
+        help="the members of a finite class, such as 59049, 1e12 or 3^10",
+    )
     options.add_delta(parser)
-    add("--mistakes", type=options.whole(0), default=0, help="training errors, with --n")
+    add = parser.add_argument_group("the fit").add_argument
+    add(
+        "--mistakes",
+        type=options.whole(0),
+        default=0,
+        metavar="N",
+        help="its training errors, with --n; without a class, its errors on a test set",
+    )
     add(
         "--train-error",
         type=options.any_number,
         default=0,
-        help="their rate, with --error",
+        metavar="RATE",
+        help="the rate of those errors, with --error",
     )
     add(
         "--compression-size",
         type=options.whole(0, 10**9),
-        help="examples that fix the model (default: the VC dimension, as for the SVM)",
+        metavar="N",
+        help="the examples that determine it (default: the VC dimension, as for the SVM)",
     )
 
 

@@ -8,6 +8,7 @@ from vcfast.experiments.halfspace import INPUTS
 from vcfast.experiments.learners import LEARNERS
 
 STUDY = Capacity
+EXAMPLES = ("--dim 4 --basis poly2",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--inputs",
         choices=INPUTS,
         default="gaussian",
-        help="their distribution (default: gaussian)",
+        help="the inputs' distribution (default: gaussian)",
     )
     add("--dim", type=options.whole(), default=20, help="the number of inputs (default: 20)")
     learners.add_learner_arguments(parser, LEARNERS)

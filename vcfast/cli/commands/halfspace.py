@@ -8,39 +8,44 @@ from vcfast.experiments.halfspace import INPUTS, TRIALS, Halfspaces
 from vcfast.experiments.learners import LEARNERS
 
 STUDY = Halfspaces
+EXAMPLES = ("--dim 2,5 --noise 0,0.1 --learner least-squares",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast halfspace`."""
     parser.add_argument(
-        "--inputs", choices=INPUTS, default="cube", help="their distribution (default: cube)"
+        "--inputs", choices=INPUTS, default="cube", help="the inputs' distribution (default: cube)"
     )
     options.add_list(parser, "--dim", options.whole(), "numbers of inputs (default: 5)")
     options.add_list(
-        parser,
-        "--target",
-        _target,
-        "fixed (the inputs' sum), random (new in each trial), or weights with the bias first, such "
-        "as 0:-1:1; default: fixed in the cube, random for gaussian",
+        parser, "--learner", LEARNERS, "the learners (default: svm, or least-squares with noise)"
     )
-    options.add_list(parser, "--learner", LEARNERS, "default: svm, or least-squares with noise")
     options.add_list(
         parser,
         "--noise",
         lambda text: checks.real("it", options.number(text), 0, 0.5),
-        "chances that a label is flipped (default: 0)",
+        "chances that a label is flipped; noise leaves out the learners that need separable "
+        "labels (default: 0)",
     )
-    add = parser.add_argument
-    learners.add_learner_options(parser)
-    add(
+    learners.add_learner_options(parser).add_argument(
         "--draws",
         type=options.whole(),
         default=101,
+        metavar="N",
         help="voters of the bayes learner (default: 101)",
     )
-    add(
+    group = parser.add_argument_group("the problem")
+    options.add_list(
+        group,
+        "--target",
+        _target,
+        "fixed (the inputs' sum), random (new in each trial), or weights with the bias first, such "
+        "as 0:-1:1 (default: fixed in the cube, random for gaussian)",
+    )
+    group.add_argument(
         "--test-size",
         type=options.whole(),
+        metavar="N",
         default=10_000,
         help="points that estimate an error which is not exact (default: 10000)",
     )

@@ -8,6 +8,7 @@ from vcfast.experiments.square import study as square
 from vcfast.experiments.vowels import study as vowels
 
 STUDY = Papers
+EXAMPLES = ("", "--seed 1 --format pdf --out papers")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

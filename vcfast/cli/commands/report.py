@@ -6,6 +6,9 @@ from pathlib import Path
 from vcfast.cli import commands, options, runs
 from vcfast.cli.run_folder import RunFolder
 
+USAGE = "FOLDER [options]"
+EXAMPLES = ("results/papers --delta 0.01 --format svg",)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast report`."""

@@ -6,11 +6,12 @@ from vcfast.cli import options, runs
 from vcfast.experiments.square.study import LEARNERS, SIZES, TRIALS, Square
 
 STUDY = Square
+EXAMPLES = ("--learner svm --trials 100000",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast square`."""
-    options.add_list(parser, "--learner", LEARNERS, "default: both")
+    options.add_list(parser, "--learner", LEARNERS, "the learners (default: both)")
     parser.add_argument(
         "--init",
         choices=("zero", "random"),

@@ -8,21 +8,37 @@ from vcfast.experiments.vowels.repeats import MORE_REPEATS, REPEATS
 from vcfast.experiments.vowels.study import SIZES, SLOW_LEARNERS, TRIALS, Vowels
 
 STUDY = Vowels
+EXAMPLES = ("--network poly4,imq70 --sampling balanced",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `vcfast vowels`."""
-    options.add_list(parser, "--network", (LINEAR, *NETWORKS), "default: all but poly1")
-    options.add_list(parser, "--sampling", (*SAMPLINGS, POPULATION), "default: the first two")
-    options.add_list(parser, "--learner", LEARNERS, "default: least-squares", spaces=False)
-    parser.add_argument(
+    options.add_list(
+        parser,
+        "--network",
+        (LINEAR, *NETWORKS),
+        "the networks, by polynomial degree or by number of radial weights "
+        "(default: all but poly1)",
+    )
+    options.add_list(
+        parser,
+        "--sampling",
+        (*SAMPLINGS, POPULATION),
+        "how rows are drawn (default: the first two)",
+    )
+    options.add_list(
+        parser, "--learner", LEARNERS, "the learners (default: least-squares)", spaces=False
+    )
+    add = parser.add_argument_group("the repeats").add_argument
+    add(
         "--fresh-centres",
         action="store_true",
         help="also run each imq network with new centres for every trial",
     )
-    parser.add_argument(
+    add(
         "--repeats",
         type=options.whole(1, 1000),
+        metavar="N",
         help="runs of the whole study, with new trials and centres, on which the verdicts rest "
         f"(default: {REPEATS}, or {MORE_REPEATS} where they disagree; 1 for "
         f"{' and '.join(SLOW_LEARNERS)})",

@@ -34,6 +34,7 @@ class Square(Study):
     Parameters
     ----------
     learners : list of {"perceptron", "svm"}
+        The learners to run.
     init : {"zero", "random"}
         The perceptron's starting weights.
 

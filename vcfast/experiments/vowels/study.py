@@ -50,7 +50,9 @@ class Vowels(Study):
         Any of "poly1", "poly2", "poly4", "poly5", "imq15", "imq70" and "imq126". By default the
         paper's, which are all but the first.
     samplings : list of {"balanced", "replacement", "population"}
+        How rows are drawn. "population" treats them as a whole distribution, as `Finite` does.
     learners : list of {"least-squares", "svm", "gibbs", "bayes"}
+        The last three skip a network that does not separate the vowels.
     fresh_centres : bool
         Also run each radial network with new centres for every trial.
     repeats : int, optional
