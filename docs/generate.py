@@ -27,9 +27,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def option_row(action: argparse.Action) -> tuple[str, str]:
     """Return an option as it is typed, and its help."""
-    value = action.metavar or action.dest.upper()
-    typed = [*action.option_strings, *([value] if action.nargs != 0 else [])]
-    return f"`{' '.join(typed)}`", re.sub(r"--[A-Za-z][a-z-]*", r"`\g<0>`", action.help or "")
+    value = [action.metavar or action.dest.upper()] if action.nargs != 0 else []
+    meaning = re.sub(r"--[A-Za-z][a-z-]*", r"`\g<0>`", action.help or "")
+    if action.choices:
+        meaning += f"; one of {' '.join(f'`{choice}`' for choice in action.choices)}"
+    return f"`{' '.join([*action.option_strings, *value])}`", meaning
 
 
 def commands() -> Iterator[str]:

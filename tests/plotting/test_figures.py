@@ -177,6 +177,15 @@ def test_a_legend_says_how_far_a_bound_applies_and_keeps_a_users_own_name():
     ]
 
 
+@pytest.mark.parametrize("bounds", [None, [], ["blumer_upper", "scenario"]])
+def test_a_legend_hides_no_point_of_a_line(svm_curve, bounds):
+    ax = svm_curve.plot(bounds=bounds)
+    ax.figure.canvas.draw()
+    box = ax.get_legend().get_window_extent()
+    points = np.vstack([drawn.get_xydata() for drawn in ax.lines])
+    assert box.count_contains(ax.transData.transform(points)) == 0 and box.x1 <= ax.figure.bbox.x1
+
+
 # Shared axes
 
 

@@ -113,7 +113,8 @@ ASSUMPTIONS = {
         "the Gibbs learner on targets from its own prior", Caveat.NOT_GIBBS, (_GIBBS,), Fact.VOTE
     ),
     "bayes": Assumption(
-        "the Bayes learner on targets from its own prior, or a rule such as the hard-margin SVM",
+        "the Bayes learner on targets from its own prior, or a rule with at most h leave-one-out "
+        "errors, such as the hard-margin SVM",
         Caveat.NOT_BAYES,
         (_BAYES, *_LEAVES_ONE_OUT),
     ),

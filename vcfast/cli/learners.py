@@ -12,10 +12,13 @@ _OPTIONS = ("ridge", "C", "basis")
 
 
 def add_learner_arguments(
-    parser: argparse.ArgumentParser, names: Collection[str], default: str = "least-squares"
+    parser: argparse.ArgumentParser,
+    names: Collection[str],
+    default: str = "least-squares",
+    what: str = "the learners",
 ) -> Any:
     """Add the options that choose learners. Return the group of the less common ones."""
-    add_list(parser, "--learner", names, f"the learners (default: {default})", spaces=False)
+    add_list(parser, "--learner", names, f"{what} (default: {default})", spaces=False)
     group = add_learner_options(parser)
     group.add_argument(
         "--basis",

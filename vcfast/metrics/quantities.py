@@ -59,7 +59,8 @@ class Quantity:
       row is wrong, and NaN if only the bias is not 0.
     - "stochastic_error" and "divergence": q and μ²/2 of the PAC-Bayes margin bound. q is the mean
       of Φ(−μγ) over the training rows, where γ is a row's signed cosine with the weights, bias
-      included. Each fit takes a μ that is good for δ = 0.05.
+      included. The bound holds for every μ at once, so each fit takes one
+      that is good for δ = 0.05.
 
     Examples
     --------

@@ -144,12 +144,14 @@ def legend(ax: Axes, **options: Any) -> Legend:
 
 
 def place_legend(ax: Axes, *, beside: bool = False) -> None:
-    """Add a short legend within a user's axes, and make room for a long one beside them."""
+    """Add a legend within a user's axes if it is short and hides no line, or else beside them."""
     entries = len(ax.get_legend_handles_labels()[1])
     figure = ax.figure.figure
     if entries <= _FEW_ENTRIES and not beside:
-        legend(ax)
-        return
+        box = legend(ax).get_window_extent()
+        paths = (line.get_transform().transform_path(line.get_path()) for line in ax.lines)
+        if not any(path.intersects_bbox(box, filled=False) for path in paths):
+            return
     # The legend must fit the height that the axes have, at about 1.6 lines for each entry.
     size = np.clip(72 * ax.bbox.height / figure.dpi / (1.6 * entries), 6, 9)
     made = legend(ax, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=size)

@@ -26,9 +26,9 @@ _DRAWS_FOR_A_COUNT = 20
 class Finite(Rows):
     """A table as a whole population, with independent draws and exact errors over all its rows.
 
-    The theorems therefore apply without a caveat, and every built-in metric is exact. A sweep finds
-    out whether the learner's class can give the labels. The errors count the rows that a fit was
-    trained on, so they say nothing about other rows: for that, use a `Table`.
+    A sweep finds out whether the learner's class can give the labels, so a theorem whose
+    assumptions hold gets no caveat. Every built-in metric is exact. The errors count the rows that
+    a fit was trained on, so they say nothing about other rows: for that, use a `Table`.
 
     Parameters
     ----------

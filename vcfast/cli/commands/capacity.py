@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the inputs' distribution (default: gaussian)",
     )
     add("--dim", type=options.whole(), default=20, help="the number of inputs (default: 20)")
-    learners.add_learner_arguments(parser, LEARNERS)
+    what = "one learner, which must be able to train on random labels"
+    learners.add_learner_arguments(parser, LEARNERS, what=what)
     options.add_sweep_arguments(
         parser, "100; the estimate itself takes 40", "1 to 60 times the estimate"
     )

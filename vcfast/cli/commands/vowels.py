@@ -39,9 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--repeats",
         type=options.whole(1, 1000),
         metavar="N",
-        help="runs of the whole study, with new trials and centres, on which the verdicts rest "
+        help="runs of the whole study, with new trials and centres, of which a verdict needs "
+        f"{REPEATS} "
         f"(default: {REPEATS}, or {MORE_REPEATS} where they disagree; 1 for "
-        f"{' and '.join(SLOW_LEARNERS)})",
+        f"{' and '.join(SLOW_LEARNERS)}, which are slow)",
     )
     options.add_sweep_arguments(parser, TRIALS, options.format_sizes(SIZES))
 
