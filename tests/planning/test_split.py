@@ -9,10 +9,14 @@ import pandas as pd
 import pytest
 from oracles import DATA
 from scipy import signal, sparse
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import SVC
 from stored import FOLDER
 
 import vcfast
@@ -44,6 +48,44 @@ def ordinary(rng, rows=500):
     )
     odds = (frame["age"] - 50) / 10 + frame["dose"] + (frame["ward"] < "e")
     return frame.assign(y=1 * (odds + rng.logistic(size=rows) > 0))
+
+
+def two_centres(rng, people):
+    """Give 40 numbers three visits in each centre. `people` says who has each number there."""
+    person = np.repeat(people, 3)
+    frame = pd.DataFrame({"centre": np.repeat([1, 2], 120), "id": np.tile(range(40), 2).repeat(3)})
+    frame["age"] = rng.integers(20, 80, 80)[person]
+    frame["ward"] = rng.integers(5, size=80).repeat(3)
+    return frame.assign(x=rng.normal(size=240), y=rng.integers(2, size=80)[person])
+
+
+@pytest.mark.parametrize(("people", "groups"), [(range(80), 80), ([*range(40)] * 2, 40)])
+def test_numbers_that_each_centre_reuses_are_different_patients(rng, people, groups):
+    frame = two_centres(rng, list(people))
+    answer = vcfast.plan(frame, "forest", label="y", trials=6)
+    given = vcfast.plan(frame, "forest", label="y", group="id", trials=6)
+    assert answer.to_dict()["split"] == {"by": "groups", "column": "id"}
+    assert f"of the {groups} groups" in str(answer) and "of the 40 groups" in str(given)
+
+
+def test_a_pipeline_gets_its_own_columns_beside_a_learner_that_is_named(rng):
+    frame = ordinary(rng, 200)
+    y, X = frame.pop("y"), frame.assign(dose=frame["dose"].mask(rng.random(200) < 0.1))
+    encode = make_column_transformer((OneHotEncoder(), ["ward"]), (SimpleImputer(), ["dose"]))
+    model = make_pipeline(encode.set_params(onehotencoder__handle_unknown="ignore"), SVC())
+    answer = vcfast.plan(Table(X, y), ["logistic", model], trials=2, n_jobs=1)
+    ours, theirs = (curve.replay(1, 150) for curve in answer.comparison.curves.values())
+    assert answer.to_dict()["enough"] and ours.rows.tolist() == theirs.rows.tolist()
+    by_hand = clone(model).fit(X.iloc[ours.rows], y.iloc[ours.rows])
+    wrong = by_hand.predict(X.iloc[ours.test_rows]) != y.iloc[ours.test_rows]
+    assert answer.comparison.curves["Pipeline"].errors[1, -1] == wrong.mean()
+
+
+def test_labels_written_as_floats_have_events_too(rng, tmp_path):
+    frame = ordinary(rng, 200).assign(y=lambda rows: 1.0 - rows["y"])
+    frame.to_csv(path := tmp_path / "floats.csv", index=False)
+    answer = vcfast.plan(path, "logistic", label="y", trials=6)
+    assert float(answer.to_dict()["simulation"]["event"]) == 1
 
 
 def recording(rng, labels):

@@ -295,3 +295,18 @@ def test_noise_is_no_part_of_the_shaded_region():
     ax = curve.replay(0, 30).plot()
     assert legend(ax)[0] == "error, but for the noise"
     assert 0.2 + 0.6 * shaded_share(ax) == pytest.approx(curve.errors.item(), abs=3e-3)
+
+
+def test_a_ratio_to_a_mean_that_may_be_zero_is_left_out():
+    bound = vcfast.Bound("gap", lambda n: 6 / n, statistic="mean", of="generalization_gap")
+    work = vcfast.TwoGaussians(5, 2), vcfast.Logistic(), [10, 50, 2000]
+    for trials, expected in ((100, [True, False]), (5000, [True, True])):
+        ax = vcfast.sweep(*work, trials).plot_gaps(bounds=[bound, "age"])
+        for name in ("gap", "Gu"):
+            assert np.isfinite(line(ax, name).get_ydata()[[0, -1]]).tolist() == expected
+
+
+def test_a_tail_refuses_a_bound_on_another_column(svm_curve):
+    bound = vcfast.Bound("gap", lambda n: 6 / n, statistic="quantile", of="generalization_gap")
+    with pytest.raises(ValueError, match="only for the error"):
+        svm_curve.plot_tail(150, bounds=[bound])

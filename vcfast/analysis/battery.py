@@ -147,7 +147,7 @@ def _coins() -> Iterator[Case]:
     ):
         for n, trials in _COUNTED:
             yield Case(name, problem, learner, (n,), trials, Series(name, "with n"))
-    name = "all labelings of even points, on coin flips"
+    name = "all labelings of equally likely points, on coin flips"
     for points, trials in ((10, 200), (100, 100), (900, 50)):
         flips, erm = coins(np.full(points, 0.5)), adversaries.Majority(points=points)
         sizes = (points, 10 * points, 1_000_000)

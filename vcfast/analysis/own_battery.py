@@ -100,7 +100,12 @@ def _of_concepts(concepts: Flags) -> Iterator[_Setting]:
     rows = concepts.shape[1]
     sizes = sorted({max(1, rows // 4), rows, 3 * rows, 8 * rows})
     for c in sorted({0, len(concepts) // 2, len(concepts) - 1}):
-        yield f"even points, labelled by concept {c}", Finite(line(rows), concepts[c]), sizes, False
+        yield (
+            f"equally likely points, labelled by concept {c}",
+            Finite(line(rows), concepts[c]),
+            sizes,
+            False,
+        )
     for n in (100, 10_000, 1_000_000):
-        yield "coin flips on even points", coins(np.full(rows, 0.5)), (n,), True
-        yield "nearly fair coins on even points", coins(nearly_fair(rows, n)), (n,), True
+        yield "coin flips on equally likely points", coins(np.full(rows, 0.5)), (n,), True
+        yield "nearly fair coins on equally likely points", coins(nearly_fair(rows, n)), (n,), True

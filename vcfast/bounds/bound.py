@@ -73,7 +73,7 @@ class Bound(Portable):
         What the bound assumes, such as "independent", "noise_free" and "consistent"; see :doc:`the
         list </reference/bounds>`. Until these are stated, every comparison has a caveat.
     source : str
-        A citation, which reports show.
+        A citation, which a notebook shows.
     domain : (str, callable), optional
         Where the formula holds: in words, and as a test that takes the formula's arguments.
     title : str, optional

@@ -194,7 +194,7 @@ def imported(option: str, address: str, example: str) -> Iterator[Any]:
     Whatever fails within the block is raised as an error that names the option.
     """
     module, _, name = address.partition(":")
-    if not (module and name.isidentifier()):
+    if not (module and name.isidentifier()) or module.endswith(".py"):
         raise ValueError(f"{option} must be MODULE:NAME, such as {example}, not {address!r}")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())

@@ -15,7 +15,7 @@ from vcfast.problems.splits import SAMPLINGS
 from vcfast.reading.remarks import option
 
 #: The defaults of --trials and --sizes, in words, for the help.
-TRIALS = "80, or 20 for an estimator; as few as 6 on a large table"
+TRIALS = "up to 80, or up to 20 for an estimator; down to 6 as the table grows"
 SIZES = "about 10, up to all the rows that are not held out"
 #: The options that change only the report.
 FREE = ("target", "target_error", "at", "assurance", "within")

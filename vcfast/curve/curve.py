@@ -302,7 +302,8 @@ class Curve(Value, Portable):
     ) -> Axes:
         """Draw each bound divided by the statistic that it bounds, against n.
 
-        Bounds that are capped at 1 run together, and a size without any error is left out.
+        Bounds that are capped at 1 run together. A ratio is left out where no error was measured,
+        or where the trials are too few to tell the mean that it divides by from 0.
 
         Parameters
         ----------

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     "n", "bound", "statistic", "side", "value", "measured", "gap", "ratio", "exceeded", "verdict",
-    "caveat", "of", "penalty_ratio", "penalty",
+    "caveat", "of", "penalty_ratio", "penalty", "is_clear",
 )  # fmt: skip
 TWO_CLASSES_ONLY = "bounds speak only of two classes, and this curve has more"
 
@@ -34,7 +34,8 @@ TWO_CLASSES_ONLY = "bounds speak only of two classes, and this curve has more"
 class Gaps:
     """The rows of gaps.csv for one curve, with each `caveat` still a tuple of `Caveat`.
 
-    They also have each bound's `penalty`.
+    They also have each bound's `penalty`, and `is_clear`: whether the trials can tell the mean that
+    its ratio is judged by from 0.
     """
 
     rows: DataFrame
@@ -48,7 +49,8 @@ class Gaps:
     def printed(self) -> DataFrame:
         """Return the rows as users get them, with each caveat as text."""
         texts = [assumptions.printed(found) for found in self.rows["caveat"]]
-        return self.rows.assign(caveat=np.array(texts, dtype=object)).drop(columns="penalty")
+        rows = self.rows.drop(columns=["penalty", "is_clear"])
+        return rows.assign(caveat=np.array(texts, dtype=object))
 
     def of(self, *bounds: str) -> DataFrame:
         """Return the rows of the named bounds."""
@@ -198,8 +200,12 @@ def compare(
     penalty_ratio = np.where(
         by_bound([b.of for b in chosen]) == "generalization_gap", ratio, np.nan
     )
+    is_clear = low > 0
     if any(bound.has_penalty for bound in chosen):
-        gap_mean, gap_quantile = _generalization_gap(record, delta)
+        gap_mean, gap_margin, gap_quantile = _generalization_gap(record, delta)
+        is_clear = np.where(
+            np.isnan(penalty) | (not record.is_noisy), is_clear, gap_mean > gap_margin
+        )
         of_gap = _ratio(penalty, np.where(of_mean, gap_mean, gap_quantile))
         penalty_ratio = np.where(np.isnan(penalty), penalty_ratio, of_gap)
     cells: tuple[Any, ...] = (
@@ -221,6 +227,7 @@ def compare(
         by_bound([bound.column for bound in chosen]),
         penalty_ratio,
         penalty,
+        is_clear | ~of_mean,
     )
     rows = {
         name: np.broadcast_to(column, value.shape)[in_domain]
@@ -238,9 +245,12 @@ def _is_of_interest(record: Record, bound: Bound) -> bool:
 
 
 def _generalization_gap(record: Record, delta: float) -> Floats:
-    """Return two rows: the gap's mean and its quantile at each size."""
+    """Return three rows: the gap's mean, twice its standard error, and its quantile."""
     each = (record.errors[:, s] - record.train_errors(s) for s in range(len(record.sizes)))
-    return np.transpose([(gap.mean(), np.quantile(gap, 1 - delta)) for gap in each])
+    scale = 2 / np.sqrt(record.trials)
+    return np.transpose(
+        [(gap.mean(), scale * gap.std(), np.quantile(gap, 1 - delta)) for gap in each]
+    )
 
 
 def _ratio(value: Floats, measured: Floats) -> Floats:

@@ -14,7 +14,7 @@ from vcfast.learners.trees import Trees
 from vcfast.metrics.catalogue import as_metrics
 from vcfast.planning.pilot import Pilot, pilot_of, read_pilot
 from vcfast.planning.question import Asked, Question, ask, ask_without_pilot, has_untested_class
-from vcfast.planning.split import Split, SplitOptions, described, find_split
+from vcfast.planning.split import Split, SplitOptions, described, find_split, within_sites
 from vcfast.problems import Table
 from vcfast.problems.finite import Finite
 from vcfast.reading import kinds
@@ -109,6 +109,7 @@ def design(
         pilot = _pilot(source, replace(request, group=[found.column]), spell, for_estimator)
         table, inputs = pilot.table, pilot.inputs
         found = found._replace(groups=table.groups, blanks=0)
+    found = within_sites(found, pilot)
     keys = {found.column if found.is_key else "", *(pilot.name_of(one) for one in split(group))}
     keys -= set(map(pilot.name_of, split(request.keep)))
     inputs = [name for name in inputs if name not in keys] or inputs

@@ -86,7 +86,10 @@ def from_pilot(
     )
     name, learner = next(plain, ("", None))
     if learner is None:
-        return Enough("only plain logistic regression gets one, and it is not among the learners")
+        return Enough(
+            "only plain logistic regression gets one, and the built-in 'logistic' is not among the "
+            "learners"
+        )
     X, y, groups = table.prepare(learner).matrix, table.labels, table.groups
     events = question.groups_with_events or min(question.classes.values())
     parameters = int(np.count_nonzero(np.ptp(X, axis=0)))

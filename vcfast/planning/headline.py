@@ -38,7 +38,8 @@ def meaning(question: Question, found: Enough) -> Iterator[str]:
     if found.auc[1] <= 0.5:
         line += " That presumes a signal, which this pilot is too small to prove."
     elif found.enough["n"] <= question.rows and not question.prevalence:
-        line += " The pilot already has that many."
+        top = ", but not the top of the range" * (found.enough["high"] > question.rows)
+        line += f" The pilot already has that many{top}."
     yield line
     if len(question.classes) != 2 or question.is_balanced:
         return

@@ -54,10 +54,12 @@ def plan(
     table : DataFrame, path or Table, optional
         A frame or a file is read as by ``vcfast plan``, and gives the same answer. A `Table` gets
         the same checks, and keeps the groups, the time or the sampling that you gave it.
-    learners : dict, or one learner, optional
+    learners : dict, list or one learner, optional
         vcfast learners or scikit-learn classifiers, by the names that you give them. By default
         "logistic", with ``ridge="auto"``, and a random "forest". Those two and "boosting" may
-        be given by name alone, and then get the table with its missing values imputed.
+        be given by name alone, and then get the table with its missing values imputed. An estimator
+        gets the rows of a `Table` as they are, and those of a frame or a file imputed and one-hot
+        encoded.
     label : str or int
         The column to predict, unless `table` is a `Table`.
     group : str or list of str, optional
@@ -122,29 +124,35 @@ def plan(
         return Answer(question, Comparison({}), enough.from_figures(question, shared))
     for_estimator = any(learner.needs.raw_inputs for learner in built.values())
     rows, sizes, question = design(table, request, for_estimator=for_estimator)
+    filled = rows
     if by_name or not isinstance(table, Table):
         if isinstance(table, Table) and table.impute is None and rows.has_missing():
-            question.assumed.append("missing values are filled with their column's median")
-        rows = rows.imputed()
-    if isinstance(table, Table) and rows.impute and rows.has_missing():
+            whose = " for the built-in learners" * for_estimator
+            question.assumed.append(f"missing values are filled with their column's median{whose}")
+        filled = rows.imputed()
+    if isinstance(table, Table) and filled.impute and filled.has_missing():
         question = replace(question, is_imputed=True)
+    # An estimator gets a user's Table as it is.
+    for_estimators = rows if isinstance(table, Table) else filled
+    problems = {n: for_estimators if one.needs.raw_inputs else filled for n, one in built.items()}
     metrics = [metric or question.metric, *checks.one_or_many(shared.metrics)]
     shared = replace(shared, sizes=sizes if shared.sizes is None else shared.sizes, metrics=metrics)
-    comparison = sweep_each(rows, built, sweep_options(rows, built, shared))
-    assert isinstance(rows, Table)
-    return Answer(question, comparison, enough.from_pilot(rows, built, question, shared))
+    comparison = sweep_each(problems, built, sweep_options(filled, built, shared))
+    assert isinstance(filled, Table)
+    return Answer(question, comparison, enough.from_pilot(filled, built, question, shared))
 
 
 def _named(learners: Any) -> tuple[dict[str, Learner], bool]:
-    """Return the learners by name, and whether they were given by name alone."""
+    """Return the learners by name, and whether any was given by name alone."""
     learners = _DEFAULTS if learners is None else learners
-    if isinstance(learners, Mapping):
-        return named_learners(learners), False
-    several = learners if isinstance(learners, list | tuple) else [learners]
-    if all(isinstance(name, str) for name in several):
-        names = [checks.choice("learners", name, _NAMED) for name in several]
-        return named_learners({name: _NAMED[name] for name in names}), True
-    by_kind = {type(learner).__name__: learner for learner in several}
-    if len(by_kind) < len(several):
-        raise ValueError("learners has two of one kind: name them, in a dict")
-    return named_learners(by_kind), False
+    if not isinstance(learners, Mapping):
+        several = learners if isinstance(learners, list | tuple) else [learners]
+        learners = {one if isinstance(one, str) else type(one).__name__: one for one in several}
+        if len(learners) < len(several):
+            raise ValueError("learners has two of one kind: name them, in a dict")
+    by_name = {
+        name: _NAMED[checks.choice("learners", one, _NAMED)]
+        for name, one in learners.items()
+        if isinstance(one, str)
+    }
+    return named_learners({**learners, **by_name}), bool(by_name)

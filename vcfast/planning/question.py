@@ -226,7 +226,7 @@ def _event(question: Question, has_positive: bool, spell: OptionFormat) -> str |
         return None
     if has_positive:
         return labels[1]
-    others = [label for label in labels if folded(label) not in _NON_EVENTS]
+    others = [label for label in labels if folded(label.removesuffix(".0")) not in _NON_EVENTS]
     if len(others) == 1 and question.classes[others[0]] <= _MOST_EVENTS * question.rows:
         return others[0]
     if question.prevalence:

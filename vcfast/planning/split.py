@@ -38,6 +38,12 @@ _HINTS: dict[Hint, re.Pattern[str]] = {
 }
 #: The value of `time` that stands for the order of the rows.
 _ORDER = "order"
+#: The names of places that may each number their own patients.
+_SITE = re.compile(r"(^|[^a-z])(site|cent(er|re)|hospital|clinic|practice|school)_?(id|no)?$")
+#: A column is fixed for groups if this share of them have one value of it.
+_FIXED = 0.95
+#: It takes this many numbers that occur at several sites to show that they are reused.
+_FEWEST_SHARED = 8
 
 
 def ranked(name: str, cells: Any, is_input: bool) -> Column:
@@ -108,6 +114,8 @@ class Split(NamedTuple):
     choice: leakage.Choice
     #: The number of rows with a missing value in `column`.
     blanks: int = 0
+    #: The column of the sites, if each has its own numbers in `column`.
+    site: str | None = None
 
     @property
     def by(self) -> str:
@@ -160,6 +168,37 @@ def find_split(pilot: Pilot, options: SplitOptions, first_duplicates: Any) -> Sp
         groups = _merge_misspelt(groups, found.column, pilot)
     is_key = not choice.split.gap.keeps_column
     return Split(groups, time, found.column, is_key, False, choice, blanks)
+
+
+def within_sites(split: Split, pilot: Pilot) -> Split:
+    """Return a split that was found, with its groups told apart by site if sites share numbers.
+
+    The sign is that some column, such as the age, is fixed for a number within a site, and that
+    none is fixed for the number alone. A patient who moves between sites keeps such traits.
+    """
+    if split.is_given or split.groups is None or not (split.is_key and split.column):
+        return split
+    others = [name for name in pilot.cells if name != split.column]
+    for site in (name for name in others if _SITE.search(name.lower())):
+        codes = pd.DataFrame({name: pd.factorize(pilot.cells[name])[0] for name in others})
+        sites = codes[site]
+        is_shared = sites.groupby(split.groups).transform("nunique").to_numpy() > 1
+        pairs = np.asarray(codes.groupby([split.groups, sites]).ngroup(), np.intp)
+        numbers, places = split.groups[is_shared], sites.to_numpy()[is_shared]
+        repeats = 2 * len(np.unique(pairs[is_shared])) <= len(numbers)
+        if not repeats or len(np.unique(numbers)) < _FEWEST_SHARED or sites.min() < 0:
+            continue
+        # A column that hardly varies within the sites says nothing of who is who.
+        shared = codes[is_shared]
+        varies = shared.apply(lambda one: one.value_counts(normalize=True).max() <= 0.9)
+        traits = shared.loc[:, varies & ~_are_fixed(shared, places)]
+        if _are_fixed(traits, pairs[is_shared]).any() and not _are_fixed(traits, numbers).any():
+            return split._replace(groups=pairs, site=site)
+    return split
+
+
+def _are_fixed(columns: pd.DataFrame, groups: Indices) -> Any:
+    return (columns.groupby(groups).nunique() == 1).mean() >= _FIXED
 
 
 def _merge_misspelt(groups: Indices, column: Any, pilot: Pilot) -> Indices:
@@ -280,7 +319,8 @@ def _how(split: Split, table: Table, spell: OptionFormat) -> str:
     if not split.column:
         return f"{how}: neighbouring rows are alike, so each of {count:,} stretches is a group"
     rows, values = len(split.groups) - split.blanks, count - split.blanks
-    return f"{how}: {rows:,} rows share {values:,} values{of}"
+    within = f", which each {split.site!r:.60} numbers by itself" if split.site else ""
+    return f"{how}: {rows:,} rows share {values:,} values{of}{within}"
 
 
 def _leak(leak: Finding, metric: str, spell: OptionFormat) -> str:

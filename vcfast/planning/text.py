@@ -286,7 +286,7 @@ def reading(question: Question) -> Bullets:
         lines[-1] += f"; the rows of {question.event!r:.60} are called events"
     if question.groups:
         with_events = f"{question.groups_with_events:,} of the {question.groups:,} groups"
-        lines.append(f"{with_events} have a row of {question.rarest!r:.60}")
+        lines.append(f"{with_events} have a row of {question.rarest!r:.60}, the rarest class")
     if left_out := {
         why: n for why, n in source.get("left_out", {}).items() if why not in _ALREADY_REPORTED
     }:

@@ -81,12 +81,17 @@ def _line_styles(gaps: Gaps) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def draw_gaps(ax: Axes, gaps: Gaps, settings: Settings) -> None:
-    """Draw each bound divided by the statistic that it bounds; under noise, each penalty."""
-    gaps = gaps.judged()
-    lines = [
-        draw_ratio(ax, gaps.column(name, "n"), gaps.column(name, "ratio"), **look)
-        for name, look in _line_styles(gaps)
-    ]
+    """Draw each bound divided by the statistic that it bounds; under noise, each penalty.
+
+    A ratio to a mean that cannot be told from 0 is all sampling error, and is left out.
+    """
+    gaps, lines = gaps.judged(), []
+    for name, look in _line_styles(gaps):
+        ratio = np.where(gaps.column(name, "is_clear"), gaps.column(name, "ratio"), np.nan)
+        lines.append(draw_ratio(ax, gaps.column(name, "n"), ratio, **look))
+    if not gaps.rows["is_clear"].all():
+        note = "Left out: ratios to a mean that these trials cannot tell from 0."
+        ax.set_title(note, loc="left", fontsize=8, color=style.GREY)
     shared_axes.add_lines(ax, settings, [], lines)
     finish_ratios(ax, PENALTY_LABEL if gaps.of_penalties else RATIO_LABEL)
 
@@ -121,7 +126,12 @@ def chosen(record: Record, bounds: Iterable[Bound | str] | Bound | str | None) -
         )
     if of_mean := [name for name, bound in found.bounds.items() if bound.statistic == "mean"]:
         raise ValueError(f"bounds: {of_mean[0]} bounds the mean, and says nothing of a tail")
-    return found.on("error")
+    if others := [bound for bound in found.bounds.values() if bound.column != "error"]:
+        raise ValueError(
+            f"bounds: {others[0].name} speaks of the {others[0].subject}, and a tail is drawn only "
+            "for the error"
+        )
+    return found
 
 
 def draw_tail(ax: Axes, record: Record, found: gaps.Gaps) -> None:

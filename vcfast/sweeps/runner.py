@@ -155,7 +155,7 @@ def compare(
     _require_problem(problem)
     if sizes is None:
         shared = replace(shared, sizes=default_sizes(problem, built.values(), shared.vc_dim))
-    return sweep_each(problem, built, dict.fromkeys(built, shared))
+    return sweep_each(dict.fromkeys(built, problem), built, dict.fromkeys(built, shared))
 
 
 class Sweep:
@@ -208,16 +208,21 @@ class Sweep:
 
 
 def sweep_each(
-    problem: Problem, learners: Mapping[str, Learner], options: Mapping[str, SweepOptions]
+    problems: Mapping[str, Problem],
+    learners: Mapping[str, Learner],
+    options: Mapping[str, SweepOptions],
 ) -> Comparison:
-    """Check each learner's sweep, and then run them all. A checkpoint has a folder for each."""
+    """Check each learner's sweep, and then run them all. A checkpoint has a folder for each.
+
+    The problems must draw the same samples, though they may prepare them differently.
+    """
 
     def prepared(name: str, may_be_exact: bool) -> Sweep:
         given = options[name]
         folder = None if given.checkpoint is None else Path(given.checkpoint, files.file_name(name))
         given = replace(given, checkpoint=folder, progress=given.progress and name)
         with _about(name):
-            return Sweep(problem, learners[name], given, may_be_exact)
+            return Sweep(problems[name], learners[name], given, may_be_exact)
 
     sweeps = {name: prepared(name, True) for name in learners}
     if not all(one.job.exact for one in sweeps.values()):

@@ -22,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "name",
         metavar="NAME",
-        help="a built-in bound, such as scenario, or your own Bound as MODULE:NAME",
+        help="a built-in bound, such as scenario, or your own as MODULE:NAME, such as "
+        "mine:conjecture for the Bound conjecture in mine.py",
     )
     add(
         "--learner",
@@ -64,13 +65,19 @@ def run(args: argparse.Namespace) -> None:
             f"{row['delta']:g}" if bound.statistic == "quantile" else "",
             words.number(row["bound"]),
             words.number(row["constant"], 4),
+            words.number(row["low"], 4),
             "yes" if row["confirmed"] else "",
         ]
         for row in found.table.to_dict("records")
     ]
-    header = ("case", "h", "n", "trials", "δ", "bound", "measured/bound", "run again")
-    note = "The bound and the measurement are both less the training error."
-    table = Listing("Each case at its nearest size", note * bound.has_penalty, header, rows, wrap=0)
+    header = ("case", "h", "n", "trials", "δ", "bound", "measured/bound", "at least", "confirmed")
+    note = (
+        "Cases rank by the least ratio that their trials allow; bounds of 0.5 or more that hold "
+        "come last."
+        + "\nThe bound and the measurement are both less the training error."
+        * bound.has_penalty
+    )
+    table = Listing("Each case at its nearest size", note, header, rows, wrap=0)
     print(terminal.render([table, Text(""), Text(str(found))]))
     call = [args.name.partition(":")[2] or repr(args.name), f"seed={args.seed}"]
     if learner is not None:

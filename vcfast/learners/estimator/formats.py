@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from vcfast._kernels import interrupts
+from vcfast._utils import checks
 from vcfast._utils.types import Indices, Labels
 from vcfast.learners.estimator.inspection import names_a_label
 from vcfast.learners.estimator.isolation import Isolation
@@ -48,7 +49,11 @@ class Format:
         """Return remarks on how these examples differ from the user's, to explain a failure."""
         remarks = []
         if examples.original is not None and examples.columns is not None:
-            remarks.append("It got prepared numbers, with categories one-hot encoded.")
+            remarks.append(
+                "It got prepared numbers, with categories one-hot encoded, in the columns "
+                f"{checks.quoted(list(examples.columns), 8)}. To give it your own columns, pass a "
+                "Table(X, y) in Python, without impute or scale."
+            )
         if examples.original is not None and not self.original_labels:
             remarks.append(
                 "It got the labels 1 for the positive class and 0 for the other."
