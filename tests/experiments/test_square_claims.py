@@ -174,7 +174,7 @@ def test_the_squares_curve_marks_the_first_25_trials():
         "mean, with its 95% interval": (SIZES, 2 * BAYES_MEAN),
         "95th percentile": (SIZES, 3.8 * BAYES_MEAN),
         "Gu–Takahashi estimate (on the mean; not proved here)": (SIZES, AGE),
-        "Blumer lower bound (on the percentile)": (SIZES, BLUMER_LOWER),
+        "Blumer lower bound (on the percentile; hardest case)": (SIZES, BLUMER_LOWER),
         "mean of the first 25 trials": (SIZES, 1.2 * BAYES_MEAN),
         "percentile of the first 25 trials": (SIZES, 2.28 * BAYES_MEAN),
     }

@@ -19,7 +19,7 @@ from oracles import DATA
 from sklearn.datasets import dump_svmlight_file
 
 import vcfast
-from vcfast.cli import _parser
+from vcfast.cli import parser_for
 from vcfast.planning.design import Request, design
 from vcfast.reading import sheets, table
 from vcfast.reading.remarks import option
@@ -88,8 +88,8 @@ FORMS = {
 
 
 def read(path, options=""):
-    words = ["table", str(path), "--label", "outcome", *shlex.split(options)]
-    args = _parser("table").parse_args(words)
+    words = [str(path), "--label", "outcome", *shlex.split(options)]
+    args = parser_for("table").parse_args(words)
     given = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     table.read(args.file, args.label, given, option)  # whose refusals name flags
     return vcfast.read_table(args.file, args.label, **vars(given))
