@@ -58,11 +58,12 @@ def run(args: argparse.Namespace) -> None:
         bound, args.seed, learner=learner, delta=args.delta, observe=observe, n_jobs=args.jobs
     )
 
+    has_delta = bound.statistic == "quantile"
     rows = [
         [
             row["case"],
             *(f"{row[count]:,}" for count in ("vc_dim", "n", "trials")),
-            f"{row['delta']:g}" if bound.statistic == "quantile" else "",
+            *[f"{row['delta']:g}"] * has_delta,
             words.number(row["bound"]),
             words.number(row["constant"], 4),
             words.number(row["low"], 4),
@@ -70,10 +71,20 @@ def run(args: argparse.Namespace) -> None:
         ]
         for row in found.table.to_dict("records")
     ]
-    header = ("case", "h", "n", "trials", "δ", "bound", "measured/bound", "at least", "confirmed")
+    header = (
+        "case",
+        "h",
+        "n",
+        "trials",
+        *["δ"] * has_delta,
+        "bound",
+        "ratio",
+        "at least",
+        "confirmed",
+    )
     note = (
-        "Cases rank by the least ratio that their trials allow; bounds of 0.5 or more that hold "
-        "come last."
+        "The ratio is the measurement over the bound. Cases rank by the least ratio that their "
+        "trials allow,\nand those in which a bound of 0.5 or more holds come last."
         + "\nThe bound and the measurement are both less the training error."
         * bound.has_penalty
     )
