@@ -64,7 +64,7 @@ class Examples(Value):
 
     matrix: Floats
     rows: Indices  #: (trials, n); a short test set ends in -1s
-    labels: Labels  #: (trials, n) class codes
+    labels: Labels
     columns: tuple[str, ...] | None = None  #: the matrix's column names, if it has any
     #: For an estimator, the user's original rows and labels. They stand in for the matrix.
     original: UserData | None = None
@@ -201,7 +201,6 @@ class Fits:
         The fits that did not converge.
     """
 
-    #: (trials, sizes): the fits that stopped short.
     unfinished: Flags
     #: (trials, sizes): how many examples fix each fit, where the learner can tell.
     compression: Counts | None = None

@@ -82,8 +82,7 @@ def add_list(
             setattr(args, self.dest, list(dict.fromkeys(values)))
 
     read = converter(lambda text: [convert(part.strip()) for part in text.strip(",").split(",")])
-    what, bracket, default_in_words = help.partition(" (default")
-    choices = "" if callable(item) else f": any of {', '.join(item)}"
+    choices = "" if callable(item) else f"; any of {', '.join(item)}"
     count = "+" if spaces else 1
     parser.add_argument(
         flag,
@@ -92,7 +91,7 @@ def add_list(
         action=Extend,
         default=default,
         metavar="A,B",
-        help=what + choices + bracket + default_in_words,
+        help=help + choices,
     )
 
 

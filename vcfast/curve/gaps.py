@@ -17,7 +17,7 @@ from vcfast._utils.types import Floats
 from vcfast.bounds import CATALOGUE, Bound, assumptions
 from vcfast.curve import bound_values
 from vcfast.curve.record import Record
-from vcfast.curve.summary import summarize
+from vcfast.curve.summary import half_interval, summarize
 from vcfast.theory import Fact
 
 if TYPE_CHECKING:
@@ -202,10 +202,10 @@ def compare(
     )
     is_clear = low > 0
     if any(bound.has_penalty for bound in chosen):
-        gap_mean, gap_margin, gap_quantile = _generalization_gap(record, delta)
-        is_clear = np.where(
-            np.isnan(penalty) | (not record.is_noisy), is_clear, gap_mean > gap_margin
-        )
+        gap_mean, gap_sd, gap_quantile = _generalization_gap(record, delta)
+        if record.is_noisy:
+            is_gap_clear = gap_mean > half_interval(gap_sd, trials)
+            is_clear = np.where(np.isnan(penalty), is_clear, is_gap_clear)
         of_gap = _ratio(penalty, np.where(of_mean, gap_mean, gap_quantile))
         penalty_ratio = np.where(np.isnan(penalty), penalty_ratio, of_gap)
     cells: tuple[Any, ...] = (
@@ -245,12 +245,10 @@ def _is_of_interest(record: Record, bound: Bound) -> bool:
 
 
 def _generalization_gap(record: Record, delta: float) -> Floats:
-    """Return three rows: the gap's mean, twice its standard error, and its quantile."""
+    """Return three rows: the gap's mean, standard deviation and quantile at each size."""
     each = (record.errors[:, s] - record.train_errors(s) for s in range(len(record.sizes)))
-    scale = 2 / np.sqrt(record.trials)
-    return np.transpose(
-        [(gap.mean(), scale * gap.std(), np.quantile(gap, 1 - delta)) for gap in each]
-    )
+    ddof = record.trials > 1
+    return np.transpose([(g.mean(), g.std(ddof=ddof), np.quantile(g, 1 - delta)) for g in each])
 
 
 def _ratio(value: Floats, measured: Floats) -> Floats:

@@ -37,7 +37,7 @@ class LinearFits(Value, Fits):
         The weights of each halfspace, bias first.
     """
 
-    voters: Floats  #: (trials, sizes, voters, features + 1)
+    voters: Floats
     unfinished: Flags
     compression: Counts | None = None
     consistent: bool = False  #: whether a finished fit has no training error

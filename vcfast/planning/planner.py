@@ -147,9 +147,10 @@ def _named(learners: Any) -> tuple[dict[str, Learner], bool]:
     learners = _DEFAULTS if learners is None else learners
     if not isinstance(learners, Mapping):
         several = learners if isinstance(learners, list | tuple) else [learners]
-        learners = {one if isinstance(one, str) else type(one).__name__: one for one in several}
-        if len(learners) < len(several):
+        kinds = [type(one).__name__ for one in several if not isinstance(one, str)]
+        if len(set(kinds)) < len(kinds):
             raise ValueError("learners has two of one kind: name them, in a dict")
+        learners = {one if isinstance(one, str) else type(one).__name__: one for one in several}
     by_name = {
         name: _NAMED[checks.choice("learners", one, _NAMED)]
         for name, one in learners.items()

@@ -14,7 +14,7 @@ from vcfast.extrapolation.sample_size import checked_target
 from vcfast.metrics import Metric
 from vcfast.metrics.catalogue import as_metric
 from vcfast.problems import Table
-from vcfast.reading.cells import folded
+from vcfast.reading.cells import label_key
 from vcfast.reading.remarks import OptionFormat
 
 #: By default an answer looks ahead to these multiples of the table.
@@ -36,10 +36,10 @@ _LIMITS = {
 }
 _MOST_PARAMETERS = 10_000
 #: Labels which say that the other class of two is the event.
-_NON_EVENTS = {
+_NON_EVENTS = set(map(label_key, (
     "0", "-1", "no", "n", "false", "neg", "negative", "control", "controls", "none", "normal",
     "healthy", "benign",
-}  # fmt: skip
+)))  # fmt: skip
 #: That class is taken as the event up to this share of the rows, which allows for as many controls.
 _MOST_EVENTS = 0.6
 #: The metrics on which a pilot with another prevalence says something of the rows to collect.
@@ -226,7 +226,7 @@ def _event(question: Question, has_positive: bool, spell: OptionFormat) -> str |
         return None
     if has_positive:
         return labels[1]
-    others = [label for label in labels if folded(label.removesuffix(".0")) not in _NON_EVENTS]
+    others = [label for label in labels if label_key(label) not in _NON_EVENTS]
     if len(others) == 1 and question.classes[others[0]] <= _MOST_EVENTS * question.rows:
         return others[0]
     if question.prevalence:

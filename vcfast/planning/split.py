@@ -180,18 +180,18 @@ def within_sites(split: Split, pilot: Pilot) -> Split:
         return split
     others = [name for name in pilot.cells if name != split.column]
     for site in (name for name in others if _SITE.search(name.lower())):
-        codes = pd.DataFrame({name: pd.factorize(pilot.cells[name])[0] for name in others})
-        sites = codes[site]
-        is_shared = sites.groupby(split.groups).transform("nunique").to_numpy() > 1
-        pairs = np.asarray(codes.groupby([split.groups, sites]).ngroup(), np.intp)
-        numbers, places = split.groups[is_shared], sites.to_numpy()[is_shared]
+        sites = np.asarray(pd.factorize(pilot.cells[site])[0], np.intp)
+        is_shared = pd.Series(sites).groupby(split.groups).transform("nunique").to_numpy() > 1
+        pairs = np.unique(split.groups * (sites.max() + 1) + sites, return_inverse=True)[1]
+        numbers, places = split.groups[is_shared], sites[is_shared]
         repeats = 2 * len(np.unique(pairs[is_shared])) <= len(numbers)
         if not repeats or len(np.unique(numbers)) < _FEWEST_SHARED or sites.min() < 0:
             continue
         # A column that hardly varies within the sites says nothing of who is who.
-        shared = codes[is_shared]
+        codes = {name: pd.factorize(pilot.cells[name])[0][is_shared] for name in others}
+        shared = pd.DataFrame(codes)
         varies = shared.apply(lambda one: one.value_counts(normalize=True).max() <= 0.9)
-        traits = shared.loc[:, varies & ~_are_fixed(shared, places)]
+        traits = shared[shared.columns[varies & ~_are_fixed(shared, places)]]
         if _are_fixed(traits, pairs[is_shared]).any() and not _are_fixed(traits, numbers).any():
             return split._replace(groups=pairs, site=site)
     return split

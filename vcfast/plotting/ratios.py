@@ -91,7 +91,7 @@ def draw_gaps(ax: Axes, gaps: Gaps, settings: Settings) -> None:
         lines.append(draw_ratio(ax, gaps.column(name, "n"), ratio, **look))
     if not gaps.rows["is_clear"].all():
         note = "Left out: ratios to a mean that these trials cannot tell from 0."
-        ax.set_title(note, loc="left", fontsize=8, color=style.GREY)
+        ax.text(0.01, 0.01, note, transform=ax.transAxes, fontsize=8, color=style.GREY)
     shared_axes.add_lines(ax, settings, [], lines)
     finish_ratios(ax, PENALTY_LABEL if gaps.of_penalties else RATIO_LABEL)
 

@@ -33,13 +33,10 @@ class Problem(Value, ABC):
         What is known to hold of the examples; by default, nothing.
     """
 
-    #: The number of inputs.
     d: int
     #: The number of classes. Their codes run from 0.
     n_classes = 2
-    #: The most test examples that a trial has.
     test_rows: int
-    #: What is known to hold of the examples; by default, nothing.
     facts: Set[Fact] = frozenset()
     #: The rows that all trials draw from, if they are finite.
     matrix: Floats | None = None
