@@ -228,9 +228,8 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
 
     Notes
     -----
-    In a stack, a class that a sample lacks gets the probability 0, by a bias of ±1,000, and a
-    warning counts such samples. Their weights are not estimates: ``abs(weights[..., 0]) == 1000``
-    finds them.
+    A class that a sample lacks gets the probability 0, so the best bias is infinite. In a stack, a
+    warning counts such samples, and ``np.isinf(weights[..., 0])`` finds them.
 
     Examples
     --------
@@ -238,11 +237,15 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
     array([0.    , 0.6748])
     """
     learner, stack = Logistic(ridge=ridge), Stack.of(X, y, any_classes=True)
+    absent = stack.absent_classes()
 
     def fit(train: Examples, samples: slice) -> tuple[Any, ...]:
         fits, chosen = fit_logistic(train, stack.size, learner.ridge)
         assert fits.weights is not None
-        return fits.weights[:, 0], chosen[:, 0], ~fits.unfinished[:, 0]
+        weights, lacks = fits.weights[:, 0], absent[samples]
+        # The kernel's finite bias for an absent class would pass for an estimate, as in a mean.
+        weights[..., 0][lacks if weights.ndim == 3 else lacks.any(axis=1)] *= np.inf
+        return weights, chosen[:, 0], ~fits.unfinished[:, 0]
 
     found = LogisticFit(*stack.fitted(fit, learner))
     stack.warn_unless(
@@ -250,11 +253,7 @@ def train_logistic(X: ArrayLike, y: ArrayLike, ridge: float | str = 1.0) -> Logi
         "logistic regression did not converge; if the classes are separable, it needs a ridge",
     )
     if stack.is_stacked:
-        stack.warn_unless(
-            stack.has_every_class(),
-            "a class is absent, so a bias of ±1,000 stands for infinity: leave such samples out of "
-            "any mean or interval of the weights",
-        )
+        stack.warn_unless(absent.sum(axis=1) == 0, "a class is absent, so its bias is infinite")
     return found
 
 

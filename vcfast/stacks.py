@@ -64,12 +64,12 @@ class Stack:
         """The number of classes in all the samples together, which is at least two."""
         return max(2, int(self.labels.max()) + 1)
 
-    def has_every_class(self) -> Flags:
-        """Return whether each sample has all the classes."""
-        found = np.ones(len(self), dtype=bool)
-        for code in range(self.classes):
-            found &= (self.labels == code).any(axis=1)
-        return found
+    def absent_classes(self) -> Flags:
+        """Return which classes each sample lacks, of shape (samples, classes)."""
+        absent = np.empty((len(self), self.classes), dtype=bool)
+        for code, column in enumerate(absent.T):
+            column[:] = (self.labels != code).all(axis=1)
+        return absent
 
     def weights(self, name: str, given: ArrayLike) -> Floats:
         """Return checked weights: one row for all the samples, or a row for each."""

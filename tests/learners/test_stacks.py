@@ -103,7 +103,9 @@ def test_samples_that_lack_a_class_are_counted(rng):
     y[[1, 4]] %= 2
     with pytest.warns(UserWarning, match="2 of 5 samples, first in sample 1"):
         weights = train_logistic(X, y).weights
-    assert np.argwhere(abs(weights[..., 0]) == 1000).tolist() == [[1, 2], [4, 2]]
+    assert np.argwhere(weights == -np.inf).tolist() == [[1, 2, 0], [4, 2, 0]]
+    biases = train_logistic(X[:3], [[0] * 9, [1] * 9, y[1]]).weights[:, 0]
+    assert biases[:2].tolist() == [-np.inf, np.inf] and np.isfinite(biases[2])
 
 
 @each_trainer

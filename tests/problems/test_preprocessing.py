@@ -91,6 +91,15 @@ def test_one_refusal_names_every_column_and_the_option():
         assert words in str(caught.value)
 
 
+@pytest.mark.parametrize("codes", [["042", "42"], ["3.1", "3.10"]])
+def test_codes_that_would_become_one_number_are_refused(codes):
+    frame, labels = pd.DataFrame({"code": codes * 80}), [0, 1] * 80
+    with pytest.raises(ValueError, match=f"'code'.*'{codes[0]}' and '{codes[1]}'"):
+        vcfast.sweep(vcfast.Table(frame, labels), vcfast.Logistic(), [40], 2)
+    table = vcfast.Table(frame.astype("category"), labels)
+    assert vcfast.sweep(table, vcfast.Logistic(), [40], 2).errors.max() == 0
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [

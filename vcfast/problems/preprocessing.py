@@ -158,13 +158,12 @@ def _read(name: Any, cells: Any) -> _Column | None:
         return None
 
     values = cells.to_numpy(dtype=object, na_value=np.nan)
+    numeric = None
     with suppress(TypeError, ValueError, OverflowError):
         numeric = values.astype(float)
-        if isinstance(name, str) and pd.api.types.infer_dtype(cells) == "string":
-            exceptions.warn(
-                f"column {name!r} is text that reads as numbers, and is used as numeric; if they "
-                "are codes, give it the dtype 'category'"
-            )
+    if numeric is not None:
+        if pd.api.types.infer_dtype(cells) == "string":
+            _check_numeric(name, values)
         return _Column(name, numeric, np.isnan(numeric))
     if not all(isinstance(cell, str | bytes | Real) for cell in values):
         return None
@@ -172,6 +171,23 @@ def _read(name: Any, cells: Any) -> _Column | None:
     if _MANY_VALUES < len(levels) <= MOST_CATEGORIES:
         _check_categorical(name, levels, len(values))
     return _Column(name, codes, missing, list(levels))
+
+
+def _check_numeric(name: Any, texts: Any) -> None:
+    """Refuse texts that would become one number, and warn that a frame's text may be codes."""
+    spellings: dict[float, str] = {}
+    for text in dict.fromkeys(text.strip() for text in texts if isinstance(text, str)):
+        if (first := spellings.setdefault(float(text), text)) != text:
+            raise ValueError(
+                f"column {name!r} has the texts {first!r:.40} and {text!r:.40}, which are one "
+                "number. Convert it with pandas.to_numeric, or give it the dtype 'category' if "
+                "they are codes"
+            )
+    if isinstance(name, str):
+        exceptions.warn(
+            f"column {name!r} is text that reads as numbers, and is used as numeric; if they "
+            "are codes, give it the dtype 'category'"
+        )
 
 
 def _check_categorical(name: Any, levels: Any, rows: int) -> None:
